@@ -1,0 +1,127 @@
+// What `defineGame` takes, and how the other types look things up in it.
+
+import type { Fields, FixedSizeFields } from './fields';
+
+/** How a room's rounds begin and end. */
+export interface RoundsDeclaration {
+  /** How long a round is `live`. Without it, a round lasts until rules call `world.finish`. */
+  readonly seconds?: number;
+  /** How long a round stays `over`. Without it, until rules call `startRound` or `openLobby`. */
+  readonly breakSeconds?: number;
+  /** How long the `countdown` before a round lasts. Default 0. */
+  readonly countdownSeconds?: number;
+  /** The seats that must be taken, by people or bots, for a round to start itself. Default 1. */
+  readonly minPlayers?: number;
+  /** With `'manual'`, the lobby waits for `world.startRound`. Default `'auto'`. */
+  readonly start?: 'auto' | 'manual';
+}
+
+/** Bots take seats as people do, and their kind's `think` gives their input. */
+export interface BotsDeclaration {
+  /** Bots are added until this many seats are taken. A person who joins replaces one. */
+  readonly keep: number;
+  /** What to call them. */
+  readonly names?: readonly string[];
+}
+
+/** A shape around `pos`, in metres: a circle's radius, or a box's width and height. */
+export type BodyDeclaration =
+  | { readonly circle: number; readonly box?: never }
+  | { readonly box: readonly [width: number, height: number]; readonly circle?: never };
+
+/** One kind of entity. */
+export interface KindDeclaration {
+  /** Entities of this kind are players' bodies. */
+  readonly player?: true;
+  /** The shape that `slide`, `sweep` and `ray` use. */
+  readonly body?: BodyDeclaration;
+  /** The controls of a player kind, which its step reads. */
+  readonly input?: FixedSizeFields;
+  /** What each entity stores, besides `pos`, `vel` and `heading`. */
+  readonly fields?: Fields;
+}
+
+/** Everything that exists in a game. */
+export interface Declarations {
+  /** How many can play in one room, from 1 to 4,096. Watchers take no seat. */
+  readonly seats: number;
+  /** Ticks a second, from 1 to 60. Default 20. */
+  readonly tickRate?: number;
+  /** The file of walls and named spots, such as `'./map.json'`. */
+  readonly map?: string;
+  /** How long a dropped player's seat is kept, `away`. Default 60. */
+  readonly holdSeconds?: number;
+  /** Without it, the room is in round 1, `live`, from its first tick. */
+  readonly rounds?: RoundsDeclaration;
+  /** Fills empty seats. */
+  readonly bots?: BotsDeclaration;
+  /** The teams' names. A joiner goes to the smallest, and rules may move them. */
+  readonly teams?: readonly string[];
+  /** Named numbers, read as `world.tune` and `room.tune`. */
+  readonly tune?: { readonly [name: string]: number };
+  /** The kinds of entity. Their `tick` rules run in this order. */
+  readonly kinds?: { readonly [name: string]: KindDeclaration };
+  /** Fields of the room itself, read as `world.shared` and `room.shared`. */
+  readonly shared?: Fields;
+  /** Fields of each seat. They outlast the seat's bodies. */
+  readonly seat?: Fields;
+  /** What a player may pass to `openRoom`. Only rules see it, as `seat.options`. */
+  readonly options?: Fields;
+  /** Messages from one handler to another, with the fields of each. */
+  readonly events?: { readonly [name: string]: Fields };
+  /** Requests from a player to the rules, with the arguments of each. */
+  readonly commands?: { readonly [name: string]: Fields };
+  /** Moments for views to show or sound, with the fields of each. */
+  readonly effects?: { readonly [name: string]: Fields };
+}
+
+/** What the helper types take as their first argument: `typeof game`. */
+export interface AnyGame {
+  readonly declarations: Declarations;
+}
+
+/** `T[Key]`, or an empty object where the author left `Key` out. */
+type Part<T, Key> = Key extends keyof T ? NonNullable<T[Key]> : {};
+
+/** One section of a game's declarations. */
+export type Declared<G extends AnyGame, Key extends keyof Declarations> = Part<
+  G['declarations'],
+  Key
+>;
+
+/** The declaration of one kind, event, command or effect. */
+export type Named<G extends AnyGame, Key extends keyof Declarations, Name> = Part<
+  Declared<G, Key>,
+  Name
+>;
+
+export type KindFields<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'fields'>;
+
+export type InputFields<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'input'>;
+
+/** The names of a game's kinds. */
+export type KindName<G extends AnyGame> = keyof Declared<G, 'kinds'> & string;
+
+/** The names of the kinds that say `player: true`. */
+export type PlayerKindName<G extends AnyGame> = {
+  [K in KindName<G>]: 'player' extends keyof Named<G, 'kinds', K> ? K : never;
+}[KindName<G>] &
+  KindName<G>;
+
+/** The names of a game's events. */
+export type EventName<G extends AnyGame> = keyof Declared<G, 'events'> & string;
+
+/** The names of a game's commands. */
+export type CommandName<G extends AnyGame> = keyof Declared<G, 'commands'> & string;
+
+/** The names of a game's effects. */
+export type EffectName<G extends AnyGame> = keyof Declared<G, 'effects'> & string;
+
+/** The names of a game's teams. */
+export type TeamName<G extends AnyGame> =
+  Declared<G, 'teams'> extends readonly (infer Name extends string)[] ? Name : never;
+
+/** A seat's team: a name, or null in a game that has no teams. */
+export type Team<G extends AnyGame> = [TeamName<G>] extends [never] ? null : TeamName<G>;
+
+export type Tune<G extends AnyGame> = { readonly [Name in keyof Declared<G, 'tune'>]: number } & {};

@@ -1,0 +1,212 @@
+// The `world` that each kind of handler is given.
+
+import type {
+  AnyGame,
+  CommandName,
+  Declared,
+  EffectName,
+  EventName,
+  KindFields,
+  KindName,
+  Named,
+  PlayerKindName,
+  Tune,
+} from './declarations';
+import type { Entity, Movable, ReadonlyEntity, ReadonlySeat, Seat, StepEntity } from './entities';
+import type { EntityId, EntityOrId, GivenValues, ReadonlyValues, Values } from './fields';
+import type { Ranking, Round } from './rounds';
+import type { Vec } from './vec';
+
+/** The first thing in the way of a `ray` or a `sweep`. */
+export interface Hit<E = never> {
+  /** Where the ray ends, or where the swept body's centre stops. */
+  readonly at: Vec;
+  /** Points out of the surface that was hit, with length 1. */
+  readonly normal: Vec;
+  /** Metres from the start to `at`. */
+  readonly distance: number;
+  /** The body that was hit; undefined for the map. */
+  readonly entity?: E;
+}
+
+export interface NearestOptions {
+  /** Look no further than this many metres. */
+  readonly within?: number;
+  /** Pass over this entity, which is usually `self`. */
+  readonly except?: { readonly id: EntityId };
+}
+
+/** Who receives an event. */
+export type Target = EntityOrId | 'room';
+
+/** Looking entities up. `Found` gives, for each kind, the type of what is found. */
+interface Queries<Found> {
+  /** Every entity of a kind, by id. The array is a copy, so despawning in a loop over it is safe. */
+  all<K extends keyof Found>(kind: K): Found[K][];
+
+  /** Those whose centres are within `radius` of `at`: nearest first, then by id. */
+  near<K extends keyof Found>(kind: K, at: Vec, radius: number): Found[K][];
+
+  /** The one whose centre is nearest to `at`. */
+  nearest<K extends keyof Found>(kind: K, at: Vec, options?: NearestOptions): Found[K] | undefined;
+
+  /** Those whose centres are in the box from `min` to `max`, by id. */
+  inBox<K extends keyof Found>(kind: K, min: Vec, max: Vec): Found[K][];
+
+  /** The entity with this id, if it is still there and, where `kind` is given, of that kind. */
+  get<K extends keyof Found = keyof Found>(id: EntityId | null, kind?: K): Found[K] | undefined;
+
+  /** What `entity` would hit if it moved by `delta`: the map, or a body of `kind`. Moves nothing. */
+  sweep<K extends keyof Found = never>(
+    entity: { readonly id: EntityId },
+    delta: Vec,
+    kind?: K,
+  ): Hit<Found[K]> | undefined;
+
+  /** What a line of `distance` metres hits first: the map, or a body of `kind` but not `except`. */
+  ray<K extends keyof Found = never>(
+    from: Vec,
+    direction: Vec,
+    distance: number,
+    kind?: K,
+    except?: { readonly id: EntityId },
+  ): Hit<Found[K]> | undefined;
+}
+
+/** What is the same in a step and in a rule. */
+interface Basics<G extends AnyGame> {
+  /** The number of this tick: the only clock that handlers have. */
+  readonly tick: number;
+  /** The length of a tick, in seconds. */
+  readonly dt: number;
+  /** The declared `tune` numbers. */
+  readonly tune: Tune<G>;
+  readonly round: Round<G>;
+  /** The work units that this handler may still use, so that a search can stop in time. */
+  readonly unitsLeft: number;
+
+  /** Teleports an entity and zeroes its `vel`. Views show a jump, not a glide. */
+  place(entity: Movable, at: Vec): void;
+
+  /** Moves an entity by `delta`, sliding along the map's walls. True if it touched one. */
+  slide(entity: Movable, delta: Vec): boolean;
+
+  /** Sends an event, which is handled later in this tick. */
+  send<E extends EventName<G>>(
+    target: Target,
+    event: E,
+    payload?: GivenValues<Named<G, 'events', E>>,
+  ): void;
+
+  /** Sends an event to each entity that `near(kind, at, radius)` finds. */
+  sendArea<E extends EventName<G>>(
+    kind: KindName<G>,
+    at: Vec,
+    radius: number,
+    event: E,
+    payload?: GivenValues<Named<G, 'events', E>>,
+  ): void;
+
+  /** Has views play an effect when they draw this tick. `at` is null if it happens nowhere. */
+  emit<E extends EffectName<G>>(
+    effect: E,
+    at: Vec | null,
+    payload?: GivenValues<Named<G, 'effects', E>>,
+  ): void;
+
+  /** A seeded number from 0 up to, but not including, 1. */
+  random(): number;
+
+  /** One of `items`, at random. Throws if there are none. */
+  pick<T>(items: readonly T[]): T;
+
+  /** The points that the map lists under `name`. Throws if it has no such name. */
+  spots(name: string): readonly Vec[];
+
+  /** The number of ticks in `seconds`. */
+  ticks(seconds: number): number;
+}
+
+/** The kinds that `spawn` makes. A player's body comes from `join` or `embody`. */
+type SpawnedKindName<G extends AnyGame> = Exclude<KindName<G>, PlayerKindName<G>>;
+
+/**
+ * The room as a step sees it. A step also runs in its player's browser, so it writes only `self`
+ * and what it has just spawned. A `World` will do wherever this is asked for.
+ */
+export interface StepWorld<G extends AnyGame>
+  extends Basics<G>, Queries<{ [K in KindName<G>]: ReadonlyEntity<G, K> }> {
+  /** The room's own fields. */
+  readonly shared: ReadonlyValues<Declared<G, 'shared'>>;
+  /** The seats that are taken, by index. */
+  readonly seats: readonly ReadonlySeat<G>[];
+
+  /** Makes an entity. The player's browser shows it at once, until the host's own arrives. */
+  spawn<K extends SpawnedKindName<G>>(
+    kind: K,
+    at?: Vec,
+    fields?: GivenValues<KindFields<G, K>>,
+  ): StepEntity<G, K>;
+}
+
+/** The room as a rule sees it. A rule may write anything. */
+export interface World<G extends AnyGame>
+  extends Basics<G>, Queries<{ [K in KindName<G>]: Entity<G, K> }> {
+  /** The room's own fields. */
+  readonly shared: Values<Declared<G, 'shared'>>;
+  /** The seats that are taken, by index. */
+  readonly seats: readonly Seat<G>[];
+
+  /** Makes an entity. Fields that are left out take their `init`. */
+  spawn<K extends SpawnedKindName<G>>(
+    kind: K,
+    at?: Vec,
+    fields?: GivenValues<KindFields<G, K>>,
+  ): Entity<G, K>;
+
+  /** Removes an entity. Its fields can still be read until this handler returns. */
+  despawn(entity: Movable): void;
+
+  /** Gives a seat a new body, and despawns the one it had. */
+  embody<K extends PlayerKindName<G>>(
+    seat: Seat<G>,
+    kind: K,
+    at?: Vec,
+    fields?: GivenValues<KindFields<G, K>>,
+  ): Entity<G, K>;
+
+  /** Sends an event after a delay. Returns the timer's number, which fits an `f.u32()`. */
+  after<E extends EventName<G>>(
+    seconds: number,
+    target: Target,
+    event: E,
+    payload?: GivenValues<Named<G, 'events', E>>,
+  ): number;
+
+  /** Stops a timer. False if it had already fired or been cancelled. */
+  cancel(timer: number): boolean;
+
+  /** Ends the round at the end of this tick, ranked by `ranking` or else by the `score` field. */
+  finish(ranking?: Ranking<G>): void;
+
+  /** Starts a new round at the end of this tick, whatever the phase. */
+  startRound(): void;
+
+  /** Goes back to the lobby at the end of this tick. */
+  openLobby(): void;
+}
+
+/** The room as a command's handler sees it. */
+export interface CommandWorld<G extends AnyGame> extends World<G> {
+  /**
+   * Stops the handler, undoes what it did, and rejects the sender's promise with `reason`.
+   * Write `return world.refuse(...)`, and TypeScript narrows types in the lines that follow.
+   */
+  refuse(reason: string): never;
+}
+
+/** The room as a bot's `think` sees it. */
+export interface ThinkWorld<G extends AnyGame> extends World<G> {
+  /** Sends a command from this bot's seat. It runs when `think` has returned. */
+  command<C extends CommandName<G>>(name: C, args?: GivenValues<Named<G, 'commands', C>>): void;
+}

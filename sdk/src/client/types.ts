@@ -1,0 +1,169 @@
+// What a view sees of a room, typed by the game's declarations.
+
+import type {
+  AnyGame,
+  CommandName,
+  Declared,
+  EffectName,
+  InputFields,
+  KindFields,
+  KindName,
+  Named,
+  PlayerKindName,
+  Team,
+  Tune,
+} from '../author/declarations';
+import type { Flat, Occupant, Pose } from '../author/entities';
+import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
+import type { RoundBasics } from '../author/rounds';
+import type { Vec } from '../author/vec';
+
+/** Why a room could not be opened, why it closed, or why a command failed. */
+export interface RoomError extends Error {
+  /** For programs, such as `'room-full'` or `'refused'`. `message` is for people. */
+  readonly code: string;
+}
+
+/** What `openRoom` takes. */
+export interface OpenOptions<G extends AnyGame = AnyGame> {
+  /** The address of the game's page on a Tickroom server. Default: this page. */
+  readonly url?: string | URL;
+  /** The room to join or open. Default: `?room=`, or else the fullest room that has space. */
+  readonly room?: string;
+  /** Take no seat. Default: whether the page's address has `?watch`. */
+  readonly watch?: boolean;
+  /** The player's name, which everyone in the room sees. */
+  readonly name?: string;
+  /** Values for the game's declared `options`. Only rules see them. */
+  readonly options?: GivenValues<Declared<G, 'options'>>;
+}
+
+export type RoomStatus = 'connecting' | 'playing' | 'watching' | 'closed';
+
+interface ViewEntityBasics<K, S> extends Readonly<Pose> {
+  readonly id: EntityId;
+  readonly kind: K;
+  /** The index of the seat whose body this is. */
+  readonly seat: S;
+}
+
+/** An entity as it should be drawn now. It is one object for life, updated in place. */
+export type ViewEntity<G extends AnyGame = AnyGame, K extends KindName<G> = KindName<G>> = {
+  [Kind in KindName<G>]: Flat<
+    ReadonlyValues<KindFields<G, Kind>> &
+      ViewEntityBasics<Kind, Kind extends PlayerKindName<G> ? number : null>
+  >;
+}[K];
+
+interface RosterBasics<G extends AnyGame> extends Occupant {
+  readonly team: Team<G>;
+  /** The id of the seat's body, for `room.get`. */
+  readonly body: EntityId | null;
+  /** The value of the game's `score` field for this seat, or 0. */
+  readonly score: number;
+}
+
+/** A seat that is taken, with the fields declared under `seat`. */
+export type RosterEntry<G extends AnyGame = AnyGame> = RosterBasics<G> &
+  ReadonlyValues<Declared<G, 'seat'>>;
+
+/** The round, as of the tick that is drawn. */
+export interface ViewRound<G extends AnyGame = AnyGame> extends RoundBasics<G> {
+  /** Until this phase ends, with fractions; null if it has no timer. */
+  readonly secondsLeft: number | null;
+}
+
+/** The game's map, in metres. A game with none has an empty one. */
+export interface ViewMap {
+  readonly bounds: { readonly min: Vec; readonly max: Vec } | null;
+  /** `at` is the centre. */
+  readonly boxes: readonly { readonly at: Vec; readonly size: Vec }[];
+  readonly circles: readonly { readonly at: Vec; readonly radius: number }[];
+  readonly spots: { readonly [name: string]: readonly Vec[] };
+}
+
+/** What an effect's listener receives: the payload, and where and when it was emitted. */
+export type ViewEffect<G extends AnyGame = AnyGame, E extends EffectName<G> = EffectName<G>> = Flat<
+  ReadonlyValues<Named<G, 'effects', E>> & { readonly at: Vec | null; readonly tick: number }
+>;
+
+/** The fields of every member of a union, in one object. */
+type Merged<Fs> = {
+  [Name in Fs extends unknown ? keyof Fs : never]: Fs extends Record<Name, infer F> ? F : never;
+};
+
+/** Any of the inputs of any of the game's player kinds. */
+export type ViewInput<G extends AnyGame = AnyGame> = GivenValues<
+  Merged<{ [K in PlayerKindName<G>]: InputFields<G, K> }[PlayerKindName<G>]>
+>;
+
+/** How the link is doing. */
+export interface RoomStats {
+  readonly roundTripMs: number;
+  /** How long before its tick this player's input reaches the host. */
+  readonly leadMs: number;
+  /** How far in the past other entities are drawn. */
+  readonly delayMs: number;
+  /** How many times the host has disagreed with the prediction. */
+  readonly corrections: number;
+  /** Bytes received since the room was opened. */
+  readonly bytesIn: number;
+}
+
+/** An open room. Read it every frame, or `subscribe`. */
+export interface Room<G extends AnyGame = AnyGame> {
+  readonly status: RoomStatus;
+  /** Why the room is `closed`. */
+  readonly reason: RoomError | null;
+  /** The room's name. A page opened with `?room=` and this name joins it. */
+  readonly id: string;
+  /** The index of this player's seat; null for a watcher. */
+  readonly seat: number | null;
+  /** Tells one run of the room from another: ticks compare only within an epoch. */
+  readonly epoch: number;
+  /** The tick that is drawn. */
+  readonly tick: number;
+  /** Ticks a second. */
+  readonly tickRate: number;
+  /** The declared `tune` numbers. */
+  readonly tune: Tune<G>;
+  /** This player's body, predicted, so that it answers the controls at once. */
+  readonly me: ViewEntity<G, PlayerKindName<G>> | undefined;
+  /** The room's own fields. */
+  readonly shared: ReadonlyValues<Declared<G, 'shared'>>;
+  readonly map: ViewMap;
+  /** The seats that are taken, by index. */
+  readonly roster: readonly RosterEntry<G>[];
+  readonly round: ViewRound<G>;
+  readonly stats: RoomStats;
+
+  /** Every entity of a kind, `me` included. */
+  all<K extends KindName<G>>(kind: K): readonly ViewEntity<G, K>[];
+
+  /** The entity with this id, if it is there. */
+  get(id: EntityId | null): ViewEntity<G> | undefined;
+
+  /**
+   * Sets the named controls, which hold until they are set again. A `press` fires once each time
+   * it turns true. Calling this every frame is cheap: only changes are sent.
+   */
+  input(values: ViewInput<G>): void;
+
+  /**
+   * Sends a command, which runs once and in order. If rules refuse it, the promise rejects with a
+   * `RoomError` whose code is `'refused'` and whose message is their reason.
+   */
+  command<C extends CommandName<G>>(
+    name: C,
+    args?: GivenValues<Named<G, 'commands', C>>,
+  ): Promise<void>;
+
+  /** Calls `listener` as the tick of each such effect is drawn. Returns a function that stops it. */
+  on<E extends EffectName<G>>(effect: E, listener: (effect: ViewEffect<G, E>) => void): () => void;
+
+  /** Calls `listener` after the drawn state or the status changes. Returns a function that stops it. */
+  subscribe(listener: () => void): () => void;
+
+  /** Gives up the seat and closes the room. */
+  leave(): void;
+}

@@ -1,0 +1,25 @@
+// The package's root: what game.ts, steps.ts and rules.ts import.
+
+export { f } from './author/f';
+export { defineGame } from './author/game';
+export { rng } from './author/rng';
+export { vec } from './author/vec';
+
+export type {
+  AnyGame,
+  CommandName,
+  Declarations,
+  EffectName,
+  EventName,
+  KindName,
+  PlayerKindName,
+  TeamName,
+} from './author/declarations';
+export type { Entity, ReadonlyEntity, ReadonlySeat, Seat, StepEntity } from './author/entities';
+export type { EntityId, Field, Fields, ReadonlyValue, Value } from './author/fields';
+export type { Game } from './author/game';
+export type { CommandArgs, EventPayload, Input, Rules, Steps } from './author/handlers';
+export type { Rng } from './author/rng';
+export type { Phase, Ranking, Result } from './author/rounds';
+export type { Vec } from './author/vec';
+export type { CommandWorld, Hit, StepWorld, ThinkWorld, World } from './author/world';
