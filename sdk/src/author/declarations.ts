@@ -99,8 +99,11 @@ export type KindFields<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'field
 
 export type InputFields<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'input'>;
 
+/** The template makes messages list the names, where they would cite this type and the game. */
+type Names<T> = `${keyof T & string}`;
+
 /** The names of a game's kinds. */
-export type KindName<G extends AnyGame> = keyof Declared<G, 'kinds'> & string;
+export type KindName<G extends AnyGame> = Names<Declared<G, 'kinds'>>;
 
 /** The names of the kinds that say `player: true`. */
 export type PlayerKindName<G extends AnyGame> = {
@@ -109,13 +112,13 @@ export type PlayerKindName<G extends AnyGame> = {
   KindName<G>;
 
 /** The names of a game's events. */
-export type EventName<G extends AnyGame> = keyof Declared<G, 'events'> & string;
+export type EventName<G extends AnyGame> = Names<Declared<G, 'events'>>;
 
 /** The names of a game's commands. */
-export type CommandName<G extends AnyGame> = keyof Declared<G, 'commands'> & string;
+export type CommandName<G extends AnyGame> = Names<Declared<G, 'commands'>>;
 
 /** The names of a game's effects. */
-export type EffectName<G extends AnyGame> = keyof Declared<G, 'effects'> & string;
+export type EffectName<G extends AnyGame> = Names<Declared<G, 'effects'>>;
 
 /** The names of a game's teams. */
 export type TeamName<G extends AnyGame> =

@@ -33,6 +33,10 @@ interface EntityBasics<K, S> {
   readonly seat: S;
 }
 
+interface EntityOfKind<K, S> extends EntityBasics<K, S>, Pose, Movable {}
+
+interface ReadonlyEntityOfKind<K, S> extends EntityBasics<K, S>, Readonly<Pose> {}
+
 /** Who holds a seat. */
 export interface Occupant {
   /** The seat's number, from 0. */
@@ -58,24 +62,16 @@ interface ReadonlySeatBasics<G extends AnyGame> extends Occupant {
   readonly body: ReadonlyEntity<G, PlayerKindName<G>> | undefined;
 }
 
-/** One object type in place of an intersection, so that messages list the members. */
-export type Flat<T> = { [Key in keyof T]: T[Key] } & {};
-
 /** `S` for a player kind, and undefined for any other. */
 type SeatOf<G extends AnyGame, K, S> = K extends PlayerKindName<G> ? S : undefined;
 
 type WritableEntities<G extends AnyGame, S> = {
-  [K in KindName<G>]: Flat<
-    Values<KindFields<G, K>> & EntityBasics<K, SeatOf<G, K, S>> & Pose & Movable
-  >;
+  [K in KindName<G>]: Values<KindFields<G, K>> & EntityOfKind<K, SeatOf<G, K, S>>;
 };
 
 type ReadonlyEntities<G extends AnyGame> = {
-  [K in KindName<G>]: Flat<
-    ReadonlyValues<KindFields<G, K>> &
-      EntityBasics<K, SeatOf<G, K, ReadonlySeat<G>>> &
-      Readonly<Pose>
-  >;
+  [K in KindName<G>]: ReadonlyValues<KindFields<G, K>> &
+    ReadonlyEntityOfKind<K, SeatOf<G, K, ReadonlySeat<G>>>;
 };
 
 /**

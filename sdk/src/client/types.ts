@@ -13,7 +13,7 @@ import type {
   Team,
   Tune,
 } from '../author/declarations';
-import type { Flat, Occupant, Pose } from '../author/entities';
+import type { Occupant, Pose } from '../author/entities';
 import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
 import type { Vec } from '../author/vec';
@@ -40,7 +40,7 @@ export interface OpenOptions<G extends AnyGame = AnyGame> {
 
 export type RoomStatus = 'connecting' | 'playing' | 'watching' | 'closed';
 
-interface ViewEntityBasics<K, S> extends Readonly<Pose> {
+interface ViewEntityOfKind<K, S> extends Readonly<Pose> {
   readonly id: EntityId;
   readonly kind: K;
   /** The index of the seat whose body this is. */
@@ -49,10 +49,8 @@ interface ViewEntityBasics<K, S> extends Readonly<Pose> {
 
 /** An entity as it should be drawn now. It is one object for life, updated in place. */
 export type ViewEntity<G extends AnyGame = AnyGame, K extends KindName<G> = KindName<G>> = {
-  [Kind in KindName<G>]: Flat<
-    ReadonlyValues<KindFields<G, Kind>> &
-      ViewEntityBasics<Kind, Kind extends PlayerKindName<G> ? number : null>
-  >;
+  [Kind in KindName<G>]: ReadonlyValues<KindFields<G, Kind>> &
+    ViewEntityOfKind<Kind, Kind extends PlayerKindName<G> ? number : null>;
 }[K];
 
 interface RosterBasics<G extends AnyGame> extends Occupant {
@@ -83,9 +81,10 @@ export interface ViewMap {
 }
 
 /** What an effect's listener receives: the payload, and where and when it was emitted. */
-export type ViewEffect<G extends AnyGame = AnyGame, E extends EffectName<G> = EffectName<G>> = Flat<
-  ReadonlyValues<Named<G, 'effects', E>> & { readonly at: Vec | null; readonly tick: number }
->;
+export type ViewEffect<
+  G extends AnyGame = AnyGame,
+  E extends EffectName<G> = EffectName<G>,
+> = ReadonlyValues<Named<G, 'effects', E>> & { readonly at: Vec | null; readonly tick: number };
 
 /** The fields of every member of a union, in one object. */
 type Merged<Fs> = {
