@@ -1,6 +1,6 @@
 // What `defineGame` takes, and how the other types look things up in it.
 
-import type { Fields, FixedSizeFields } from './fields';
+import type { Fields, InputFields } from './fields';
 
 /** How a room's rounds begin and end. */
 export interface RoundsDeclaration {
@@ -36,7 +36,7 @@ export interface KindDeclaration {
   /** The shape that `slide`, `sweep` and `ray` use. */
   readonly body?: BodyDeclaration;
   /** The controls of a player kind, which its step reads. */
-  readonly input?: FixedSizeFields;
+  readonly input?: InputFields;
   /** What each entity stores, besides `pos`, `vel` and `heading`. */
   readonly fields?: Fields;
 }
@@ -97,7 +97,7 @@ export type Named<G extends AnyGame, Key extends keyof Declarations, Name> = Par
 
 export type KindFields<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'fields'>;
 
-export type InputFields<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'input'>;
+export type KindInput<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'input'>;
 
 /** The template makes messages list the names, where they would cite this type and the game. */
 type Names<T> = `${keyof T & string}`;

@@ -1,18 +1,20 @@
 // The functions that declare fields. They only build JSON; the build checks it.
 
 import type {
-  BooleanField,
+  BitField,
   Field,
   Fields,
   GivenValue,
   GivenValues,
-  HeldField,
+  HeldInput,
   InitOption,
+  InputFields,
   ListField,
   MapField,
   NumberField,
   NumberOptions,
   OneOfField,
+  PressInput,
   RefField,
   SmoothOptions,
   StructField,
@@ -64,13 +66,13 @@ export const f = {
   f32: (options?: NumberOptions): NumberField => ({ ...options, type: 'f32' }),
 
   /** A moment, to compare with `world.tick`: the way to keep a cooldown. */
-  tick: (options?: NumberOptions): NumberField => ({ ...options, type: 'tick' }),
+  tick: (options?: InitOption<number>): NumberField => ({ ...options, type: 'tick' }),
 
   /** Radians in 16 bits. It wraps round, and reads from -π up to π. */
   angle: (options?: SmoothOptions<number>): NumberField => ({ ...options, type: 'angle' }),
 
   /** True or false. */
-  bit: (options?: InitOption<boolean>): BooleanField => ({ ...options, type: 'bit' }),
+  bit: (options?: InitOption<boolean>): BitField => ({ ...options, type: 'bit' }),
 
   /** A vector. It is written whole: `self.goal = { x, y }`. */
   vec: (options?: SmoothOptions<Vec>): VecField => ({ ...options, type: 'vec' }),
@@ -82,13 +84,13 @@ export const f = {
   ref: (): RefField => ({ type: 'ref' }),
 
   /** An input that is true in exactly one step each time its control goes down. */
-  press: (): BooleanField => ({ type: 'press' }),
+  press: (): PressInput => ({ type: 'press' }),
 
   /**
    * An input from -1 to 1, for a stick or a key. A step reads its mean over the tick, so a short
    * tap moves a body the same distance wherever the edges of the ticks fall.
    */
-  held: (options?: InitOption<number>): HeldField => ({ ...options, type: 'held' }),
+  held: (): HeldInput => ({ type: 'held' }),
 
   /** A string of up to `max` code points. Writing a longer one throws. */
   text: (max: number, options?: InitOption<string>): TextField => ({
@@ -114,8 +116,8 @@ export const f = {
   ): MapField<Item> => ({ ...options, type: 'map', of, max }),
 
   /** An object with the given members. */
-  struct: <Members extends Fields>(
+  struct: <Members extends Fields | InputFields>(
     fields: Members,
-    options?: InitOption<NoInfer<GivenValues<Members>>>,
+    options?: SmoothOptions<NoInfer<GivenValues<Members>>>,
   ): StructField<Members> => ({ ...options, type: 'struct', fields }),
 };

@@ -33,12 +33,16 @@ export interface NumberField extends NumberOptions {
   readonly type: 'u8' | 'u16' | 'u32' | 'i8' | 'i16' | 'i32' | 'fix' | 'f32' | 'tick' | 'angle';
 }
 
-export interface HeldField extends InitOption<number> {
+export interface HeldInput {
   readonly type: 'held';
 }
 
-export interface BooleanField extends InitOption<boolean> {
-  readonly type: 'bit' | 'press';
+export interface PressInput {
+  readonly type: 'press';
+}
+
+export interface BitField extends InitOption<boolean> {
+  readonly type: 'bit';
 }
 
 export interface VecField extends SmoothOptions<Vec> {
@@ -71,14 +75,14 @@ export interface MapField<Item = Field> extends InitOption<unknown> {
   readonly max: number;
 }
 
-export interface StructField<Members = Fields> extends InitOption<unknown> {
+export interface StructField<Members = Fields> extends SmoothOptions<unknown> {
   readonly type: 'struct';
   readonly fields: Members;
 }
 
-type ScalarField = NumberField | HeldField | BooleanField | VecField | RefField | OneOfField;
+type ScalarField = NumberField | BitField | VecField | RefField | OneOfField;
 
-/** One field's declaration, as `f` makes it. */
+/** The declaration of a field that is stored or sent, as `f` makes it. */
 export type Field = ScalarField | TextField | ListField | MapField | StructField;
 
 /** Field declarations by name. */
@@ -87,16 +91,16 @@ export interface Fields {
 }
 
 /** A field that an input can have: anything without text, a list or a map. */
-export type FixedSizeField = ScalarField | StructField<FixedSizeFields>;
+export type InputField = ScalarField | HeldInput | PressInput | StructField<InputFields>;
 
-export interface FixedSizeFields {
-  readonly [name: string]: FixedSizeField;
+export interface InputFields {
+  readonly [name: string]: InputField;
 }
 
 /** The value of a field that has no parts to write. */
-type PlainValue<F> = F extends NumberField | HeldField
+type PlainValue<F> = F extends NumberField | HeldInput
   ? number
-  : F extends BooleanField
+  : F extends BitField | PressInput
     ? boolean
     : F extends VecField
       ? Vec
@@ -134,7 +138,7 @@ export type GivenValue<F> =
       ? ReadonlyMap<string, GivenValue<Item>> | { readonly [key: string]: GivenValue<Item> }
       : F extends StructField<infer Members>
         ? GivenValues<Members>
-        : F extends HeldField
+        : F extends HeldInput
           ? number | boolean
           : F extends RefField
             ? EntityOrId | null

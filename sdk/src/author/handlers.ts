@@ -4,8 +4,8 @@ import type {
   AnyGame,
   CommandName,
   EventName,
-  InputFields,
   KindFields,
+  KindInput,
   KindName,
   Named,
   PlayerKindName,
@@ -16,9 +16,7 @@ import type { Vec } from './vec';
 import type { CommandWorld, StepWorld, ThinkWorld, World } from './world';
 
 /** What a step reads from its player's controls. */
-export type Input<G extends AnyGame, K extends PlayerKindName<G>> = ReadonlyValues<
-  InputFields<G, K>
->;
+export type Input<G extends AnyGame, K extends PlayerKindName<G>> = ReadonlyValues<KindInput<G, K>>;
 
 /** What an event's handler receives. */
 export type EventPayload<G extends AnyGame, E extends EventName<G>> = Readonly<
@@ -81,8 +79,7 @@ interface PlayerKindRules<
     self: Entity<G, K>,
     world: ThinkWorld<G>,
   ) =>
-    | (GivenValues<InputFields<G, K>> &
-        OnlyNames<Used, keyof InputFields<G, K>, `an input of ${K}`>)
+    | (GivenValues<KindInput<G, K>> & OnlyNames<Used, keyof KindInput<G, K>, `an input of ${K}`>)
     | void;
   /** Commands from the player whose body this is. They take precedence over the room's. */
   readonly commands?: Closed<{

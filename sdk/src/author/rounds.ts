@@ -22,7 +22,7 @@ export interface RoundBasics<G extends AnyGame> {
   readonly phase: Phase;
   /** From 1; 0 before the first round. */
   readonly number: number;
-  /** The results of the round that ended last, best first. */
+  /** Best first. Filled when a round ends, and emptied when the next begins. */
   readonly results: readonly Result<G>[];
 }
 

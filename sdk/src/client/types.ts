@@ -5,8 +5,8 @@ import type {
   CommandName,
   Declared,
   EffectName,
-  InputFields,
   KindFields,
+  KindInput,
   KindName,
   Named,
   PlayerKindName,
@@ -93,7 +93,7 @@ type Merged<Fs> = {
 
 /** Any of the inputs of any of the game's player kinds. */
 export type ViewInput<G extends AnyGame = AnyGame> = GivenValues<
-  Merged<{ [K in PlayerKindName<G>]: InputFields<G, K> }[PlayerKindName<G>]>
+  Merged<{ [K in PlayerKindName<G>]: KindInput<G, K> }[PlayerKindName<G>]>
 >;
 
 /** How the link is doing. */

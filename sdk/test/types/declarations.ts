@@ -18,8 +18,10 @@ defineGame({ seats: 2, kinds: { a: { player: true, feilds: { hp: f.u8() } } } })
 defineGame({ seats: 2, kinds: { a: { body: { circle: 1, radius: 1 } } } });
 // @ts-expect-error Type 'number[]' is not assignable
 defineGame({ seats: 2, kinds: { a: { body: { circle: 1, box: [1, 1] } } } });
-// @ts-expect-error Type 'TextField' is not assignable to type 'FixedSizeField'
+// @ts-expect-error Type 'TextField' is not assignable to type 'InputField'
 defineGame({ seats: 2, kinds: { a: { player: true, input: { say: f.text(9) } } } });
+// @ts-expect-error Type 'PressInput' is not assignable to type 'Field'
+defineGame({ seats: 2, shared: { fire: f.press() } });
 // @ts-expect-error is not assignable to type 'Field'
 defineGame({ seats: 2, shared: { count: f.u8 } });
 // @ts-expect-error Type 'string' is not assignable to type 'number'
@@ -35,6 +37,8 @@ f.oneOf(['a', 'b'], { init: 'c' });
 f.list(f.u8(), 4, { init: ['one'] });
 // @ts-expect-error 'b' does not exist
 f.struct({ a: f.u8() }, { init: { b: 1 } });
+
+defineGame({ seats: 2, kinds: { a: { player: true, input: { pad: f.struct({ x: f.held() }) } } } });
 
 // The names that the check for stray keys looks at are still free for an author's own use.
 defineGame({ seats: 2, kinds: { type: { fields: { type: f.u8(), fields: f.u8() } } } });
