@@ -1,1 +1,25 @@
+//! Both ends of a room's connection, and the bytes between them.
+//!
+//! Neither end does I/O or reads a clock. The caller passes in the time and whatever arrived
+//! (`handle_*`), and takes out whatever is to be sent (`poll_*`):
+//!
+//! ```text
+//! // A server, when host.next_tick_at() comes:         // A browser, every frame:
+//! for each socket: host.handle_message(..)             replica.set_input(now, ..)
+//! host.handle_tick(now)                                replica.update(now, &mut view)
+//! for each socket with nothing unsent:                 while replica.poll_transmit(..) { send }
+//!     host.poll_transmit(..)                           // and on each message:
+//! while let Some(event) = host.poll_event() { .. }     replica.handle_message(now, ..)
+//! ```
+//!
+//! The link must be reliable and ordered, as a WebSocket is. `docs/wire.md` gives the format.
 
+mod host;
+mod replica;
+mod time;
+pub mod wire;
+
+pub use host::{Host, HostConfig, HostEvent, Joiner, PeerId, PlayerId};
+pub use replica::{Replica, Stats, Status, View};
+pub use time::{Epoch, Time};
+pub use wire::Refusal;

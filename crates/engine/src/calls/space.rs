@@ -1,0 +1,153 @@
+//! The calls that find, make, move and remove entities.
+
+use glam::DVec3;
+
+use super::{Answer, Args, CallError, Context, Role};
+use crate::schema::columns::{entity, seat};
+use crate::space::{Aabb, Shape};
+use crate::{Entity, EntityId, KindId, Scalar, Seat, limits};
+
+/// What a search or a move costs beyond its results. It is fixed, because the work really done
+/// depends on the index's history, and a charge must not.
+const SEARCH_UNITS: usize = 30;
+const SPAWN_UNITS: usize = 40;
+
+impl Context<'_> {
+    pub(super) fn seat_at(&self, index: u16) -> f64 {
+        self.world.seat(Seat(index)).map_or(0.0, |holder| holder.id.0.into())
+    }
+
+    pub(super) fn seats(&mut self) -> f64 {
+        let ids = self.world.seats().map(|(_, holder)| f64::from(holder.id.0));
+        self.buffers.to_script.extend(ids);
+        self.buffers.to_script.len() as f64
+    }
+
+    pub(super) fn all(&mut self, kind: f64) -> Answer {
+        let ids = self.world.all(self.declared_kind(kind)?);
+        self.buffers.to_script.extend(ids.map(|id| f64::from(id.0)));
+        Ok(self.buffers.to_script.len() as f64)
+    }
+
+    pub(super) fn near(&mut self, kind: f64, at: DVec3, radius: f64) -> Answer {
+        self.world.near(self.declared_kind(kind)?, at, radius, &mut self.buffers.found);
+        self.stream_found()
+    }
+
+    pub(super) fn in_box(&mut self, args: &Args) -> Answer {
+        let (one, other) = (self.vector(&args[1..]), self.vector(&args[4..]));
+        let area = Aabb { min: one.min(other), max: one.max(other) };
+        self.world.in_box(self.declared_kind(args[0])?, area, &mut self.buffers.found);
+        self.stream_found()
+    }
+
+    fn stream_found(&mut self) -> Answer {
+        self.charge(SEARCH_UNITS + self.buffers.found.len());
+        self.buffers.to_script.extend(self.buffers.found.iter().map(|(_, id)| f64::from(id.0)));
+        Ok(self.buffers.found.len() as f64)
+    }
+
+    pub(super) fn nearest(&mut self, args: &Args) -> Answer {
+        self.charge(SEARCH_UNITS);
+        let (kind, to) = (self.declared_kind(args[0])?, self.vector(&args[1..]));
+        let nearest = self.world.nearest(kind, to, args[4], EntityId(args[5] as u32));
+        Ok(nearest.map_or(0.0, |id| id.0.into()))
+    }
+
+    pub(super) fn ray(&mut self, args: &Args) -> Answer {
+        let distance = if args[6] > 0.0 { args[6].min(4.0 * limits::COORDINATE) } else { 0.0 };
+        let path = self.vector(&args[3..]).normalize_or_zero() * distance;
+        self.cast(Shape::POINT, (self.vector(args), path), args[7], EntityId(args[8] as u32))
+    }
+
+    pub(super) fn sweep(&mut self, id: EntityId, path: DVec3, kind: f64) -> Answer {
+        let mover = self.world.readable(id).ok_or(CallError::Despawned)?;
+        let body = self.body_of(mover)?;
+        self.cast(body, (mover.pos(), path), kind, id)
+    }
+
+    fn cast(
+        &mut self,
+        body: Shape,
+        (from, path): (DVec3, DVec3),
+        kind: f64,
+        except: EntityId,
+    ) -> Answer {
+        self.charge(SEARCH_UNITS);
+        let among = if kind < 0.0 { None } else { Some((self.declared_kind(kind)?, except)) };
+        let Some((contact, entity)) = self.world.cast(body, from, path, among) else {
+            return Ok(0.0);
+        };
+        let out = &mut self.buffers.to_script;
+        // Adding zero turns -0 into 0.
+        out.extend((from + path * contact.fraction + 0.0).to_array());
+        out.extend((contact.normal + 0.0).to_array());
+        out.push(path.length() * contact.fraction + 0.0);
+        out.push(entity.map_or(0.0, |id| id.0.into()));
+        Ok(1.0)
+    }
+
+    fn body_of(&self, entity: &Entity) -> Result<Shape, CallError> {
+        Ok(self.world.schema.kind(self.declared_kind(entity.kind.0.into())?).body)
+    }
+
+    pub(super) fn slide(&mut self, id: EntityId, path: DVec3) -> Answer {
+        self.charge(SEARCH_UNITS);
+        let mover = self.writable(id)?;
+        let slid =
+            self.world.schema.map.slide(self.body_of(mover)?, mover.pos(), mover.vel(), path);
+        self.world.set_vector(id, entity::POS, slid.pos);
+        if slid.touched {
+            self.world.set_vector(id, entity::VEL, slid.vel);
+        }
+        Ok(u8::from(slid.touched).into())
+    }
+
+    pub(super) fn place(&mut self, id: EntityId, at: DVec3) -> Answer {
+        self.body_of(self.writable(id)?)?;
+        // A step's own teleport is predicted, so the input that follows it is still good.
+        self.world.place(id, at, self.role != Role::Step);
+        Ok(0.0)
+    }
+
+    pub(super) fn spawn(&mut self, kind: f64, at: DVec3, seat: Option<Seat>) -> Answer {
+        let kind = self.declared_kind(kind)?;
+        let mut row = self.world.layout(kind).init();
+        self.charge(SPAWN_UNITS + row.size());
+        let pos = at.to_array().map(|axis| Scalar::Coordinate.store(axis));
+        row.words[entity::POS..entity::VEL].copy_from_slice(&pos);
+        row.words[entity::SEAT] = seat.map_or(0, |seat| u32::from(seat.0) + 1);
+        let full = CallError::Limit(limits::ENTITIES as usize, "entities");
+        let id = self.world.spawn(kind, row).ok_or(full)?;
+        self.buffers.spawned.push(id);
+        Ok(id.0.into())
+    }
+
+    pub(super) fn embody(&mut self, holder: EntityId, kind: f64, at: DVec3) -> Answer {
+        self.rule_only("embody")?;
+        let holder = self.world.get(holder).filter(|holder| holder.kind == KindId::SEAT);
+        let seat = Seat(holder.ok_or(CallError::Despawned)?.row.words[seat::INDEX] as u16);
+        let declared = self.world.schema.kind(self.declared_kind(kind)?);
+        if !declared.player {
+            return Err(CallError::NotPlayer(declared.name.clone()));
+        }
+        let old = self.world.body(seat).map(|body| body.id);
+        let new = self.spawn(kind, at, Some(seat))?;
+        if let Some(old) = old {
+            self.world.despawn(old);
+        }
+        self.world.set_body(seat, Some(EntityId(new as u32)));
+        Ok(new)
+    }
+
+    /// Despawning twice is harmless: two players may well reach one coin in the same tick.
+    pub(super) fn despawn(&mut self, id: EntityId) -> Answer {
+        self.rule_only("despawn")?;
+        if let Some(entity) = self.world.get(id) {
+            self.body_of(entity)?;
+            self.charge(SPAWN_UNITS);
+            self.world.despawn(id);
+        }
+        Ok(0.0)
+    }
+}

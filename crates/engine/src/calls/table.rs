@@ -1,0 +1,102 @@
+//! The table of engine calls. A build hands scripts these names with their numbers.
+//!
+//! A call takes up to nine numbers and returns one. A vector is three numbers, an absent entity is
+//! 0 and an absent kind -1. Values of other types travel in the two streams (see `Context`).
+
+macro_rules! calls {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Op {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Op {
+            /// Indexed by the call's number.
+            pub const ALL: &[Op] = &[$(Op::$name,)*];
+        }
+    };
+}
+
+calls! {
+    /// `(function, a, b)`. It is number 0 so that it works before a script has this table.
+    Math,
+    /// `(count)`: appends the start of `io` to the script's stream.
+    Push,
+    /// Fills `io` with more of the engine's stream.
+    Pull,
+    /// Returns the units that this handler's calls have cost.
+    Units,
+    Random,
+
+    /// `(list, item)`: the next field call applies one level further into the entity's lists.
+    Enter,
+    /// `(id, word)`
+    Get,
+    /// `(id, word, value)`
+    Set,
+    /// `(id, word, vector)`
+    SetVector,
+    /// `(id, word, words, list, lists)`: streams out a field.
+    Read,
+    /// `(id, word, words, list, lists)`: stores a streamed field.
+    Write,
+    /// `(id, list)`
+    Length,
+    /// `(id, list, at, remove)`: replaces items with the streamed ones.
+    Splice,
+    /// `(id, list)`: the position of a streamed key in a map, or -1 less where it would go.
+    Find,
+
+    /// `(id)`: the kind of a living entity, or -1.
+    KindOf,
+    /// `(index)`: the id of an occupied seat.
+    SeatAt,
+    /// Streams out the occupied seats' ids and returns their number.
+    Seats,
+    /// `(kind)`: streams out ids and returns their number, as do `Near` and `InBox`.
+    All,
+    /// `(kind, at, radius)`
+    Near,
+    /// `(kind, at, within, except)`
+    Nearest,
+    /// `(kind, min, max)`
+    InBox,
+    /// `(from, direction, distance, kind, except)`: 1 for a hit, with its point, normal, distance
+    /// and entity streamed out.
+    Ray,
+    /// `(id, path, kind)`: answers as `Ray` does.
+    Sweep,
+
+    /// `(kind, at)`: the new id.
+    Spawn,
+    /// `(seat's id, kind, at)`: the new body's id.
+    Embody,
+    /// `(id)`
+    Despawn,
+    /// `(id, at)`
+    Place,
+    /// `(id, path)`: 1 if it touched a wall.
+    Slide,
+
+    /// `(target, event)`, with a streamed payload.
+    Send,
+    /// `(target, event, seconds)`, with a streamed payload: the timer's number.
+    After,
+    /// `(event, kind, at, radius)`, with a streamed payload.
+    SendArea,
+    /// `(timer)`: 1 if it was waiting.
+    Cancel,
+    /// `(effect, has a place, at)`, with a streamed payload.
+    Emit,
+
+    StartRound,
+    OpenLobby,
+    /// `(ranked)`: if so, with a streamed list of seat and rank.
+    Finish,
+    /// With a streamed reason.
+    Refuse,
+    /// `(command)`, with streamed arguments: a bot's command.
+    Command,
+    /// With streamed input: a bot's input for this tick.
+    Steer,
+}

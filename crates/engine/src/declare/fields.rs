@@ -1,0 +1,353 @@
+//! Turning field declarations into a [`Layout`] for the engine and a shape for scripts.
+//!
+//! A shape is the declaration with its columns filled in. `sdk/src/runtime/shapes.ts` gives its
+//! type.
+
+use serde_json::{Value, json};
+
+use super::AXES;
+use super::json::{Node, Result};
+use crate::schema::{Column, Layout, ListColumn, ListForm};
+use crate::{Rows, Scalar, limits};
+
+const MOST_COLUMNS: usize = 4096;
+const DEEPEST_LISTS: usize = 8;
+
+/// Where fields are being declared, which decides what they may be.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub input: bool,
+    pub hidden: bool,
+    pub may_score: bool,
+    /// Inherited from a struct that is marked `smooth`.
+    smooth: bool,
+    /// How many lists enclose the field.
+    depth: usize,
+}
+
+impl Place {
+    pub const PLAIN: Place =
+        Place { input: false, hidden: false, may_score: false, smooth: false, depth: 0 };
+    pub const INPUT: Place = Place { input: true, ..Place::PLAIN };
+    pub const HIDDEN: Place = Place { hidden: true, ..Place::PLAIN };
+    pub const SCORED: Place = Place { may_score: true, ..Place::PLAIN };
+}
+
+/// A layout that is being built.
+pub(super) struct Fields {
+    dimensions: u8,
+    pub layout: Layout,
+    /// The name and word of the field marked `score`.
+    pub score: Option<(String, u16)>,
+}
+
+impl Fields {
+    pub fn new(dimensions: u8) -> Fields {
+        Fields { dimensions, layout: Layout::default(), score: None }
+    }
+
+    /// Adds an object of fields, and returns their shape as one struct.
+    pub fn add_all(&mut self, fields: &Node, place: Place) -> Result<Value> {
+        self.add_struct("", fields, None, place)
+    }
+
+    /// Adds one column that the engine owns.
+    pub fn add_word(&mut self, name: &str, scalar: Scalar, place: Place) {
+        let Place { smooth, hidden, .. } = place;
+        self.layout.words.push(Column { name: name.into(), scalar, init: 0, smooth, hidden });
+    }
+
+    /// Adds one field and returns its shape. `given` overrides its `init`.
+    pub fn add(
+        &mut self,
+        name: &str,
+        field: &Node,
+        given: Option<Node>,
+        mut place: Place,
+    ) -> Result<Value> {
+        let Some(type_name) = field.value["type"].as_str() else {
+            return field.expected("a field type, such as f.u8() or f.text(20)");
+        };
+        field.only(&["type", "init", "score", "smooth", "max", "of", "values", "fields"])?;
+        let init = given.or(field.get("init").given());
+        let blends =
+            !matches!(type_name, "bit" | "tick" | "ref" | "oneOf" | "text" | "list" | "map");
+        if field.get("smooth").flag()? && (!blends || place.depth > 0 || place.input) {
+            return field
+                .error("cannot be `smooth`: only numbers, angles and vectors outside lists can");
+        }
+        place.smooth = blends && (place.smooth || field.get("smooth").flag()?);
+
+        let (word, list) = (self.layout.words.len(), self.layout.lists.len());
+        let mut shape = match type_name {
+            "struct" => self.add_struct(name, &field.get("fields"), init, place)?,
+            "vec" | "dir" => self.add_vector(name, type_name == "dir", init, place)?,
+            "text" | "list" | "map" if place.input => {
+                return field.error("cannot be input; send it with a command");
+            }
+            "text" | "list" | "map" => self.add_list(name, field, init, place)?,
+            _ => self.add_scalar(name, field, init, place)?,
+        };
+        if field.get("score").flag()? {
+            self.mark_score(name, field, word, place)?;
+        }
+        if self.layout.words.len() + self.layout.lists.len() > MOST_COLUMNS {
+            return field.error(format!("is one too many: a row holds {MOST_COLUMNS} values"));
+        }
+        self.locate(&mut shape, name, (word, list));
+        Ok(shape)
+    }
+
+    fn locate(&self, shape: &mut Value, name: &str, (word, list): (usize, usize)) {
+        shape["name"] = name.into();
+        shape["word"] = word.into();
+        shape["words"] = (self.layout.words.len() - word).into();
+        shape["list"] = list.into();
+        shape["lists"] = (self.layout.lists.len() - list).into();
+    }
+
+    fn mark_score(&mut self, name: &str, field: &Node, word: usize, place: Place) -> Result<()> {
+        let counts = ["u8", "u16", "u32", "i8", "i16", "i32", "fix", "f32"];
+        if !place.may_score || !counts.contains(&field.get("type").text()?) {
+            return field.error(
+                "cannot be the score: that is a number field of a player kind or of `seat`",
+            );
+        }
+        match self.score.replace((name.into(), word as u16)) {
+            Some((first, _)) => field.error(format!("is a second score; `{first}` is the first")),
+            None => Ok(()),
+        }
+    }
+
+    fn add_struct(
+        &mut self,
+        name: &str,
+        fields: &Node,
+        init: Option<Node>,
+        mut place: Place,
+    ) -> Result<Value> {
+        let start = (self.layout.words.len(), self.layout.lists.len());
+        let members = fields.members()?;
+        if let Some(init) = &init {
+            init.only(&members.iter().map(|(key, _)| *key).collect::<Vec<_>>())?;
+        }
+        place.may_score &= name.is_empty();
+        let mut shapes = Vec::new();
+        for (key, member) in members {
+            if key == "__proto__" {
+                return member.error("is a name that JavaScript keeps for itself");
+            }
+            let path = if name.is_empty() { key.into() } else { format!("{name}.{key}") };
+            let given = init.as_ref().and_then(|init| init.get(key).given());
+            let mut shape = self.add(&path, &member, given, place)?;
+            shape["key"] = key.into();
+            shapes.push(shape);
+        }
+        let mut shape = json!({ "type": "struct", "fields": shapes, "init": {} });
+        self.locate(&mut shape, name, start);
+        Ok(shape)
+    }
+
+    fn add_scalar(
+        &mut self,
+        name: &str,
+        field: &Node,
+        init: Option<Node>,
+        place: Place,
+    ) -> Result<Value> {
+        let type_name = field.get("type").text()?;
+        let values = field.get("values").names()?;
+        let scalar = match type_name {
+            "u8" => Scalar::U8,
+            "u16" => Scalar::U16,
+            "u32" | "tick" => Scalar::U32,
+            "i8" => Scalar::I8,
+            "i16" => Scalar::I16,
+            "i32" => Scalar::I32,
+            "fix" => Scalar::Fix,
+            "f32" => Scalar::F32,
+            "bit" => Scalar::Bit,
+            "angle" => Scalar::Angle,
+            "ref" => Scalar::Ref,
+            "press" if place.input => Scalar::Press,
+            "held" if place.input => Scalar::Held,
+            "press" | "held" => {
+                return field.error(format!("is f.{type_name}(), which only `input` can hold"));
+            }
+            "oneOf" if (1..=1024).contains(&values.len()) => Scalar::Choice(values.len() as u16),
+            "oneOf" => return field.error("must list from 1 to 1024 values"),
+            _ => return field.error(format!("has the unknown type `{type_name}`")),
+        };
+        let mut shape = match scalar {
+            Scalar::Bit | Scalar::Press => json!({ "type": "bit", "init": false }),
+            Scalar::Ref => json!({ "type": "ref", "init": null }),
+            Scalar::Choice(_) => json!({ "type": "oneOf", "values": values, "init": values[0] }),
+            _ => json!({ "type": "number", "init": 0 }),
+        };
+        self.add_word(name, scalar, place);
+        if let Some(init) = init {
+            if matches!(scalar, Scalar::Press | Scalar::Held) {
+                return init.error("cannot be set: a control at rest is always zero");
+            }
+            let value = scalar_value(&shape, &init)?;
+            let stored = scalar.load(scalar.store(value));
+            if scalar != Scalar::Angle && scalar != Scalar::F32 && (stored - value).abs() > 0.5 {
+                return init.error(format!("is {value}, which does not fit in {type_name}"));
+            }
+            self.layout.words.last_mut().expect("just added").init = scalar.store(value);
+            shape["init"] = init.value.clone();
+        }
+        Ok(shape)
+    }
+
+    fn add_vector(
+        &mut self,
+        name: &str,
+        is_dir: bool,
+        init: Option<Node>,
+        place: Place,
+    ) -> Result<Value> {
+        let (first, axes) = (self.layout.words.len(), usize::from(self.dimensions));
+        for axis in &AXES[..axes] {
+            self.add_word(&format!("{name}.{axis}"), Scalar::F32, place);
+        }
+        if is_dir {
+            self.layout.dirs.push(first as u16..(first + axes) as u16);
+        }
+        let init = init.map(|init| init.point(self.dimensions, -limits::COORDINATE)).transpose()?;
+        let init = init.unwrap_or_default();
+        let words = &mut [0; 3][..axes];
+        self.layout.store(first, &init.to_array(), words);
+        for (column, word) in self.layout.words[first..].iter_mut().zip(words) {
+            column.init = *word;
+        }
+        Ok(json!({ "type": "vec", "init": super::point_json(init, self.dimensions) }))
+    }
+
+    fn add_list(
+        &mut self,
+        name: &str,
+        field: &Node,
+        init: Option<Node>,
+        place: Place,
+    ) -> Result<Value> {
+        if place.depth >= DEEPEST_LISTS {
+            return field.error(format!("is nested in more than {DEEPEST_LISTS} lists"));
+        }
+        let inner = Place { depth: place.depth + 1, ..Place::PLAIN };
+        let mut item = Fields::new(self.dimensions);
+        let (form, most, mut shape) = match field.get("type").text()? {
+            "text" => {
+                item.add_word("", Scalar::Char, inner);
+                (ListForm::Text, limits::TEXT_CHARS, json!({ "type": "text", "init": "" }))
+            }
+            "list" => (ListForm::List, limits::LIST_ITEMS, json!({ "type": "list", "init": [] })),
+            _ => {
+                let key = json!({ "type": "text", "max": limits::MAP_KEY_CHARS });
+                item.add(
+                    &format!("{name} key"),
+                    &Node::root(&key, super::Source::Game),
+                    None,
+                    inner,
+                )?;
+                (ListForm::Map, limits::LIST_ITEMS, json!({ "type": "map", "init": {} }))
+            }
+        };
+        let Ok(max) = field.get("max").whole(1, most) else {
+            return field.error(format!("needs a largest size from 1 to {most}"));
+        };
+        if form != ListForm::Text {
+            shape["item"] = item.add(&format!("{name}[]"), &field.get("of"), None, inner)?;
+        }
+        let (item, hidden) = (item.layout, place.hidden);
+        let mut column =
+            ListColumn { name: name.into(), form, max, item, init: Rows::default(), hidden };
+        if let Some(init) = init {
+            let mut stream = Vec::new();
+            self.stream_lists(&shape, &init, &mut stream)?;
+            column.init = Rows::parse_items(&column, &mut &stream[..])
+                .or_else(|error| init.error(format!("does not fit: {error}")))?;
+            shape["init"] = init.value.clone();
+        }
+        self.layout.lists.push(column);
+        Ok(shape)
+    }
+
+    /// Streams the words of a list's initial item, as a script would.
+    fn stream_words(&self, shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
+        match shape["type"].as_str() {
+            Some("struct") => {
+                each_member(shape, value, |shape, value| self.stream_words(shape, value, out))?
+            }
+            Some("vec") => {
+                let point = value.point(self.dimensions, -limits::COORDINATE)?;
+                out.extend(&point.to_array()[..self.dimensions.into()]);
+            }
+            Some("text" | "list" | "map") => {}
+            _ => out.push(scalar_value(shape, value)?),
+        }
+        Ok(())
+    }
+
+    fn stream_lists(&self, shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
+        let text = |text: &str, out: &mut Vec<f64>| {
+            out.push(text.chars().count() as f64);
+            out.extend(text.chars().map(|char| f64::from(u32::from(char))));
+        };
+        let items = match shape["type"].as_str() {
+            Some("struct") => {
+                return each_member(shape, value, |shape, value| {
+                    self.stream_lists(shape, value, out)
+                });
+            }
+            Some("text") => return value.text().map(|value| text(value, out)),
+            Some("list") => value.items()?.into_iter().map(|item| (None, item)).collect::<Vec<_>>(),
+            Some("map") => {
+                value.members()?.into_iter().map(|(key, item)| (Some(key), item)).collect()
+            }
+            _ => return Ok(()),
+        };
+        out.push(items.len() as f64);
+        for (key, item) in items {
+            self.stream_words(&shape["item"], &item, out)?;
+            if let Some(key) = key {
+                text(key, out);
+            }
+            self.stream_lists(&shape["item"], &item, out)?;
+        }
+        Ok(())
+    }
+}
+
+/// Visits a struct's members, with the `init` of any that the value leaves out.
+fn each_member(
+    shape: &Value,
+    value: &Node,
+    mut visit: impl FnMut(&Value, &Node) -> Result<()>,
+) -> Result<()> {
+    let members = shape["fields"].as_array().map_or(&[][..], Vec::as_slice);
+    let keys: Vec<&str> = members.iter().filter_map(|member| member["key"].as_str()).collect();
+    value.only(&keys)?;
+    for (member, key) in members.iter().zip(keys) {
+        let init = Node::root(&member["init"], super::Source::Game);
+        visit(member, &value.get(key).given().unwrap_or(init))?;
+    }
+    Ok(())
+}
+
+fn scalar_value(shape: &Value, value: &Node) -> Result<f64> {
+    match shape["type"].as_str() {
+        Some("bit") => Ok(u8::from(value.flag()?).into()),
+        Some("ref") if value.value.is_null() => Ok(0.0),
+        Some("ref") => value.error("cannot be set: no entity exists yet"),
+        Some("oneOf") => {
+            let mut values = shape["values"].as_array().into_iter().flatten();
+            let at = values.position(|known| known == value.value);
+            at.map_or_else(
+                || value.expected(format!("one of {}", shape["values"])),
+                |at| Ok(at as f64),
+            )
+        }
+        _ => value.value.as_f64().map_or_else(|| value.expected("a number"), Ok),
+    }
+}

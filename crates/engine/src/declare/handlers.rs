@@ -1,0 +1,79 @@
+//! Matching the functions in `steps.ts` and `rules.ts` to what `game.ts` declares.
+
+use serde_json::Value;
+
+use super::json::{Node, Result, Source};
+use crate::schema::{Handler, Message};
+use crate::{KindId, Schema};
+
+const ROOM_KEYS: &[&str] =
+    &["start", "join", "leave", "tick", "roundStart", "roundOver", "on", "commands", "kinds"];
+const KIND_KEYS: &[&str] = &["tick", "think", "on", "commands"];
+
+/// `table` lists each function's key path, starting with `steps` or `rules`.
+pub(super) fn bind(schema: &mut Schema, table: &Node) -> Result<()> {
+    for kind in &mut schema.kinds {
+        kind.handlers.on = vec![None; schema.events.len()];
+        kind.handlers.commands = vec![None; schema.commands.len()];
+    }
+    for (handler, entry) in (0..).map(Handler).zip(table.items()?) {
+        let keys = entry.items()?.iter().map(Node::text).collect::<Result<Vec<_>>>()?;
+        *slot(schema, &keys)? = Some(handler);
+        schema.handler_names.push(keys.join("."));
+    }
+    Ok(())
+}
+
+fn slot<'s>(schema: &'s mut Schema, keys: &[&str]) -> Result<&'s mut Option<Handler>> {
+    let source = if keys.first() == Some(&"steps") { Source::Steps } else { Source::Rules };
+    let keys = keys.get(1..).unwrap_or_default();
+    // The node of the first `depth` keys, for complaints.
+    let at = |depth: usize| {
+        keys.iter().take(depth).fold(Node::root(&Value::Null, source), |node, key| node.get(key))
+    };
+    let (kind, depth, known) = match (source, keys) {
+        (Source::Steps, [name, ..]) => (declared_kind(schema, name, &at(1))?, 1, &[][..]),
+        (_, ["kinds", name, ..]) => (declared_kind(schema, name, &at(2))?, 2, KIND_KEYS),
+        _ => (KindId::ROOM, 0, ROOM_KEYS),
+    };
+    let Schema { kinds, room_handlers: room, events, commands, .. } = schema;
+    let kind = &mut kinds[kind.index()];
+    let needs_player = |what: &str| {
+        at(keys.len())
+            .error(format!("needs `player: true` on the kind: only a seat's body has {what}"))
+    };
+    Ok(match &keys[depth..] {
+        [] if source == Source::Steps && !kind.player => return needs_player("a step"),
+        [] if source == Source::Steps => &mut kind.handlers.step,
+        _ if source == Source::Steps => return at(1).error("must be a function"),
+        ["think"] if depth > 0 && !kind.player => return needs_player("`think`"),
+        ["commands", _] if depth > 0 && !kind.player => return needs_player("commands"),
+        ["think"] if depth > 0 => &mut kind.handlers.think,
+        ["tick"] => &mut kind.handlers.tick,
+        ["on", name] => &mut kind.handlers.on[message(events, name, &at(depth + 2))?],
+        ["commands", name] => &mut kind.handlers.commands[message(commands, name, &at(depth + 2))?],
+        ["start"] if depth == 0 => &mut room.start,
+        ["join"] if depth == 0 => &mut room.join,
+        ["leave"] if depth == 0 => &mut room.leave,
+        ["roundStart"] if depth == 0 => &mut room.round_start,
+        ["roundOver"] if depth == 0 => &mut room.round_over,
+        [] | ["on" | "commands" | "kinds"] => {
+            return at(keys.len()).error("must be an object of handlers");
+        }
+        [key, ..] if known.contains(key) => return at(keys.len() - 1).error("must be a function"),
+        _ => return at(depth + 1).unknown(known),
+    })
+}
+
+fn declared_kind(schema: &Schema, name: &str, node: &Node) -> Result<KindId> {
+    let names = || schema.kinds[2..].iter().map(|kind| &*kind.name).collect::<Vec<_>>();
+    schema
+        .kind_named(name)
+        .filter(|kind| kind.is_declared())
+        .map_or_else(|| node.unknown(&names()), Ok)
+}
+
+fn message(declared: &[Message], name: &str, node: &Node) -> Result<usize> {
+    let names: Vec<&str> = declared.iter().map(|message| &*message.name).collect();
+    names.iter().position(|known| *known == name).map_or_else(|| node.unknown(&names), Ok)
+}

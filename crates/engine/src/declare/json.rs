@@ -1,0 +1,170 @@
+//! Walking JSON that an author wrote, so that every complaint knows the keys that lead to it.
+
+use serde_json::Value;
+
+/// The file that a [`DeclareError`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Game,
+    Steps,
+    Rules,
+    Map,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeclareError {
+    pub source: Source,
+    /// The keys from the file's outermost object down to the fault.
+    pub path: Vec<String>,
+    /// The line and column of a JSON syntax error.
+    pub position: Option<(usize, usize)>,
+    pub message: String,
+}
+
+pub(super) type Result<T> = std::result::Result<T, DeclareError>;
+
+/// A value, and the way to it. An absent key is a node whose value is null.
+#[derive(Clone)]
+pub(super) struct Node<'j> {
+    pub value: &'j Value,
+    source: Source,
+    path: Vec<String>,
+}
+
+impl<'j> Node<'j> {
+    pub fn root(value: &'j Value, source: Source) -> Node<'j> {
+        Node { value, source, path: Vec::new() }
+    }
+
+    fn child(&self, key: String, value: &'j Value) -> Node<'j> {
+        Node { value, source: self.source, path: [&self.path[..], &[key]].concat() }
+    }
+
+    pub fn get(&self, key: &str) -> Node<'j> {
+        self.child(key.into(), &self.value[key])
+    }
+
+    /// The node, unless it is absent.
+    pub fn given(self) -> Option<Node<'j>> {
+        (!self.value.is_null()).then_some(self)
+    }
+
+    /// An error that continues a sentence whose subject is this node.
+    pub fn error<T>(&self, complaint: impl AsRef<str>) -> Result<T> {
+        let subject = match (self.path.is_empty(), self.source) {
+            (false, _) => format!("`{}`", self.path.join(".")),
+            (true, Source::Map) => "the map".into(),
+            (true, _) => "the declaration".into(),
+        };
+        let message = format!("{subject} {}", complaint.as_ref());
+        let (source, path) = (self.source, self.path.clone());
+        Err(DeclareError { source, path, position: None, message })
+    }
+
+    pub fn expected<T>(&self, what: impl AsRef<str>) -> Result<T> {
+        let what = what.as_ref();
+        match self.value {
+            Value::Null => self.error(format!("is missing: it must be {what}")),
+            Value::Array(_) | Value::Object(_) => self.error(format!("must be {what}")),
+            other => self.error(format!("must be {what}, not {other}")),
+        }
+    }
+
+    /// The members of an object; none if it is absent.
+    pub fn members(&self) -> Result<Vec<(&'j str, Node<'j>)>> {
+        match self.value {
+            Value::Null => Ok(Vec::new()),
+            Value::Object(members) => Ok(members
+                .iter()
+                .map(|(key, value)| (&**key, self.child(key.clone(), value)))
+                .collect()),
+            _ => self.expected("an object"),
+        }
+    }
+
+    /// The items of an array; none if it is absent.
+    pub fn items(&self) -> Result<Vec<Node<'j>>> {
+        match self.value {
+            Value::Null => Ok(Vec::new()),
+            Value::Array(items) => Ok(items
+                .iter()
+                .enumerate()
+                .map(|(at, item)| self.child(at.to_string(), item))
+                .collect()),
+            _ => self.expected("an array"),
+        }
+    }
+
+    /// Refuses any other key, since a misspelt one would be silently ignored.
+    pub fn only(&self, known: &[&str]) -> Result<()> {
+        match self.members()?.iter().find(|(key, _)| !known.contains(key)) {
+            Some((_, stray)) => stray.unknown(known),
+            None => Ok(()),
+        }
+    }
+
+    pub fn unknown<T>(&self, known: &[&str]) -> Result<T> {
+        if known.is_empty() {
+            return self.error("is not declared in game.ts");
+        }
+        self.error(format!("is not known here; choose from: {}", known.join(", ")))
+    }
+
+    pub fn number(&self, min: f64, max: f64) -> Result<f64> {
+        match self.value.as_f64() {
+            Some(number) if (min..=max).contains(&number) => Ok(number),
+            _ => self.expected(format!("a number from {min} to {max}")),
+        }
+    }
+
+    pub fn whole(&self, min: u32, max: u32) -> Result<u32> {
+        match self.number(min.into(), max.into()) {
+            Ok(number) if number.fract() == 0.0 => Ok(number as u32),
+            _ => self.expected(format!("a whole number from {min} to {max}")),
+        }
+    }
+
+    /// False if absent.
+    pub fn flag(&self) -> Result<bool> {
+        match self.value {
+            Value::Null => Ok(false),
+            Value::Bool(flag) => Ok(*flag),
+            _ => self.expected("true or false"),
+        }
+    }
+
+    pub fn text(&self) -> Result<&'j str> {
+        self.value.as_str().map_or_else(|| self.expected("a string"), Ok)
+    }
+
+    /// An array of strings, each different.
+    pub fn names(&self) -> Result<Vec<&'j str>> {
+        let mut names = Vec::new();
+        for item in self.items()? {
+            let name = item.text()?;
+            if names.contains(&name) {
+                return item.error(format!("repeats {}", item.value));
+            }
+            names.push(name);
+        }
+        Ok(names)
+    }
+
+    /// `[x, y]` or `{ x, y }`, with `z` in 3D.
+    pub fn point(&self, dimensions: u8, min: f64) -> Result<glam::DVec3> {
+        let names = &super::AXES[..dimensions.into()];
+        let axes = match self.value {
+            Value::Array(axes) if axes.len() == names.len() => self.items()?,
+            Value::Object(_) => {
+                self.only(names)?;
+                names.iter().map(|name| self.get(name)).collect()
+            }
+            _ => return self.expected(format!("[{0}] or {{ {0} }}", names.join(", "))),
+        };
+        let mut point = glam::DVec3::ZERO;
+        for (at, axis) in axes.iter().enumerate() {
+            point[at] = axis.number(min, crate::limits::COORDINATE)?;
+        }
+        Ok(point)
+    }
+}

@@ -1,0 +1,224 @@
+//! Declaring kinds: the author's, and the two that hold seats and the room.
+//!
+//! The engine's own columns are added in the order that `schema::columns` numbers them.
+
+use glam::DVec3;
+use serde_json::{Value, json};
+
+use super::AXES;
+use super::fields::{Fields, Place};
+use super::json::{Node, Result, Source};
+use super::map::SMALLEST;
+use crate::limits::{COORDINATE, NAME_CHARS};
+use crate::schema::columns::{entity, phase, room, seat};
+use crate::schema::{Kind, KindHandlers};
+use crate::space::Shape;
+use crate::{Layout, Scalar};
+
+const ENTITY_MEMBERS: &[&str] = &["id", "kind", "pos", "vel", "heading", "alive", "seat"];
+const SEAT_MEMBERS: &[&str] = &["id", "index", "name", "driver", "away", "team", "options", "body"];
+
+/// The kinds as they are declared, each with its shape.
+pub(super) struct Kinds<'j> {
+    game: Node<'j>,
+    dimensions: u8,
+    teams: Vec<&'j str>,
+    /// The type of the fields marked `score`, and whether the seat has it.
+    score: Option<(Value, bool)>,
+    input: Fields,
+    /// Each input's declaration and shape.
+    inputs: Vec<(Node<'j>, Value)>,
+}
+
+pub(super) struct DeclaredKinds {
+    pub kinds: Vec<Kind>,
+    pub shapes: Vec<Value>,
+    pub input: Layout,
+    pub input_shape: Value,
+}
+
+pub(super) fn declare(game: &Node, dimensions: u8, seats: u16) -> Result<DeclaredKinds> {
+    let (teams, input) = (game.get("teams").names()?, Fields::new(dimensions));
+    let mut declaring =
+        Kinds { game: game.clone(), dimensions, teams, score: None, input, inputs: Vec::new() };
+    let mut declared = vec![declaring.seat()?];
+    for (name, node) in game.get("kinds").members()? {
+        declared.push(declaring.kind(name, &node)?);
+    }
+    // The results' layout depends on the score's type, so the room comes last.
+    declared.insert(0, declaring.room(seats)?);
+
+    let (kinds, shapes) = declared.into_iter().unzip();
+    let input = declaring.input.layout;
+    let members: Vec<Value> = declaring.inputs.into_iter().map(|(_, shape)| shape).collect();
+    let input_shape = json!({
+        "type": "struct", "name": "input", "fields": members, "init": {},
+        "word": 0, "words": input.words.len(), "list": 0, "lists": 0,
+    });
+    Ok(DeclaredKinds { kinds, shapes, input, input_shape })
+}
+
+/// Adds fields that the engine declares as an author would.
+fn add_own(fields: &mut Fields, declared: Value, place: Place) -> Value {
+    fields
+        .add_all(&Node::root(&declared, Source::Game), place)
+        .expect("the engine's fields are valid")
+}
+
+impl<'j> Kinds<'j> {
+    /// A game without teams still has the column, with one nameless value.
+    fn team_field(&self) -> Value {
+        let values = if self.teams.is_empty() { &[""][..] } else { &self.teams };
+        json!({ "type": "oneOf", "values": values })
+    }
+
+    fn seat(&mut self) -> Result<(Kind, Value)> {
+        let mut fields = Fields::new(self.dimensions);
+        let own = json!({
+            "index": { "type": "u16" },
+            "driver": { "type": "oneOf", "values": ["person", "bot"] },
+            "away": { "type": "bit" },
+            "team": self.team_field(),
+            "body": { "type": "ref" },
+            "name": { "type": "text", "max": NAME_CHARS },
+        });
+        let own = add_own(&mut fields, own, Place::PLAIN);
+        fields.add_word("placement", Scalar::U8, Place::HIDDEN);
+        assert_eq!(fields.layout.words.len(), seat::OPTIONS);
+        let options = fields.add_all(&self.game.get("options"), Place::HIDDEN)?;
+        let node = self.game.get("seat");
+        let (kind, mut shape) =
+            self.conclude("$seat", fields, (&node, SEAT_MEMBERS), Place::SCORED)?;
+        shape["own"] = own;
+        shape["options"] = options;
+        Ok((kind, shape))
+    }
+
+    fn room(&mut self, seats: u16) -> Result<(Kind, Value)> {
+        let mut fields = Fields::new(self.dimensions);
+        let score = self.score.as_ref().map_or(json!("u8"), |(type_name, _)| type_name.clone());
+        let result = json!({
+            "seat": { "type": "u16" },
+            "name": { "type": "text", "max": NAME_CHARS },
+            "team": self.team_field(),
+            "score": { "type": score },
+            "place": { "type": "u16" },
+        });
+        let own = json!({
+            "phase": { "type": "oneOf", "values": phase::NAMES },
+            "number": { "type": "u32" },
+            "endsAt": { "type": "tick" },
+            "results": { "type": "list", "max": seats, "of": { "type": "struct", "fields": result } },
+        });
+        let own = add_own(&mut fields, own, Place::PLAIN);
+        let rank = json!({ "type": "struct", "fields": { "seat": { "type": "u16" }, "rank": { "type": "u16" } } });
+        let hidden = json!({ "request": { "type": "u8" }, "ranking": { "type": "list", "max": seats, "of": rank } });
+        add_own(&mut fields, hidden, Place::HIDDEN);
+        assert_eq!(fields.layout.words.len(), room::STEP_SEED);
+        fields.add_word("stepSeed", Scalar::U32, Place::PLAIN);
+        let node = self.game.get("shared");
+        let (kind, mut shape) = self.conclude("$room", fields, (&node, &[]), Place::PLAIN)?;
+        shape["own"] = own;
+        Ok((kind, shape))
+    }
+
+    fn kind(&mut self, name: &str, node: &Node<'j>) -> Result<(Kind, Value)> {
+        node.only(&["player", "body", "input", "fields"])?;
+        if name.starts_with('$') || name == "__proto__" {
+            return node.error("is a name that the engine keeps for itself");
+        }
+        let player = node.get("player").flag()?;
+        if let Some(input) = node.get("input").given() {
+            if !player {
+                return input.error("needs `player: true` on the kind");
+            }
+            self.merge_input(&input)?;
+        }
+        let mut fields = Fields::new(self.dimensions);
+        for vector in ["pos", "vel"] {
+            for axis in AXES {
+                fields.add_word(&format!("{vector}.{axis}"), Scalar::Coordinate, Place::PLAIN);
+            }
+        }
+        fields.add_word("heading", Scalar::Angle, Place::PLAIN);
+        fields.layout.words.iter_mut().for_each(|column| column.smooth = true);
+        fields.add_word("placed", Scalar::U8, Place::PLAIN);
+        assert_eq!(fields.layout.words.len(), entity::SEAT);
+        fields.add_word("seat", Scalar::U16, Place::PLAIN);
+
+        let place = if player { Place::SCORED } else { Place::PLAIN };
+        let (mut kind, shape) =
+            self.conclude(name, fields, (&node.get("fields"), ENTITY_MEMBERS), place)?;
+        kind.player = player;
+        kind.body = self.body(&node.get("body"))?;
+        Ok((kind, shape))
+    }
+
+    /// Adds the author's fields after the engine's own.
+    fn conclude(
+        &mut self,
+        name: &str,
+        mut fields: Fields,
+        (declared, reserved): (&Node, &[&str]),
+        place: Place,
+    ) -> Result<(Kind, Value)> {
+        if let Some((_, taken)) = declared.members()?.iter().find(|(key, _)| reserved.contains(key))
+        {
+            return taken.error("is built in; give the field another name");
+        }
+        let shape = fields.add_all(declared, place)?;
+        let (score_name, score) = fields.score.unzip();
+        if let Some(field) = score_name.as_ref().map(|name| declared.get(name)) {
+            let type_name = &field.value["type"];
+            match &self.score {
+                Some((_, true)) => return field.error("is a second score; `seat` has the first"),
+                Some((first, _)) if first != type_name => {
+                    return field.error(format!("must be {first}, as the other kinds' score is"));
+                }
+                _ => self.score = Some((type_name.clone(), name == "$seat")),
+            }
+        }
+        let (layout, handlers) = (fields.layout, KindHandlers::default());
+        let shape = json!({
+            "name": name, "fields": shape, "score": score_name,
+            "words": layout.words.len(), "lists": layout.lists.len(),
+        });
+        Ok((
+            Kind { name: name.into(), player: false, body: Shape::POINT, layout, score, handlers },
+            shape,
+        ))
+    }
+
+    /// All player kinds share one input, so that a seat's timeline outlives its body.
+    fn merge_input(&mut self, input: &Node<'j>) -> Result<()> {
+        for (key, field) in input.members()? {
+            match self.inputs.iter().find(|(_, shape)| shape["key"] == key) {
+                Some((first, _)) if first.value == field.value => {}
+                Some(_) => {
+                    return field
+                        .error("must be declared as in the other kind that has this input");
+                }
+                None => {
+                    let mut shape = self.input.add(key, &field, None, Place::INPUT)?;
+                    shape["key"] = key.into();
+                    self.inputs.push((field, shape));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn body(&self, node: &Node) -> Result<Shape> {
+        node.only(&["circle", "box"])?;
+        match (node.get("circle").given(), node.get("box").given()) {
+            (None, None) => Ok(Shape::POINT),
+            (Some(radius), None) => {
+                Ok(Shape { half: DVec3::ZERO, radius: radius.number(SMALLEST, COORDINATE)? })
+            }
+            (None, Some(size)) => {
+                Ok(Shape { half: size.point(self.dimensions, SMALLEST)? / 2.0, radius: 0.0 })
+            }
+            (Some(_), Some(_)) => node.error("must be a circle or a box, not both"),
+        }
+    }
+}

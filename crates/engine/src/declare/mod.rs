@@ -1,0 +1,178 @@
+//! Checking what a script describes of itself, and turning it into a [`Schema`].
+
+mod fields;
+mod handlers;
+mod json;
+mod kinds;
+mod map;
+
+use fields::{Fields, Place};
+use glam::DVec3;
+pub use json::{DeclareError, Source};
+use json::{Node, Result};
+use serde_json::{Value, json};
+
+use crate::schema::columns::entity;
+use crate::schema::{Bots, Message, RoomHandlers, Rounds, ticks};
+use crate::{IO_LEN, Op, Schema, limits};
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+const GAME_KEYS: &[&str] = &[
+    "seats",
+    "tickRate",
+    "precision",
+    "map",
+    "holdSeconds",
+    "rounds",
+    "bots",
+    "teams",
+    "tune",
+    "kinds",
+    "shared",
+    "seat",
+    "options",
+    "events",
+    "commands",
+    "effects",
+];
+const DAY_SECONDS: f64 = 86_400.0;
+/// Of kinds, and of each sort of message.
+const MOST_NAMES: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Declared {
+    pub schema: Schema,
+    /// JSON that tells scripts and views the schema's columns and the calls' numbers.
+    pub shapes: String,
+}
+
+/// `described` is the JSON from a script's `describe()`: its declarations and handlers.
+pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
+    let described: Value = serde_json::from_str(described).or_else(|error| {
+        Node::root(&Value::Null, Source::Game).error(format!("cannot be read: {error}"))
+    })?;
+    let game = Node::root(&described["declarations"], Source::Game);
+    game.only(GAME_KEYS)?;
+    for key in ["kinds", "events", "commands", "effects"] {
+        if game.get(key).members()?.len() > MOST_NAMES {
+            return game.get(key).error(format!("may have at most {MOST_NAMES} names"));
+        }
+    }
+    let dimensions = 2;
+    let seats = game.get("seats").whole(1, limits::SEATS.into())? as u16;
+    let tick_rate = game.get("tickRate").given().map_or(Ok(20), |rate| rate.whole(1, 60))?;
+    let hold_seconds =
+        game.get("holdSeconds").given().map_or(Ok(60.0), |hold| hold.number(0.0, DAY_SECONDS))?;
+    let precision = game.get("precision").given();
+    let precision =
+        precision.map_or(Ok(1.0 / 256.0), |metres| metres.number(1.0 / 1024.0, 16.0))?;
+    let teams = game.get("teams").names()?;
+    if teams.len() > seats.into() || teams.len() > MOST_NAMES {
+        return game.get("teams").error("has more teams than the room can seat");
+    }
+    for (_, number) in game.get("tune").members()? {
+        number.value.as_f64().map_or_else(|| number.expected("a finite number"), Ok)?;
+    }
+
+    let kinds = kinds::declare(&game, dimensions, seats)?;
+    let (map, map_view) = map::read(map_json, dimensions)?;
+    let mut options = Fields::new(dimensions);
+    let options_shape = options.add_all(&game.get("options"), Place::PLAIN)?;
+    let (events, event_shapes) = messages(&game.get("events"), dimensions, &[])?;
+    let (commands, command_shapes) = messages(&game.get("commands"), dimensions, &[])?;
+    let (effects, effect_shapes) = messages(&game.get("effects"), dimensions, &["at", "tick"])?;
+    let mut schema = Schema {
+        seats,
+        tick_rate,
+        dimensions,
+        steps_per_metre: 1.0 / precision,
+        hold_ms: (hold_seconds * 1000.0) as u32,
+        rounds: rounds(&game.get("rounds"), seats, tick_rate)?,
+        bots: bots(&game.get("bots"), seats)?,
+        teams: teams.len() as u16,
+        kinds: kinds.kinds,
+        input: kinds.input,
+        options: options.layout,
+        events,
+        commands,
+        effects,
+        room_handlers: RoomHandlers::default(),
+        handler_names: Vec::new(),
+        map,
+    };
+    handlers::bind(&mut schema, &Node::root(&described["handlers"], Source::Rules))?;
+
+    let calls = Op::ALL.iter().map(|op| (format!("{op:?}"), json!(*op as u32)));
+    let shapes = json!({
+        "calls": calls.collect::<serde_json::Map<_, _>>(),
+        "ioLength": IO_LEN,
+        "columns": { "pos": entity::POS, "vel": entity::VEL, "heading": entity::HEADING, "seat": entity::SEAT },
+        "tickRate": tick_rate,
+        "tune": game.get("tune").given().map_or(json!({}), |tune| tune.value.clone()),
+        "teams": teams,
+        "kinds": kinds.shapes,
+        "input": kinds.input_shape,
+        "options": options_shape,
+        "events": event_shapes,
+        "commands": command_shapes,
+        "effects": effect_shapes,
+        "map": map_view,
+    });
+    Ok(Declared { schema, shapes: shapes.to_string() })
+}
+
+fn messages(node: &Node, dimensions: u8, reserved: &[&str]) -> Result<(Vec<Message>, Vec<Value>)> {
+    let declare = |(name, declared): (&str, Node)| {
+        if let Some(taken) = reserved.iter().find_map(|key| declared.get(key).given()) {
+            return taken.error("is built in; give the field another name");
+        }
+        let mut fields = Fields::new(dimensions);
+        let mut shape = fields.add_all(&declared, Place::PLAIN)?;
+        shape["name"] = name.into();
+        Ok((Message { name: name.into(), layout: fields.layout }, shape))
+    };
+    node.members()?.into_iter().map(declare).collect()
+}
+
+fn rounds(node: &Node, seats: u16, tick_rate: u32) -> Result<Rounds> {
+    node.only(&["seconds", "breakSeconds", "countdownSeconds", "minPlayers", "start"])?;
+    let duration = |key: &str, least: f64| {
+        let seconds = node.get(key).given().map(|seconds| seconds.number(least, DAY_SECONDS));
+        seconds.map(|seconds| Ok(ticks(seconds?, tick_rate))).transpose()
+    };
+    let min_players = match node.get("minPlayers").given() {
+        Some(least) => least.whole(0, seats.into())? as u16,
+        None => (!node.value.is_null()).into(),
+    };
+    let automatic = match node.get("start").given() {
+        None => true,
+        Some(start) if start.value == "auto" || start.value == "manual" => start.value == "auto",
+        Some(start) => return start.expected("'auto' or 'manual'"),
+    };
+    Ok(Rounds {
+        live_ticks: duration("seconds", 0.1)?.map(|ticks| ticks.max(1)),
+        break_ticks: duration("breakSeconds", 0.0)?,
+        countdown_ticks: duration("countdownSeconds", 0.0)?.unwrap_or(0),
+        min_players,
+        automatic,
+    })
+}
+
+fn bots(node: &Node, seats: u16) -> Result<Bots> {
+    if node.value.is_null() {
+        return Ok(Bots::default());
+    }
+    node.only(&["keep", "names"])?;
+    for name in node.get("names").items()? {
+        if !(1..=limits::NAME_CHARS as usize).contains(&name.text()?.chars().count()) {
+            return name.error(format!("must have from 1 to {} characters", limits::NAME_CHARS));
+        }
+    }
+    let names = node.get("names").names()?.into_iter().map(String::from).collect();
+    Ok(Bots { keep: node.get("keep").whole(0, seats.into())? as u16, names })
+}
+
+fn point_json(point: DVec3, dimensions: u8) -> Value {
+    let axes = AXES.iter().zip(point.to_array()).take(dimensions.into());
+    Value::Object(axes.map(|(name, axis)| (name.to_string(), json!(axis))).collect())
+}

@@ -1,0 +1,20 @@
+//! The bounds on what one room may hold and do. `docs/rules.md` lists them for authors.
+
+/// Work units that the rules of one tick may use, steps aside.
+pub const TICK_UNITS: u32 = 4_000_000;
+/// Work units after which one handler is stopped.
+pub const HANDLER_UNITS: u32 = TICK_UNITS / 4;
+pub const SEATS: u16 = 4096;
+pub const ENTITIES: u32 = 100_000;
+/// Events and timers that are waiting to be delivered.
+pub const QUEUED_EVENTS: usize = 100_000;
+pub const EFFECTS_PER_TICK: usize = 4096;
+pub const LIST_ITEMS: u32 = 1_000_000;
+pub const TEXT_CHARS: u32 = 65_536;
+pub const MAP_KEY_CHARS: u32 = 64;
+pub const NAME_CHARS: u32 = 24;
+/// The longest reason that a refused command's sender is given.
+pub const REASON_CHARS: usize = 256;
+pub const LOG_LINES_PER_TICK: usize = 64;
+/// The largest magnitude of a position in metres, or of a velocity in metres a second.
+pub const COORDINATE: f64 = 1_000_000.0;

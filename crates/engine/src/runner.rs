@@ -1,0 +1,123 @@
+//! The seam between the engine and whatever executes an author's handlers.
+
+use std::fmt;
+
+use crate::calls::{Buffers, Context, Role};
+use crate::schema::Handler;
+use crate::{EntityId, Layout, Rows, Tick, World, limits};
+
+/// What every invocation costs before its first statement.
+const INVOCATION_UNITS: u32 = 20;
+
+/// Executes handlers: an interpreter on a server, the page's own JavaScript engine in a browser.
+pub trait Runner {
+    /// Calls [`Context::begin`], then runs the handler, passing its engine calls to
+    /// [`Context::call`]. The engine undoes the handler if it threw or used too many units.
+    fn run(&mut self, invocation: Invocation, context: &mut Context<'_>) -> Outcome;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Invocation {
+    pub handler: u32,
+    /// The id of the entity or seat that the handler is about.
+    pub subject: u32,
+    pub tick: u32,
+    /// The work units that the handler may use.
+    pub units: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// The work units that the script counted.
+    pub units: u32,
+    /// The error and where it was thrown, for the author to read.
+    pub thrown: Option<String>,
+}
+
+/// A handler that was undone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    /// Its key path, such as `rules.kinds.runner.tick`.
+    pub handler: String,
+    pub tick: Tick,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    Thrown(String),
+    BudgetSpent,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Fault { handler, tick: Tick(tick), cause } = self;
+        match cause {
+            Cause::Thrown(error) => write!(f, "{handler} threw at tick {tick}: {error}"),
+            Cause::BudgetSpent => write!(
+                f,
+                "{handler} was stopped at tick {tick}: it used more than {} work units. \
+                 Look for an endless loop, or spread the work over ticks with world.unitsLeft",
+                limits::HANDLER_UNITS,
+            ),
+        }
+    }
+}
+
+/// Why a handler's writes were undone.
+pub(crate) enum Undone {
+    Refused(String),
+    Faulted(Fault),
+}
+
+/// A runner, with the buffers that its calls reuse.
+pub(crate) struct Invoker {
+    runner: Box<dyn Runner>,
+    pub buffers: Buffers,
+}
+
+impl Invoker {
+    pub fn new(runner: Box<dyn Runner>) -> Invoker {
+        Invoker { runner, buffers: Buffers::default() }
+    }
+
+    /// Runs one handler, all or nothing, and returns the units that it cost.
+    pub fn invoke(
+        &mut self,
+        world: &mut World,
+        (handler, role): (Handler, Role),
+        subject: EntityId,
+        argument: Option<(&Layout, &Rows)>,
+    ) -> (u32, Result<(), Undone>) {
+        let (mark, tick, limit) = (world.mark(), world.tick, limits::HANDLER_UNITS);
+        let invocation =
+            Invocation { handler: handler.0, subject: subject.0, tick: tick.0, units: limit };
+        let mut context = Context::new(world, &mut self.buffers, role, subject, argument);
+        let outcome = self.runner.run(invocation, &mut context);
+        let (engine_units, refusal) = context.finish();
+        let units = outcome.units.saturating_add(engine_units);
+
+        let fault = |cause| {
+            let handler = world.schema.handler_names[handler.0 as usize].clone();
+            Err(Undone::Faulted(Fault { handler, tick, cause }))
+        };
+        let result = match (refusal, outcome.thrown) {
+            _ if units > limit => fault(Cause::BudgetSpent),
+            (Some(reason), _) => Err(Undone::Refused(reason)),
+            (None, Some(error)) => fault(Cause::Thrown(error)),
+            (None, None) => Ok(()),
+        };
+        if result.is_err() {
+            world.rollback(mark, &mut |_, _| {});
+        }
+        (units.min(limit) + INVOCATION_UNITS, result)
+    }
+
+    /// Runs the step of a body on one tick's input, if its kind has one.
+    pub fn step(&mut self, world: &mut World, body: EntityId, input: &Rows) -> Result<(), Undone> {
+        let schema = world.schema.clone();
+        let step = world.get(body).and_then(|body| schema.kind(body.kind).handlers.step);
+        let Some(step) = step else { return Ok(()) };
+        self.invoke(world, (step, Role::Step), body, Some((&schema.input, input))).1
+    }
+}

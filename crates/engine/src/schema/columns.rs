@@ -1,0 +1,73 @@
+//! The columns that the engine itself puts in front of an author's fields.
+//!
+//! Seats and the round are entities like any other, so they share the undo log, the state hash
+//! and the snapshot codec with everything else.
+
+/// Every declared kind.
+pub mod entity {
+    /// Three words; the third stays zero in 2D.
+    pub const POS: usize = 0;
+    /// Three words, as `POS`.
+    pub const VEL: usize = 3;
+    pub const HEADING: usize = 6;
+    /// Counts teleports, so that views do not interpolate across one.
+    pub const PLACED: usize = 7;
+    /// One more than the seat whose body this is, or zero. It never changes.
+    pub const SEAT: usize = 8;
+}
+
+/// [`KindId::SEAT`](crate::KindId::SEAT).
+pub mod seat {
+    pub const INDEX: usize = 0;
+    pub const DRIVER: usize = 1;
+    pub const AWAY: usize = 2;
+    pub const TEAM: usize = 3;
+    pub const BODY: usize = 4;
+    /// Counts the times that rules moved or replaced the body. Input names the count it was made
+    /// under, and is neutral under any other.
+    pub const PLACEMENT: usize = 5;
+    /// The join options' words follow.
+    pub const OPTIONS: usize = 6;
+
+    pub const NAME_LIST: usize = 0;
+    /// The join options' lists follow.
+    pub const OPTION_LISTS: usize = 1;
+
+    pub const PERSON: u32 = 0;
+    pub const BOT: u32 = 1;
+}
+
+/// [`KindId::ROOM`](crate::KindId::ROOM).
+pub mod room {
+    pub const PHASE: usize = 0;
+    pub const NUMBER: usize = 1;
+    /// The tick at which the phase ends, or zero if it has no timer.
+    pub const ENDS_AT: usize = 2;
+    /// The change of phase that rules have asked for.
+    pub const REQUEST: usize = 3;
+    /// The public seed of the steps' random numbers.
+    pub const STEP_SEED: usize = 4;
+
+    /// Items of seat, team, score and place, each with a name.
+    pub const RESULTS_LIST: usize = 0;
+    /// Items of seat and rank, as rules gave them to `finish`.
+    pub const RANKING_LIST: usize = 1;
+}
+
+/// The values of [`room::PHASE`].
+pub mod phase {
+    pub const NAMES: [&str; 4] = ["lobby", "countdown", "live", "over"];
+    pub const LOBBY: u32 = 0;
+    pub const COUNTDOWN: u32 = 1;
+    pub const LIVE: u32 = 2;
+    pub const OVER: u32 = 3;
+}
+
+/// The values of [`room::REQUEST`].
+pub mod request {
+    pub const NONE: u32 = 0;
+    pub const START: u32 = 1;
+    pub const FINISH_BY_SCORE: u32 = 2;
+    pub const FINISH_BY_RANKING: u32 = 3;
+    pub const LOBBY: u32 = 4;
+}

@@ -1,0 +1,127 @@
+//! What a game declares, in the form that the engine runs on.
+
+pub mod columns;
+mod layout;
+mod scalar;
+
+pub use layout::{Column, Layout, ListColumn, ListForm};
+pub use scalar::Scalar;
+use serde::{Deserialize, Serialize};
+
+use crate::KindId;
+use crate::space::{Map, Shape};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schema {
+    pub seats: u16,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// The axes of a vector: 2 or 3.
+    pub dimensions: u8,
+    /// How finely the positions of other players' entities travel.
+    pub steps_per_metre: f64,
+    /// How long a dropped player's seat is kept.
+    pub hold_ms: u32,
+    pub rounds: Rounds,
+    pub bots: Bots,
+    pub teams: u16,
+    /// The room, the seat, then the author's kinds in the order declared.
+    pub kinds: Vec<Kind>,
+    /// The inputs of all player kinds, merged by name. It has no lists.
+    pub input: Layout,
+    pub options: Layout,
+    pub events: Vec<Message>,
+    pub commands: Vec<Message>,
+    pub effects: Vec<Message>,
+    pub room_handlers: RoomHandlers,
+    /// The key path of each [`Handler`], for error messages.
+    pub handler_names: Vec<String>,
+    pub map: Map,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kind {
+    pub name: String,
+    pub player: bool,
+    pub body: Shape,
+    pub layout: Layout,
+    /// The word of the field marked `score`.
+    pub score: Option<u16>,
+    pub handlers: KindHandlers,
+}
+
+/// An event, a command or an effect.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub name: String,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rounds {
+    pub live_ticks: Option<u32>,
+    pub break_ticks: Option<u32>,
+    pub countdown_ticks: u32,
+    pub min_players: u16,
+    /// Whether a round starts by itself once enough seats are taken.
+    pub automatic: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bots {
+    pub keep: u16,
+    pub names: Vec<String>,
+}
+
+/// One of the author's functions, by its position in the script's table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Handler(pub u32);
+
+/// The room's own `tick`, `on` and `commands` are those of [`KindId::ROOM`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct KindHandlers {
+    pub step: Option<Handler>,
+    pub tick: Option<Handler>,
+    pub think: Option<Handler>,
+    /// By position in [`Schema::events`].
+    pub on: Vec<Option<Handler>>,
+    /// By position in [`Schema::commands`].
+    pub commands: Vec<Option<Handler>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RoomHandlers {
+    pub start: Option<Handler>,
+    pub join: Option<Handler>,
+    pub leave: Option<Handler>,
+    pub round_start: Option<Handler>,
+    pub round_over: Option<Handler>,
+}
+
+impl Schema {
+    pub fn kind(&self, kind: KindId) -> &Kind {
+        &self.kinds[kind.index()]
+    }
+
+    pub fn kind_named(&self, name: &str) -> Option<KindId> {
+        self.kinds.iter().position(|kind| kind.name == name).map(|index| KindId(index as u16))
+    }
+
+    /// The whole ticks nearest to a duration.
+    pub fn ticks(&self, seconds: f64) -> u32 {
+        ticks(seconds, self.tick_rate)
+    }
+
+    /// The form in which a build hands its schema to replicas of the same build.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("a schema has only sized collections")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Schema, postcard::Error> {
+        postcard::from_bytes(bytes)
+    }
+}
+
+pub(crate) fn ticks(seconds: f64, tick_rate: u32) -> u32 {
+    (seconds * f64::from(tick_rate)).round() as u32
+}

@@ -1,0 +1,121 @@
+//! The round's phases, and its results.
+
+use super::Simulation;
+use crate::schema::columns::{phase, request, room, seat};
+use crate::{Entity, EntityId, KindId, Rows, Seat};
+
+impl Simulation {
+    /// Before the tick's play: starts what is due to start.
+    pub(super) fn open_round_phase(&mut self) {
+        self.grant_request();
+        let rounds = &self.schema.rounds;
+        let ready =
+            rounds.automatic && self.world.all(KindId::SEAT).len() >= rounds.min_players.into();
+        match (self.world.room_word(room::PHASE), self.phase_is_due()) {
+            (phase::LOBBY, _) | (phase::OVER, true) if ready => self.start_round(),
+            (phase::OVER, true) => self.enter(phase::LOBBY, None),
+            (phase::COUNTDOWN, true) => self.enter(phase::LIVE, rounds.live_ticks),
+            _ => {}
+        }
+    }
+
+    /// After the tick's play, so that a point scored in a round's last tick counts.
+    pub(super) fn close_round_phase(&mut self) {
+        self.grant_request();
+        if self.world.room_word(room::PHASE) == phase::LIVE && self.phase_is_due() {
+            self.finish_round(false);
+        }
+    }
+
+    fn phase_is_due(&self) -> bool {
+        (1..=self.world.tick.0).contains(&self.world.room_word(room::ENDS_AT))
+    }
+
+    fn grant_request(&mut self) {
+        let request = self.world.room_word(room::REQUEST);
+        self.world.set_word(EntityId::ROOM, room::REQUEST, request::NONE);
+        let under_way = matches!(self.world.room_word(room::PHASE), phase::COUNTDOWN | phase::LIVE);
+        match request {
+            request::START => self.start_round(),
+            request::LOBBY => self.enter(phase::LOBBY, None),
+            request::FINISH_BY_SCORE if under_way => self.finish_round(false),
+            request::FINISH_BY_RANKING if under_way => self.finish_round(true),
+            _ => {}
+        }
+    }
+
+    fn enter(&mut self, phase: u32, ticks: Option<u32>) {
+        let ends_at = ticks.map_or(0, |ticks| self.world.tick.after(ticks).0);
+        self.world.set_word(EntityId::ROOM, room::PHASE, phase);
+        self.world.set_word(EntityId::ROOM, room::ENDS_AT, ends_at);
+        self.world.commit();
+    }
+
+    fn start_round(&mut self) {
+        let number = self.world.room_word(room::NUMBER).saturating_add(1);
+        self.world.set_word(EntityId::ROOM, room::NUMBER, number);
+        self.world.set_list(EntityId::ROOM, room::RESULTS_LIST, Rows::default());
+        match self.schema.rounds.countdown_ticks {
+            0 => self.enter(phase::LIVE, self.schema.rounds.live_ticks),
+            ticks => self.enter(phase::COUNTDOWN, Some(ticks)),
+        }
+        self.rule(self.schema.room_handlers.round_start, EntityId::ROOM);
+    }
+
+    fn finish_round(&mut self, ranked: bool) {
+        let results = self.results(ranked);
+        self.world.set_list(EntityId::ROOM, room::RESULTS_LIST, results);
+        self.enter(phase::OVER, self.schema.rounds.break_ticks);
+        self.rule(self.schema.room_handlers.round_over, EntityId::ROOM);
+    }
+
+    /// Every seat, best first. Equals share a place, and the places after them are skipped.
+    fn results(&self, ranked: bool) -> Rows {
+        let ranks = self.given_ranks();
+        let badness =
+            |seat: Seat| if ranked { ranks[seat.index()] } else { 0.0 - self.score(seat) };
+        let mut order: Vec<(f64, Seat, &Entity)> =
+            self.world.seats().map(|(seat, holder)| (badness(seat), seat, holder)).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let item = &self.world.layout(KindId::ROOM).lists[room::RESULTS_LIST].item;
+        let mut results = Rows { len: order.len() as u32, ..Rows::default() };
+        for (badness, seat, holder) in &order {
+            let place = 1 + order.partition_point(|other| other.0 < *badness);
+            let team = holder.row.words[seat::TEAM];
+            let mut words = [0; 4];
+            item.store(
+                0,
+                &[seat.0.into(), team.into(), self.score(*seat), place as f64],
+                &mut words,
+            );
+            results.words.extend(words);
+            results.lists.push(holder.row.lists[seat::NAME_LIST].clone());
+        }
+        results
+    }
+
+    /// By seat, the rank that rules gave to `finish`. A seat that they left out comes last.
+    fn given_ranks(&self) -> Vec<f64> {
+        let mut ranks = vec![f64::INFINITY; self.schema.seats.into()];
+        let ranking =
+            self.world.get(EntityId::ROOM).map(|room| &room.row.lists[room::RANKING_LIST]);
+        for pair in ranking.iter().flat_map(|ranking| ranking.words.chunks(2)) {
+            if let Some(rank) = ranks.get_mut(pair[0] as usize) {
+                *rank = rank.min(pair[1].into());
+            }
+        }
+        ranks
+    }
+
+    /// The field marked `score`, on the seat or on its body.
+    fn score(&self, seat: Seat) -> f64 {
+        let score_of = |entity: &Entity| {
+            let kind = self.schema.kind(entity.kind);
+            let column = usize::from(kind.score?);
+            Some(kind.layout.words[column].scalar.load(entity.row.words[column]))
+        };
+        let holders = [self.world.seat(seat), self.world.body(seat)];
+        holders.into_iter().flatten().find_map(score_of).unwrap_or(0.0)
+    }
+}

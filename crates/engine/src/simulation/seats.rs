@@ -1,0 +1,82 @@
+//! People and bots taking seats and leaving them.
+
+use super::{Record, Simulation};
+use crate::schema::columns::seat;
+use crate::{KindId, Rows, Seat};
+
+impl Simulation {
+    pub(super) fn change_seats(&mut self, records: &[Record]) {
+        for record in records {
+            match record {
+                Record::Join { seat, name, options } => {
+                    self.leave(*seat);
+                    self.join(*seat, seat::PERSON, name, options);
+                }
+                Record::Leave { seat } => self.leave(*seat),
+                Record::Away { seat, away } => {
+                    if let Some(holder) = self.world.seat(*seat) {
+                        self.world.set_word(holder.id, seat::AWAY, (*away).into());
+                    }
+                }
+                Record::Command { .. } | Record::Input { .. } => {}
+            }
+        }
+        while self.world.all(KindId::SEAT).len() < self.schema.bots.keep.into() {
+            let mut seats = (0..self.schema.seats).map(Seat);
+            let free = seats.find(|seat| self.world.seat(*seat).is_none());
+            let seat = free.expect("bots.keep is at most the number of seats");
+            if !self.join(seat, seat::BOT, &self.bot_name(seat), &self.schema.options.init()) {
+                break;
+            }
+        }
+        self.world.commit();
+    }
+
+    /// False if the room has run out of entity ids.
+    fn join(&mut self, seat: Seat, driver: u32, name: &str, options: &Rows) -> bool {
+        let mut row = self.world.layout(KindId::SEAT).init();
+        row.words[seat::INDEX] = seat.0.into();
+        row.words[seat::DRIVER] = driver;
+        row.words[seat::TEAM] = self.smallest_team();
+        row.words[seat::OPTIONS..][..options.words.len()].copy_from_slice(&options.words);
+        row.lists[seat::NAME_LIST] = Rows::text(name);
+        row.lists[seat::OPTION_LISTS..][..options.lists.len()].clone_from_slice(&options.lists);
+        let Some(holder) = self.world.spawn(KindId::SEAT, row) else { return false };
+        self.rule(self.schema.room_handlers.join, holder);
+        true
+    }
+
+    fn leave(&mut self, seat: Seat) {
+        let Some(holder) = self.world.seat(seat).map(|holder| holder.id) else { return };
+        self.rule(self.schema.room_handlers.leave, holder);
+        if let Some(body) = self.world.body(seat) {
+            self.world.despawn(body.id);
+        }
+        self.world.despawn(holder);
+        self.world.commit();
+    }
+
+    /// The team with the fewest seats; among those, with the fewest people; then the first.
+    fn smallest_team(&self) -> u32 {
+        let mut sizes = vec![(0, 0); self.schema.teams.into()];
+        if sizes.is_empty() {
+            return 0;
+        }
+        for (_, holder) in self.world.seats() {
+            let (seats, people) = &mut sizes[holder.row.words[seat::TEAM] as usize];
+            *seats += 1;
+            *people += u32::from(holder.row.words[seat::DRIVER] == seat::PERSON);
+        }
+        (0..sizes.len()).min_by_key(|team| sizes[*team]).unwrap_or(0) as u32
+    }
+
+    /// The first declared name that nobody in the room has.
+    fn bot_name(&self, seat: Seat) -> String {
+        let unused = |name: &&String| {
+            let name = Rows::text(name);
+            self.world.seats().all(|(_, holder)| holder.row.lists[seat::NAME_LIST] != name)
+        };
+        let declared = self.schema.bots.names.iter().find(unused);
+        declared.cloned().unwrap_or_else(|| format!("Bot {}", seat.0 + 1))
+    }
+}

@@ -1,0 +1,222 @@
+//! A quadtree (an octree in 3D) over the positions of one kind's entities.
+//!
+//! It adapts to any scale and any clustering, so there is no cell size to tune. A move within a
+//! leaf is one store. Its shape depends on history, so callers order what it finds themselves.
+
+use glam::DVec3;
+
+use super::Aabb;
+use crate::EntityId;
+
+const SPLIT_ABOVE: usize = 16;
+const MERGE_AT: u32 = 8;
+/// Leaves this narrow are not split: their entities stand on one spot.
+const NARROWEST: f64 = 1.0 / 64.0;
+const ROOT: usize = 0;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Index {
+    dimensions: usize,
+    nodes: Vec<Node>,
+    /// The first nodes of unused runs of siblings.
+    spare: Vec<usize>,
+    /// By slot: the leaf that holds the entity, and where in it.
+    homes: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    aabb: Aabb,
+    parent: usize,
+    first_child: Option<usize>,
+    /// The entities in and below this node.
+    count: u32,
+    items: Vec<(EntityId, DVec3)>,
+}
+
+impl Node {
+    fn leaf(aabb: Aabb, parent: usize) -> Node {
+        Node { aabb, parent, first_child: None, count: 0, items: Vec::new() }
+    }
+
+    fn middle(&self) -> DVec3 {
+        (self.aabb.min + self.aabb.max) / 2.0
+    }
+
+    /// Which child a point falls in, or lies nearest to.
+    fn corner(&self, point: DVec3) -> usize {
+        point.cmpgt(self.middle()).bitmask() as usize
+    }
+}
+
+impl Index {
+    pub fn new(dimensions: u8, items: Vec<(EntityId, DVec3)>) -> Index {
+        let dimensions = dimensions.into();
+        let mut index =
+            Index { dimensions, nodes: Vec::new(), spare: Vec::new(), homes: Vec::new() };
+        index.rebuild(items);
+        index
+    }
+
+    /// The root is made twice as wide as its contents, so a spreading crowd rebuilds it rarely.
+    fn rebuild(&mut self, items: Vec<(EntityId, DVec3)>) {
+        let points = items.iter().map(|(_, pos)| Aabb::around(*pos, DVec3::ZERO));
+        let tight = points.reduce(Aabb::joined).unwrap_or(Aabb::around(DVec3::ZERO, DVec3::ZERO));
+        let mut reach = DVec3::splat((tight.max - tight.min).max_element().max(1.0));
+        if self.dimensions == 2 {
+            reach.z = 0.0;
+        }
+        self.nodes = vec![Node::leaf(Aabb::around((tight.min + tight.max) / 2.0, reach), ROOT)];
+        self.spare.clear();
+        for (id, pos) in items {
+            self.insert_below(ROOT, id, pos);
+        }
+    }
+
+    fn fan_out(&self) -> usize {
+        1 << self.dimensions
+    }
+
+    pub fn insert(&mut self, id: EntityId, pos: DVec3) {
+        if self.nodes[ROOT].aabb.contains(pos) {
+            self.insert_below(ROOT, id, pos);
+        } else {
+            let held = self.nodes.iter().flat_map(|node| &node.items).copied();
+            self.rebuild(held.chain([(id, pos)]).collect());
+        }
+    }
+
+    fn insert_below(&mut self, mut at: usize, id: EntityId, pos: DVec3) {
+        self.nodes[at].count += 1;
+        while let Some(first) = self.nodes[at].first_child {
+            at = first + self.nodes[at].corner(pos);
+            self.nodes[at].count += 1;
+        }
+        self.settle(at, id, pos);
+        let leaf = &self.nodes[at];
+        if leaf.items.len() > SPLIT_ABOVE && leaf.aabb.max.x - leaf.aabb.min.x > NARROWEST {
+            self.split(at);
+        }
+    }
+
+    fn settle(&mut self, leaf: usize, id: EntityId, pos: DVec3) {
+        let slot = id.slot() as usize;
+        if self.homes.len() <= slot {
+            self.homes.resize(slot + 1, (0, 0));
+        }
+        self.homes[slot] = (leaf as u32, self.nodes[leaf].items.len() as u32);
+        self.nodes[leaf].items.push((id, pos));
+    }
+
+    fn split(&mut self, at: usize) {
+        let (aabb, middle) = (self.nodes[at].aabb, self.nodes[at].middle());
+        let first = self.spare.pop().unwrap_or(self.nodes.len());
+        self.nodes.resize(self.nodes.len().max(first + self.fan_out()), Node::leaf(aabb, at));
+        for corner in 0..self.fan_out() {
+            let high = glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+            let min = DVec3::select(high, middle, aabb.min);
+            let max = DVec3::select(high, aabb.max, middle);
+            self.nodes[first + corner] = Node::leaf(Aabb { min, max }, at);
+        }
+        self.nodes[at].first_child = Some(first);
+        for (id, pos) in std::mem::take(&mut self.nodes[at].items) {
+            self.insert_below(first + self.nodes[at].corner(pos), id, pos);
+        }
+    }
+
+    pub fn remove(&mut self, id: EntityId) {
+        let (leaf, place) = self.homes[id.slot() as usize];
+        let items = &mut self.nodes[leaf as usize].items;
+        items.swap_remove(place as usize);
+        if let Some((moved, _)) = items.get(place as usize) {
+            self.homes[moved.slot() as usize].1 = place;
+        }
+        let mut at = leaf as usize;
+        loop {
+            self.nodes[at].count -= 1;
+            if self.nodes[at].count <= MERGE_AT {
+                self.merge(at);
+            }
+            if at == ROOT {
+                break;
+            }
+            at = self.nodes[at].parent;
+        }
+    }
+
+    /// The children are leaves: any that held this few was merged on the way up, or never split.
+    fn merge(&mut self, at: usize) {
+        let Some(first) = self.nodes[at].first_child.take() else { return };
+        for child in first..first + self.fan_out() {
+            for (id, pos) in std::mem::take(&mut self.nodes[child].items) {
+                self.settle(at, id, pos);
+            }
+        }
+        self.spare.push(first);
+    }
+
+    pub fn relocate(&mut self, id: EntityId, pos: DVec3) {
+        let (leaf, place) = self.homes[id.slot() as usize];
+        let leaf = &mut self.nodes[leaf as usize];
+        if leaf.aabb.contains(pos) {
+            leaf.items[place as usize].1 = pos;
+        } else {
+            self.remove(id);
+            self.insert(id, pos);
+        }
+    }
+
+    /// Calls `found` for every entity in the leaves that `worth_entering` accepts.
+    pub fn search(
+        &self,
+        worth_entering: &impl Fn(&Aabb) -> bool,
+        found: &mut impl FnMut(EntityId, DVec3),
+    ) {
+        self.search_below(ROOT, worth_entering, found);
+    }
+
+    fn search_below(
+        &self,
+        at: usize,
+        worth_entering: &impl Fn(&Aabb) -> bool,
+        found: &mut impl FnMut(EntityId, DVec3),
+    ) {
+        let node = &self.nodes[at];
+        if node.count == 0 || !worth_entering(&node.aabb) {
+            return;
+        }
+        match node.first_child {
+            Some(first) => (first..first + self.fan_out())
+                .for_each(|child| self.search_below(child, worth_entering, found)),
+            None => node.items.iter().for_each(|(id, pos)| found(*id, *pos)),
+        }
+    }
+
+    /// The entity nearest to a point, the lowest id among equals.
+    pub fn nearest(&self, to: DVec3, within: f64, except: EntityId) -> Option<EntityId> {
+        const NOBODY: EntityId = EntityId(u32::MAX);
+        let mut best = (within * within, NOBODY);
+        self.nearest_below(ROOT, to, except, &mut best);
+        Some(best.1).filter(|id| *id != NOBODY)
+    }
+
+    fn nearest_below(&self, at: usize, to: DVec3, except: EntityId, best: &mut (f64, EntityId)) {
+        let node = &self.nodes[at];
+        if node.count == 0 || node.aabb.distance_squared(to) > best.0 {
+            return;
+        }
+        if let Some(first) = node.first_child {
+            // The point's own corner goes first, which lets the others be skipped.
+            let own = node.corner(to) % self.fan_out();
+            for flip in 0..self.fan_out() {
+                self.nearest_below(first + (own ^ flip), to, except, best);
+            }
+        }
+        for (id, pos) in &node.items {
+            let candidate = (pos.distance_squared(to), *id);
+            if candidate < *best && *id != except {
+                *best = candidate;
+            }
+        }
+    }
+}

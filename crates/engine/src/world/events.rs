@@ -1,0 +1,49 @@
+//! Events that wait to be delivered. A timer is an event that is due later.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::{EntityId, Rows, Tick};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Event {
+    /// Counts up as events are sent, and is the number that `cancel` takes.
+    pub number: u32,
+    pub due: Tick,
+    pub target: EntityId,
+    /// A position in `Schema::events`.
+    pub message: u16,
+    pub payload: Rows,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Events {
+    queue: BTreeMap<(Tick, u32), Event>,
+    due_by_number: BTreeMap<u32, Tick>,
+}
+
+impl Events {
+    pub fn len(&self) -> usize {
+        self.queue.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Event> {
+        self.queue.values()
+    }
+
+    pub fn insert(&mut self, event: Event) {
+        self.due_by_number.insert(event.number, event.due);
+        self.queue.insert((event.due, event.number), event);
+    }
+
+    pub fn remove(&mut self, number: u32) -> Option<Event> {
+        let due = self.due_by_number.remove(&number)?;
+        self.queue.remove(&(due, number))
+    }
+
+    pub fn pop_due(&mut self, now: Tick) -> Option<Event> {
+        let (&(due, number), _) = self.queue.first_key_value()?;
+        if due <= now { self.remove(number) } else { None }
+    }
+}

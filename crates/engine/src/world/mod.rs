@@ -1,0 +1,294 @@
+//! All of a room's state, and the writes that change it.
+
+mod entities;
+mod events;
+mod journal;
+mod queries;
+
+use std::sync::Arc;
+
+use entities::Entities;
+pub use entities::Entity;
+pub(crate) use events::Event;
+use events::Events;
+use glam::DVec3;
+use journal::Undo;
+pub use journal::{Changes, Mark};
+pub(crate) use queries::Found;
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use crate::schema::columns::{entity, room, seat};
+use crate::{
+    Change, Edit, EntityId, KindId, Layout, Rows, Scalar, Schema, Seat, Tick, ValueError, limits,
+};
+
+/// Something for views to show once. It is not state.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    /// A position in [`Schema::effects`].
+    pub message: u16,
+    pub at: Option<DVec3>,
+    pub payload: Rows,
+}
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub(crate) schema: Arc<Schema>,
+    pub(crate) tick: Tick,
+    pub(crate) effects: Vec<Effect>,
+    entities: Entities,
+    events: Events,
+    last_event: u32,
+    /// A cipher, so that the rolls that players see tell them nothing about the next.
+    random: ChaCha8Rng,
+    undo: Vec<Undo>,
+    changes: Changes,
+}
+
+impl World {
+    /// A world with nothing in it, for a replica to fill.
+    pub fn empty(schema: Arc<Schema>) -> World {
+        World {
+            entities: Entities::new(&schema),
+            schema,
+            tick: Tick(0),
+            effects: Vec::new(),
+            events: Events::default(),
+            last_event: 0,
+            random: ChaCha8Rng::from_seed([0; 32]),
+            undo: Vec::new(),
+            changes: Changes::default(),
+        }
+    }
+
+    /// A room before its first tick.
+    pub fn new(schema: Arc<Schema>, seed: [u8; 32]) -> World {
+        let mut world = World { random: ChaCha8Rng::from_seed(seed), ..World::empty(schema) };
+        let mut row = world.layout(KindId::ROOM).init();
+        row.words[room::STEP_SEED] = world.random.next_u32();
+        world.spawn(KindId::ROOM, row);
+        world.commit();
+        world
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub fn layout(&self, kind: KindId) -> &Layout {
+        &self.schema.kind(kind).layout
+    }
+
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// A living entity.
+    #[inline]
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.entities.find(id).and_then(|(entity, alive)| alive.then_some(entity))
+    }
+
+    /// A living entity, or one that was despawned since the last commit.
+    #[inline]
+    pub(crate) fn readable(&self, id: EntityId) -> Option<&Entity> {
+        self.entities.find(id).map(|(entity, _)| entity)
+    }
+
+    pub fn in_slot(&self, slot: u32) -> Option<&Entity> {
+        self.entities.slots.get(slot as usize).filter(|slot| slot.alive)?.entity.as_ref()
+    }
+
+    /// Every living entity, by id.
+    pub fn entities(&self) -> impl Iterator<Item = &Entity> {
+        (0..self.entities.slots.len() as u32).filter_map(|slot| self.in_slot(slot))
+    }
+
+    /// The living entities of one kind, by id.
+    pub fn all(&self, kind: KindId) -> impl ExactSizeIterator<Item = EntityId> {
+        self.entities.of_kind(kind).iter().copied()
+    }
+
+    /// The entity that holds an occupied seat's columns.
+    pub fn seat(&self, seat: Seat) -> Option<&Entity> {
+        self.get(self.entities.seat(seat)?)
+    }
+
+    /// The occupied seats, in order.
+    pub fn seats(&self) -> impl Iterator<Item = (Seat, &Entity)> {
+        (0..self.schema.seats).map(Seat).filter_map(|seat| Some((seat, self.seat(seat)?)))
+    }
+
+    pub fn body(&self, seat: Seat) -> Option<&Entity> {
+        self.get(EntityId(self.seat(seat)?.row.words[seat::BODY]))
+    }
+
+    /// One of the [`room`] columns.
+    pub fn room_word(&self, column: usize) -> u32 {
+        self.get(EntityId::ROOM).map_or(0, |room| room.row.words[column])
+    }
+
+    /// A fingerprint of all state, the same on every platform.
+    pub fn hash(&self) -> u64 {
+        let slots = self.entities.slots.iter().map(|slot| {
+            (slot.generation, slot.entity.as_ref().map(|entity| (entity.kind, &entity.row)))
+        });
+        let state = (
+            self.tick,
+            slots.collect::<Vec<_>>(),
+            self.events.iter().collect::<Vec<_>>(),
+            self.last_event,
+            self.random.get_word_pos(),
+        );
+        let bytes = postcard::to_allocvec(&state).expect("state has only sized collections");
+        xxhash_rust::xxh64::xxh64(&bytes, 0)
+    }
+}
+
+/// Writes that can be undone. Each takes the id of a living entity.
+impl World {
+    /// `None` if the room is at its limit of entities.
+    pub(crate) fn spawn(&mut self, kind: KindId, row: Rows) -> Option<EntityId> {
+        let full = kind.is_declared() && self.entities.count() >= limits::ENTITIES as usize;
+        let id = self.entities.next_id().filter(|_| !full)?;
+        self.entities.insert(Entity { id, kind, row });
+        self.undo.push(Undo::Spawn(id));
+        Some(id)
+    }
+
+    pub(crate) fn despawn(&mut self, id: EntityId) {
+        if let Some(seat) = self.entities.known(id).seat() {
+            self.set_body(seat, None);
+        }
+        self.entities.set_alive(id, false);
+        self.undo.push(Undo::Despawn(id));
+    }
+
+    pub(crate) fn set_body(&mut self, seat: Seat, body: Option<EntityId>) {
+        if let Some(holder) = self.entities.seat(seat) {
+            self.set_word(holder, seat::BODY, body.map_or(0, |id| id.0));
+            self.count_up(holder, seat::PLACEMENT);
+        }
+    }
+
+    /// Teleports an entity. With `by_surprise`, input that its player made before is void.
+    pub(crate) fn place(&mut self, id: EntityId, at: DVec3, by_surprise: bool) {
+        self.set_vector(id, entity::POS, at);
+        self.set_vector(id, entity::VEL, DVec3::ZERO);
+        self.count_up(id, entity::PLACED);
+        let seat = self.entities.known(id).seat().filter(|_| by_surprise);
+        if let Some(holder) = seat.and_then(|seat| self.entities.seat(seat)) {
+            self.count_up(holder, seat::PLACEMENT);
+        }
+    }
+
+    fn count_up(&mut self, id: EntityId, column: usize) {
+        let count = self.entities.known(id).row.words[column] as u8;
+        self.set_word(id, column, count.wrapping_add(1).into());
+    }
+
+    pub(crate) fn set_vector(&mut self, id: EntityId, first: usize, vector: DVec3) {
+        self.set_words(id, first, &vector.to_array().map(|axis| Scalar::Coordinate.store(axis)));
+    }
+
+    pub(crate) fn set_word(&mut self, id: EntityId, column: usize, word: u32) {
+        self.set_words(id, column, &[word]);
+    }
+
+    #[inline]
+    pub(crate) fn set_words(&mut self, id: EntityId, first: usize, words: &[u32]) {
+        let stored = &mut self.entities.known(id).row.words[first..first + words.len()];
+        for (offset, (stored, word)) in stored.iter_mut().zip(words).enumerate() {
+            if stored != word {
+                let (column, word) = ((first + offset) as u16, std::mem::replace(stored, *word));
+                self.undo.push(Undo::Word { id, column, word });
+            }
+        }
+        self.entities.wrote(id, first);
+    }
+
+    /// Changes a list, or something inside one.
+    pub(crate) fn edit(&mut self, id: EntityId, edit: Edit) -> Result<(), ValueError> {
+        let inverse = self.apply(id, edit.clone())?;
+        if inverse != edit {
+            self.undo.push(Undo::Edit { id, inverse: Box::new(inverse) });
+            self.changes.edits.push((id, edit));
+        }
+        Ok(())
+    }
+
+    /// Replaces one of the engine's own lists.
+    pub(crate) fn set_list(&mut self, id: EntityId, list: usize, insert: Rows) {
+        let remove = self.entities.known(id).row.lists[list].len;
+        let change = Change::Splice { list: list as u16, at: 0, remove, insert };
+        self.edit(id, Edit { path: Vec::new(), change }).expect("the engine's lists fit");
+    }
+
+    /// Queues an event and returns its number, or `None` if the queue is at its limit.
+    pub(crate) fn send(
+        &mut self,
+        target: EntityId,
+        message: u16,
+        payload: Rows,
+        delay_ticks: u32,
+    ) -> Option<u32> {
+        if self.events.len() >= limits::QUEUED_EVENTS {
+            return None;
+        }
+        // Zero is what a field holds before it is given a timer.
+        let number = self.last_event.wrapping_add(1).max(1);
+        let due = self.tick.after(delay_ticks);
+        self.last_event = number;
+        self.events.insert(Event { number, due, target, message, payload });
+        self.undo.push(Undo::Send(number));
+        Some(number)
+    }
+
+    pub(crate) fn cancel(&mut self, number: u32) -> bool {
+        let Some(event) = self.events.remove(number) else { return false };
+        self.undo.push(Undo::Cancel(Box::new(event)));
+        true
+    }
+
+    pub(crate) fn random_bits(&mut self) -> u64 {
+        self.random.next_u64()
+    }
+}
+
+/// Writes that cannot be undone. No undoable write may be pending.
+impl World {
+    pub(crate) fn pop_due_event(&mut self) -> Option<Event> {
+        self.events.pop_due(self.tick)
+    }
+
+    pub fn set_tick(&mut self, tick: Tick) {
+        self.tick = tick;
+    }
+
+    /// Puts in an entity that a host described, in place of whatever has its slot.
+    pub fn adopt(&mut self, entity: Entity) {
+        self.forget(entity.id.slot());
+        self.entities.insert(entity);
+    }
+
+    pub fn forget(&mut self, slot: u32) {
+        if let Some(id) = self.in_slot(slot).map(|entity| entity.id) {
+            self.entities.set_alive(id, false);
+            // The host may use the slot again, so a predicted spawn must not.
+            self.entities.vacate(id, EntityId::LAST_GENERATION);
+        }
+    }
+
+    /// Overwrites all the words of a living entity.
+    pub fn overwrite(&mut self, id: EntityId, words: &[u32]) {
+        self.entities.known(id).row.words.copy_from_slice(words);
+        self.entities.wrote(id, 0);
+    }
+
+    /// Edits a living entity's lists, and returns the inverse edit.
+    pub fn apply(&mut self, id: EntityId, edit: Edit) -> Result<Edit, ValueError> {
+        let entity = self.entities.known(id);
+        entity.row.apply(&self.schema.kind(entity.kind).layout, edit)
+    }
+}

@@ -1,0 +1,78 @@
+//! Finding entities by place. Every result is ordered by distance or id, never by the index.
+
+use glam::DVec3;
+
+use super::World;
+use crate::space::{Aabb, Contact, Shape};
+use crate::{EntityId, KindId};
+
+/// Entities with the number that they are ordered by.
+pub(crate) type Found = Vec<(f64, EntityId)>;
+
+fn sort(found: &mut Found) {
+    found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+}
+
+impl World {
+    /// The entities whose centres are within `radius`, nearest first.
+    pub(crate) fn near(&mut self, kind: KindId, at: DVec3, radius: f64, found: &mut Found) {
+        let limit = radius * radius.abs();
+        let worth_entering = |aabb: &Aabb| aabb.distance_squared(at) <= limit;
+        found.clear();
+        self.entities.index(kind).search(&worth_entering, &mut |id, pos| {
+            let distance_squared = pos.distance_squared(at);
+            if distance_squared <= limit {
+                found.push((distance_squared, id));
+            }
+        });
+        sort(found);
+    }
+
+    pub(crate) fn nearest(
+        &mut self,
+        kind: KindId,
+        to: DVec3,
+        within: f64,
+        except: EntityId,
+    ) -> Option<EntityId> {
+        (within >= 0.0).then(|| self.entities.index(kind).nearest(to, within, except))?
+    }
+
+    /// The entities whose centres are in a box, by id.
+    pub(crate) fn in_box(&mut self, kind: KindId, area: Aabb, found: &mut Found) {
+        found.clear();
+        self.entities.index(kind).search(&|aabb| aabb.overlaps(&area), &mut |id, pos| {
+            if area.contains(pos) {
+                found.push((0.0, id));
+            }
+        });
+        sort(found);
+    }
+
+    /// What `body` meets first along a path: the map, or a body of the kind in `among` other than
+    /// the entity named there. The map wins a tie, then the lowest id.
+    pub(crate) fn cast(
+        &mut self,
+        body: Shape,
+        from: DVec3,
+        path: DVec3,
+        among: Option<(KindId, EntityId)>,
+    ) -> Option<(Contact, Option<EntityId>)> {
+        let mut first = self.schema.map.cast(body, from, path).map(|contact| (contact, None));
+        let Some((kind, except)) = among else { return first };
+        let shape = self.schema.kind(kind).body.plus(body);
+        // The margin keeps rounding in the index from hiding a graze.
+        let reach = shape.reach() + 1e-3;
+        let worth_entering = |aabb: &Aabb| aabb.grown(reach).entry(from, path).is_some();
+        self.entities.index(kind).search(&worth_entering, &mut |id, pos| {
+            if id != except
+                && let Some(contact) = shape.cast(from - pos, path)
+                && first
+                    .is_none_or(|(best, who)| (contact.fraction, Some(id)) < (best.fraction, who))
+            {
+                first = Some((contact, Some(id)));
+            }
+        });
+        first
+    }
+}

@@ -1,0 +1,147 @@
+//! One seat's input as a timeline: entries that name their tick, and hold until the next.
+//!
+//! The timeline yields one input a tick however many entries arrive, so sending more, or sooner,
+//! buys nothing.
+//!
+//! A late entry shows that for some ticks the host applied a `held` value that the player no
+//! longer had. The difference is a debt, paid as fast as the control's range allows. Each entry
+//! owes only its difference from the one before, over the ticks since it, so nothing is counted
+//! twice however many arrive late together.
+
+use std::collections::VecDeque;
+
+use tickroom_engine::{Scalar, Schema, Tick};
+
+use crate::Time;
+use crate::wire::{Ack, Entry};
+
+/// Entries for ticks further off than this are dropped.
+const EARLIEST: Time = Time::SECOND;
+/// Presses later than this do not fire.
+const LATEST_PRESS: Time = Time::from_ms(250);
+
+#[derive(Debug)]
+pub(crate) struct Timeline {
+    pub ack: Ack,
+    /// Entries whose tick is still to come.
+    early: VecDeque<Entry>,
+    /// The buffers of entries that have been applied, for later ones to use.
+    spare: Vec<Vec<u32>>,
+    /// What holds now, with the presses that have yet to fire.
+    current: Entry,
+    /// By column: `held` steps that are owed.
+    debts: Vec<i32>,
+    /// Debts that the next ticks could not absorb are forgiven after this one.
+    settle_by: Tick,
+    /// The tick that was next when the player was last heard.
+    heard_before: Tick,
+    /// Input from before this tick has been written off.
+    counted_from: Tick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TooEarly;
+
+impl Timeline {
+    /// `next` is the tick that runs next, here and below.
+    pub fn new(schema: &Schema, next: Tick) -> Timeline {
+        Timeline {
+            ack: Ack::default(),
+            early: VecDeque::new(),
+            spare: Vec::new(),
+            current: Entry { words: schema.input.init().words, ..Entry::default() },
+            debts: vec![0; schema.input.words.len()],
+            settle_by: next,
+            heard_before: next,
+            counted_from: next,
+        }
+    }
+
+    /// Takes an entry that arrived `lead` before its tick was due.
+    pub fn accept(
+        &mut self,
+        schema: &Schema,
+        entry: &Entry,
+        lead: Time,
+        next: Tick,
+    ) -> Result<(), TooEarly> {
+        if lead > EARLIEST {
+            return Err(TooEarly);
+        }
+        self.heard_before = next;
+        if entry.tick <= self.ack.tick {
+            return Ok(());
+        }
+        self.ack = Ack { tick: entry.tick, lead_ms: lead.as_ms().floor() as i16 };
+        if entry.tick >= next {
+            let mut words = self.spare.pop().unwrap_or_default();
+            words.clone_from(&entry.words);
+            self.early.push_back(Entry { words, ..*entry });
+            return Ok(());
+        }
+        let oldest = self.counted_from.max(Tick(next.0.saturating_sub(schema.tick_rate)));
+        let missed = next.since(entry.tick.max(oldest));
+        self.adopt(schema, entry, missed, lead + LATEST_PRESS >= Time(0));
+        self.settle_by = next.after(schema.tick_rate);
+        Ok(())
+    }
+
+    /// Makes an entry the current one, `missed` ticks after it should have been.
+    fn adopt(&mut self, schema: &Schema, entry: &Entry, missed: u32, presses_fire: bool) {
+        if entry.placement != self.current.placement {
+            // What came before was for a body that has since been placed.
+            self.go_neutral(schema);
+            self.current.placement = entry.placement;
+        }
+        for (at, column) in schema.input.words.iter().enumerate() {
+            let (held, new) = (&mut self.current.words[at], entry.words[at]);
+            match column.scalar {
+                Scalar::Press => *held |= new & u32::from(presses_fire),
+                Scalar::Held => {
+                    self.debts[at] += (new as i32 - *held as i32) * missed as i32;
+                    *held = new;
+                }
+                _ => *held = new,
+            }
+        }
+    }
+
+    fn go_neutral(&mut self, schema: &Schema) {
+        for (word, column) in self.current.words.iter_mut().zip(&schema.input.words) {
+            *word = column.init;
+        }
+        self.debts.fill(0);
+    }
+
+    /// Puts the input for `tick` in `words`, and returns the placement count it was made under.
+    pub fn take(&mut self, schema: &Schema, tick: Tick, words: &mut Vec<u32>) -> u8 {
+        if tick.since(self.heard_before) == schema.tick_rate {
+            self.go_neutral(schema);
+            self.counted_from = tick;
+        }
+        if let Some(entry) = self.early.pop_front_if(|entry| entry.tick <= tick) {
+            self.adopt(schema, &entry, 0, true);
+            self.spare.push(entry.words);
+            if tick.since(self.heard_before) >= schema.tick_rate {
+                // The silence goes on, so this entry holds for its own tick alone.
+                self.heard_before = Tick(tick.next().0 - schema.tick_rate);
+            }
+        }
+        if tick > self.settle_by {
+            self.debts.fill(0);
+        }
+        words.clone_from(&self.current.words);
+        for (at, column) in schema.input.words.iter().enumerate() {
+            match column.scalar {
+                Scalar::Press => self.current.words[at] = 0,
+                Scalar::Held if self.debts[at] != 0 => {
+                    let owed = words[at] as i32 + self.debts[at];
+                    let paid = owed.clamp(-Scalar::HELD_STEPS, Scalar::HELD_STEPS);
+                    (words[at], self.debts[at]) = (paid as u32, owed - paid);
+                }
+                _ => {}
+            }
+        }
+        self.current.placement
+    }
+}

@@ -1,0 +1,156 @@
+//! The client's half of the input timeline: which entries to make, and when to send them.
+
+use std::collections::VecDeque;
+
+use tickroom_engine::{Layout, Scalar, Schema, Tick};
+
+use super::clock::{Clock, Side};
+use super::controls::Controls;
+use crate::Time;
+use crate::wire::{Entry, Header, MAX_FRAME_ENTRIES};
+
+/// An unchanged input is sent this often, so that the host knows that the player is there.
+const HEARTBEAT: Time = Time::from_ms(250);
+/// An entry's time of sending is kept this long for its ack.
+const ACK_PATIENCE_SECONDS: u32 = 30;
+
+#[derive(Debug)]
+pub(super) struct Input {
+    pub clock: Clock,
+    pub controls: Controls,
+    /// The newest tick whose input is final.
+    pub closed: Tick,
+    /// The entries that the host has yet to run or acknowledge, with when each was made.
+    made: VecDeque<(Entry, Time)>,
+    unsent: Vec<Entry>,
+    last_sent_at: Time,
+    hidden: bool,
+}
+
+impl Input {
+    pub fn new(schema: &Schema, now: Time) -> Input {
+        Input {
+            clock: Clock::new(Side::Ahead, schema.tick_rate),
+            controls: Controls::new(&schema.input),
+            closed: Tick(0),
+            made: VecDeque::new(),
+            unsent: Vec::new(),
+            last_sent_at: now,
+            hidden: false,
+        }
+    }
+
+    /// Closes the ticks that have passed. `latest` is the newest snapshot's header.
+    pub fn advance(&mut self, schema: &Schema, now: Time, latest: &Header) {
+        if self.hidden {
+            return;
+        }
+        // The host is at least at `latest`, so this limit keeps entries from being too early.
+        let limit = f64::from(latest.tick.0) + f64::from(schema.tick_rate.max(2));
+        let position = self.clock.read(now, limit);
+        let newest = Tick(position as u32);
+        // Ticks that passed long ago, as in a tab that slept, get no input of their own.
+        self.closed = self.closed.max(Tick(newest.0.saturating_sub(schema.tick_rate)));
+        while self.closed < newest {
+            let words = self.controls.close(&schema.input);
+            self.closed = self.closed.next();
+            let entry = Entry { tick: self.closed, placement: latest.placement, words };
+            let period = Time::of_ticks(1, schema.tick_rate);
+            let heartbeat_due = now - self.last_sent_at + Time(period.0 / 2) >= HEARTBEAT;
+            if heartbeat_due || !self.already_holds(&schema.input, &entry) {
+                self.make(entry, now);
+            }
+        }
+        self.controls.pass(&schema.input, position - f64::from(self.closed.0));
+        // In a slow room, or while the clock waits for snapshots, the newest entry is repeated.
+        if now >= self.repeat_at(schema)
+            && let Some((entry, _)) = self.made.back()
+        {
+            self.unsent.push(entry.clone());
+            self.last_sent_at = now;
+        }
+    }
+
+    fn repeat_at(&self, schema: &Schema) -> Time {
+        let period = Time::of_ticks(1, schema.tick_rate);
+        self.last_sent_at + HEARTBEAT + if period > HEARTBEAT { Time(0) } else { period }
+    }
+
+    fn already_holds(&self, layout: &Layout, entry: &Entry) -> bool {
+        self.made.back().is_some_and(|(last, _)| {
+            last.placement == entry.placement
+                && released(layout, &last.words).eq(entry.words.iter().copied())
+        })
+    }
+
+    fn make(&mut self, entry: Entry, now: Time) {
+        self.unsent.push(entry.clone());
+        self.made.push_back((entry, now));
+        self.last_sent_at = now;
+    }
+
+    /// A hidden tab lets go of its controls, says so once, and is silent until it is shown.
+    pub fn set_hidden(&mut self, schema: &Schema, now: Time, hidden: bool, latest: &Header) {
+        if hidden && !self.hidden {
+            self.controls = Controls::new(&schema.input);
+            self.closed = self.closed.next();
+            let words = schema.input.init().words;
+            self.make(Entry { tick: self.closed, placement: latest.placement, words }, now);
+        }
+        self.hidden = hidden;
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.hidden
+    }
+
+    /// When `advance` next has something to do.
+    pub fn next_due(&self, schema: &Schema) -> Option<Time> {
+        let tick_ends = self.clock.when(f64::from(self.closed.0) + 1.0).filter(|_| !self.hidden)?;
+        Some(if self.made.is_empty() { tick_ends } else { tick_ends.min(self.repeat_at(schema)) })
+    }
+
+    /// The input that the host will apply at `tick`, if every entry arrives in time.
+    pub fn at(&self, layout: &Layout, tick: Tick, placement: u8) -> Vec<u32> {
+        let holding =
+            self.made.iter().rev().map(|(entry, _)| entry).find(|entry| entry.tick <= tick);
+        match holding.filter(|entry| entry.placement == placement) {
+            Some(entry) if entry.tick == tick => entry.words.clone(),
+            Some(entry) => released(layout, &entry.words).collect(),
+            None => layout.init().words,
+        }
+    }
+
+    /// Steers the clock by a new ack, and returns the round trip that it shows.
+    pub fn acknowledge(&mut self, schema: &Schema, now: Time, header: &Header) -> Option<Time> {
+        let (_, sent_at) = self.made.iter().find(|(entry, _)| entry.tick == header.ack.tick)?;
+        // Had the entry left at this time, it would have arrived just as its tick ran.
+        let deadline = *sent_at + Time::from_ms(header.ack.lead_ms.into());
+        self.clock.sample(now, header.ack.tick, deadline);
+        let ticks_since = i64::from(header.tick.0) - i64::from(header.ack.tick.0);
+        Some((now - deadline - Time::of_ticks(ticks_since, schema.tick_rate)).max(Time(0)))
+    }
+
+    /// Forgets the entries that neither a replay nor an ack will need.
+    pub fn prune(&mut self, schema: &Schema, header: &Header) {
+        let stale = Tick(header.tick.0.saturating_sub(ACK_PATIENCE_SECONDS * schema.tick_rate));
+        let done = header.tick.min(header.ack.tick).max(stale);
+        while self.made.get(1).is_some_and(|(next, _)| next.tick <= done) {
+            self.made.pop_front();
+        }
+    }
+
+    /// The entries for one input message.
+    pub fn take_unsent(&mut self) -> Vec<Entry> {
+        self.unsent.drain(..self.unsent.len().min(MAX_FRAME_ENTRIES)).collect()
+    }
+}
+
+/// An entry's words as they hold after its own tick.
+fn released(layout: &Layout, words: &[u32]) -> impl Iterator<Item = u32> {
+    layout
+        .words
+        .iter()
+        .zip(words)
+        .map(|(column, word)| if column.scalar == Scalar::Press { 0 } else { *word })
+}

@@ -1,0 +1,140 @@
+//! Everything but the player's own body, drawn a little in the past.
+//!
+//! Snapshots wait here until the drawing clock reaches their tick. Until then the smooth columns
+//! glide towards the next one; then its other fields, spawns, effects and replies show together.
+
+use std::collections::VecDeque;
+
+use tickroom_engine::{EntityId, KindId, Schema, Seat, Tick};
+
+use super::clock::{Clock, Side};
+use super::view::{View, blend, glides};
+use crate::Time;
+use crate::wire::{Snapshot, Update};
+
+#[derive(Debug)]
+pub(super) struct Scene {
+    clock: Clock,
+    waiting: VecDeque<Snapshot>,
+    /// By slot, as of `tick`.
+    drawn: Vec<Option<Drawn>>,
+    /// The newest snapshot that has been shown.
+    pub tick: Tick,
+    /// The drawing clock's last reading.
+    pub position: f64,
+    values: Vec<f64>,
+}
+
+#[derive(Debug)]
+struct Drawn {
+    id: EntityId,
+    kind: KindId,
+    words: Vec<u32>,
+}
+
+impl Scene {
+    pub fn new(schema: &Schema) -> Scene {
+        Scene {
+            clock: Clock::new(Side::Behind, schema.tick_rate),
+            waiting: VecDeque::new(),
+            drawn: Vec::new(),
+            tick: Tick(0),
+            position: 0.0,
+            values: Vec::new(),
+        }
+    }
+
+    pub fn receive(&mut self, schema: &Schema, now: Time, snapshot: Snapshot) {
+        // Gliding towards a tick starts one tick before it, and needs its snapshot by then.
+        self.clock.sample(now, snapshot.header.tick, now + Time::of_ticks(1, schema.tick_rate));
+        self.waiting.push_back(snapshot);
+    }
+
+    /// When the next waiting snapshot is to be shown.
+    pub fn next_due(&self) -> Option<Time> {
+        self.clock.when(self.waiting.front()?.header.tick.0.into())
+    }
+
+    /// The entities of `own` are left to the prediction.
+    pub fn draw(&mut self, schema: &Schema, now: Time, own: Option<Seat>, view: &mut impl View) {
+        let Some(newest) = self.waiting.back().map(|snapshot| snapshot.header.tick) else { return };
+        self.position = self.clock.read(now, newest.0.into());
+        while let Some(snapshot) = self.waiting.pop_front() {
+            // A snapshot with nothing to glide towards need not wait, so a game of cards answers
+            // at once even at one tick a second.
+            let tick = f64::from(snapshot.header.tick.0);
+            if tick > self.position && self.glide(schema, &snapshot, view) {
+                self.waiting.push_front(snapshot);
+                break;
+            }
+            self.show(schema, snapshot, own, view);
+        }
+    }
+
+    /// Draws the way towards a snapshot. False if nothing in it moves.
+    fn glide(&mut self, schema: &Schema, next: &Snapshot, view: &mut impl View) -> bool {
+        let span = f64::from(next.header.tick.since(self.tick));
+        let fraction = ((self.position - f64::from(self.tick.0)) / span).max(0.0);
+        let mut any = false;
+        for update in &next.updates {
+            let (id, to) = match update {
+                Update::Changed { id, words, .. } => (*id, words),
+                Update::Whole(entity) => (entity.id, &entity.row.words),
+                Update::Removed { .. } => continue,
+            };
+            let drawn = self.drawn.get(id.slot() as usize).and_then(Option::as_ref);
+            if let Some(Drawn { kind, words, .. }) = drawn.filter(|drawn| drawn.id == id)
+                && words.len() == to.len()
+                && glides(schema, *kind, words, to)
+            {
+                blend(schema, *kind, words, Some((words, to, fraction)), &mut self.values);
+                view.values(id, &self.values);
+                any = true;
+            }
+        }
+        any
+    }
+
+    fn show(
+        &mut self,
+        schema: &Schema,
+        snapshot: Snapshot,
+        own: Option<Seat>,
+        view: &mut impl View,
+    ) {
+        self.tick = snapshot.header.tick;
+        for update in snapshot.updates {
+            match update {
+                Update::Removed { slot } => self.vacate(slot, None, view),
+                Update::Whole(entity) => {
+                    let (id, kind, slot) = (entity.id, entity.kind, entity.id.slot() as usize);
+                    self.vacate(id.slot(), Some(id), view);
+                    if own.is_none() || entity.seat() != own {
+                        view.enter(&entity);
+                        self.drawn.resize_with(self.drawn.len().max(slot + 1), || None);
+                        self.drawn[slot] = Some(Drawn { id, kind, words: entity.row.words });
+                    }
+                }
+                Update::Changed { id, words, edits } => {
+                    let Some(Some(drawn)) = self.drawn.get_mut(id.slot() as usize) else {
+                        continue;
+                    };
+                    edits.iter().for_each(|edit| view.edit(id, drawn.kind, edit));
+                    blend(schema, drawn.kind, &words, None, &mut self.values);
+                    view.values(id, &self.values);
+                    drawn.words = words;
+                }
+            }
+        }
+        snapshot.effects.iter().for_each(|effect| view.effect(self.tick, effect));
+        snapshot.replies.iter().for_each(|(ticket, verdict)| view.reply(*ticket, verdict));
+    }
+
+    /// Empties a slot. Its entity leaves the view, unless it is the `successor`.
+    fn vacate(&mut self, slot: u32, successor: Option<EntityId>, view: &mut impl View) {
+        let drawn = self.drawn.get_mut(slot as usize).and_then(Option::take);
+        if let Some(drawn) = drawn.filter(|drawn| Some(drawn.id) != successor) {
+            view.leave(drawn.id);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What a replica tells whoever draws it, and the blending of values between two ticks.
+
+use std::f64::consts::{PI, TAU};
+
+use tickroom_engine::schema::columns::entity::PLACED;
+use tickroom_engine::{Edit, Effect, Entity, EntityId, KindId, Scalar, Schema, Tick, Verdict};
+
+/// Receives only what changed, so drawing a frame costs what moves, not the room's size.
+pub trait View {
+    /// An entity appears or, if its id is known, is replaced whole.
+    fn enter(&mut self, _entity: &Entity) {}
+    fn leave(&mut self, _id: EntityId) {}
+    /// An entity's words as they are to be drawn, one value for each column.
+    fn values(&mut self, _id: EntityId, _values: &[f64]) {}
+    fn edit(&mut self, _id: EntityId, _kind: KindId, _edit: &Edit) {}
+    fn effect(&mut self, _tick: Tick, _effect: &Effect) {}
+    fn reply(&mut self, _ticket: u32, _verdict: &Verdict) {}
+}
+
+/// Draws nothing.
+impl View for () {}
+
+/// Whether anything moves smoothly from one row to the other. Nothing does across a teleport.
+pub(super) fn glides(schema: &Schema, kind: KindId, from: &[u32], to: &[u32]) -> bool {
+    let mut columns = schema.kind(kind).layout.words.iter().zip(from.iter().zip(to));
+    !(kind.is_declared() && from[PLACED] != to[PLACED])
+        && columns.any(|(column, (from, to))| column.smooth && from != to)
+}
+
+/// Fills `values` from `shown`, but with the smooth columns part of the way along `glide`.
+pub(super) fn blend(
+    schema: &Schema,
+    kind: KindId,
+    shown: &[u32],
+    glide: Option<(&[u32], &[u32], f64)>,
+    values: &mut Vec<f64>,
+) {
+    values.clear();
+    for (at, column) in schema.kind(kind).layout.words.iter().enumerate() {
+        let scalar = column.scalar;
+        values.push(match glide {
+            Some((from, to, fraction)) if column.smooth => {
+                let (from, to) = (scalar.load(from[at]), scalar.load(to[at]));
+                wrapped(scalar, from + wrapped(scalar, to - from) * fraction)
+            }
+            _ => scalar.load(shown[at]),
+        });
+    }
+}
+
+/// An angle, or a difference of angles, brought into [-π, π): the short way round.
+pub(super) fn wrapped(scalar: Scalar, value: f64) -> f64 {
+    if scalar == Scalar::Angle { value - TAU * ((value + PI) / TAU).floor() } else { value }
+}

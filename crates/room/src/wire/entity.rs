@@ -1,0 +1,304 @@
+//! One entity on the wire: whole, or as a change from what the reader holds.
+//!
+//! A player's own body travels exactly, since prediction starts from it. Every other pose travels
+//! as a [`Motion`], in whole steps, and a change sends only how far the position is from where
+//! the motion was heading.
+
+use tickroom_engine::schema::columns::entity::{HEADING, PLACED, POS, SEAT, VEL};
+use tickroom_engine::{Edit, Entity, EntityId, KindId, Layout, Scalar, Schema, Seat, Tick};
+
+use super::bits::{Malformed, Reader, Result, Writer};
+use super::values::{
+    read_difference, read_edit, read_items, read_word, write_difference, write_edit, write_items,
+    write_word,
+};
+
+/// Who an encoding is for. Each is made once a tick and shared by all in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// The seat whose body the entity is.
+    Owner,
+    Others,
+}
+
+impl Audience {
+    pub fn of(owner: Option<Seat>, reader: Option<Seat>) -> Audience {
+        if owner.is_some() && owner == reader { Audience::Owner } else { Audience::Others }
+    }
+}
+
+/// A pose as others receive it. Both ends keep one for each entity, and keep it the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Motion {
+    pos: [i32; 3],
+    /// In steps a tick.
+    vel: [i32; 3],
+    /// In 256ths of a turn.
+    heading: u8,
+    /// How far `pos` moved in the tick `moved_at`.
+    drift: [i32; 3],
+    moved_at: Tick,
+}
+
+impl Motion {
+    /// The motion of an entity that has just appeared.
+    pub fn of(schema: &Schema, entity: &Entity) -> Motion {
+        if !entity.kind.is_declared() {
+            return Motion::default();
+        }
+        let steps = |axis: f64, scale: f64| (axis * scale + 0.5f64.copysign(axis)) as i32;
+        let per_tick = schema.steps_per_metre / f64::from(schema.tick_rate);
+        Motion {
+            pos: entity.pos().to_array().map(|axis| steps(axis, schema.steps_per_metre)),
+            vel: entity.vel().to_array().map(|axis| steps(axis, per_tick)),
+            heading: ((entity.row.words[HEADING] + 128) >> 8) as u8,
+            ..Motion::default()
+        }
+    }
+
+    /// This motion as the successor of `old`.
+    #[must_use]
+    pub fn following(self, old: &Motion, tick: Tick, teleported: bool) -> Motion {
+        if teleported || self.pos == old.pos {
+            return Motion { drift: [0; 3], moved_at: Tick(0), ..self };
+        }
+        Motion {
+            drift: [0, 1, 2].map(|axis| self.pos[axis].wrapping_sub(old.pos[axis])),
+            moved_at: tick,
+            ..self
+        }
+    }
+
+    /// Where the position is expected at `tick`: moved by the new velocity or, in a game that
+    /// leaves `vel` alone, as it moved in the tick before.
+    fn expected(&self, vel: [i32; 3], tick: Tick) -> [i32; 3] {
+        let step = match vel {
+            [0, 0, 0] if self.moved_at.next() == tick => self.drift,
+            _ => vel,
+        };
+        [0, 1, 2].map(|axis| self.pos[axis].wrapping_add(step[axis]))
+    }
+
+    fn same_pose(&self, other: &Motion) -> bool {
+        (self.pos, self.vel, self.heading) == (other.pos, other.vel, other.heading)
+    }
+
+    fn store(&self, schema: &Schema, words: &mut [u32]) {
+        let metres = |steps: i32| f64::from(steps) / schema.steps_per_metre;
+        for axis in 0..3 {
+            words[POS + axis] = Scalar::Coordinate.store(metres(self.pos[axis]));
+            words[VEL + axis] =
+                Scalar::Coordinate.store(metres(self.vel[axis]) * f64::from(schema.tick_rate));
+        }
+        words[HEADING] = u32::from(self.heading) << 8;
+    }
+}
+
+fn write_steps(out: &mut Writer, schema: &Schema, (from, to): ([i32; 3], [i32; 3]), order: u32) {
+    (0..schema.dimensions.into())
+        .for_each(|axis: usize| out.int(to[axis].wrapping_sub(from[axis]), order));
+}
+
+fn read_steps(
+    from: &mut Reader,
+    schema: &Schema,
+    mut steps: [i32; 3],
+    order: u32,
+) -> Result<[i32; 3]> {
+    for axis in &mut steps[..schema.dimensions.into()] {
+        *axis = axis.wrapping_add(from.int(order)?);
+    }
+    Ok(steps)
+}
+
+/// The columns of an exact pose, velocity first.
+fn pose_columns(schema: &Schema) -> impl Iterator<Item = usize> {
+    let axes = usize::from(schema.dimensions);
+    (VEL..VEL + axes).chain(POS..POS + axes).chain([HEADING])
+}
+
+/// What an exact pose's column is expected to be, given the new velocity in `new`.
+fn expected_word(schema: &Schema, column: usize, old: &[u32], new: &[u32]) -> u32 {
+    if column >= VEL {
+        return old[column];
+    }
+    let [pos, vel] = [old[column], new[column + VEL]].map(|word| Scalar::Coordinate.load(word));
+    Scalar::Coordinate.store(pos + vel / f64::from(schema.tick_rate))
+}
+
+/// The columns that travel word by word: all but the pose and the hidden ones.
+fn field_columns(layout: &Layout, kind: KindId) -> impl Iterator<Item = usize> + Clone {
+    let first = if kind.is_declared() { PLACED } else { 0 };
+    (first..layout.words.len()).filter(|column| !layout.words[*column].hidden)
+}
+
+/// `tick` is the snapshot's, and `motion` the entity's at that tick.
+pub fn write_absolute(
+    out: &mut Writer,
+    schema: &Schema,
+    (entity, motion): (&Entity, &Motion),
+    tick: Tick,
+    audience: Audience,
+) {
+    let (layout, words) = (&schema.kind(entity.kind).layout, &entity.row.words);
+    out.uint(entity.id.generation(), 1);
+    out.uint(entity.kind.0.into(), 1);
+    for column in field_columns(layout, entity.kind) {
+        if out.flag(words[column] != layout.words[column].init) {
+            write_word(out, layout.words[column].scalar, words[column]);
+        }
+    }
+    for (column, items) in layout.lists.iter().zip(&entity.row.lists) {
+        if !column.hidden {
+            write_items(out, column, items);
+        }
+    }
+    if audience == Audience::Owner {
+        pose_columns(schema)
+            .for_each(|column| write_word(out, layout.words[column].scalar, words[column]));
+    } else if entity.kind.is_declared() {
+        write_steps(out, schema, ([0; 3], motion.pos), 12);
+        if out.flag(motion.vel != [0; 3]) {
+            write_steps(out, schema, ([0; 3], motion.vel), 5);
+        }
+        if out.flag(motion.heading != 0) {
+            out.bits(motion.heading.into(), 8);
+        }
+        if out.flag(motion.moved_at == tick) {
+            write_steps(out, schema, ([0; 3], motion.drift), 5);
+        }
+    }
+}
+
+pub(super) fn read_absolute(
+    from: &mut Reader,
+    schema: &Schema,
+    slot: u32,
+    (tick, reader): (Tick, Option<Seat>),
+) -> Result<(Entity, Motion)> {
+    let generation = from.index(1, EntityId::LAST_GENERATION as usize + 1)? as u32;
+    let kind = KindId(from.index(1, schema.kinds.len())? as u16);
+    let layout = &schema.kind(kind).layout;
+    let mut entity = Entity { id: EntityId::new(slot, generation), kind, row: layout.init() };
+    if generation == 0 || (kind == KindId::ROOM) != (entity.id == EntityId::ROOM) {
+        return Err(Malformed);
+    }
+    for column in field_columns(layout, kind) {
+        if from.flag()? {
+            entity.row.words[column] = read_word(from, layout.words[column].scalar)?;
+        }
+    }
+    for (column, items) in layout.lists.iter().zip(&mut entity.row.lists) {
+        if !column.hidden {
+            *items = read_items(from, column)?;
+        }
+    }
+    let mut motion = Motion::default();
+    if Audience::of(entity.seat(), reader) == Audience::Owner {
+        for column in pose_columns(schema) {
+            entity.row.words[column] = read_word(from, layout.words[column].scalar)?;
+        }
+    } else if kind.is_declared() {
+        motion.pos = read_steps(from, schema, [0; 3], 12)?;
+        motion.vel = from.optional(|from| read_steps(from, schema, [0; 3], 5))?.unwrap_or_default();
+        motion.heading = from.optional(|from| from.bits(8))?.unwrap_or(0) as u8;
+        if let Some(drift) = from.optional(|from| read_steps(from, schema, [0; 3], 5))? {
+            (motion.drift, motion.moved_at) = (drift, tick);
+        }
+        motion.store(schema, &mut entity.row.words);
+    }
+    Ok((entity, motion))
+}
+
+/// Writes what became of `old` at `tick`, and says whether that is anything at all.
+pub fn write_change(
+    out: &mut Writer,
+    schema: &Schema,
+    (old, was): (&Entity, &Motion),
+    (new, motion, edits): (&[u32], &Motion, &[&Edit]),
+    (tick, audience): (Tick, Audience),
+) -> bool {
+    let (kind, old) = (old.kind, &old.row.words);
+    let layout = &schema.kind(kind).layout;
+    let moved = kind.is_declared()
+        && out.flag(match audience {
+            Audience::Owner => old[..PLACED] != new[..PLACED],
+            Audience::Others => !motion.same_pose(was),
+        });
+    if moved && audience == Audience::Owner {
+        for column in pose_columns(schema) {
+            let expected = expected_word(schema, column, old, new);
+            write_difference(out, layout.words[column].scalar, expected, new[column]);
+        }
+    } else if moved {
+        if out.flag(motion.vel != was.vel) {
+            write_steps(out, schema, (was.vel, motion.vel), 2);
+        }
+        write_steps(out, schema, (was.expected(motion.vel, tick), motion.pos), 0);
+        if out.flag(motion.heading != was.heading) {
+            out.int((motion.heading.wrapping_sub(was.heading) as i8).into(), 2);
+        }
+    }
+
+    let changed = field_columns(layout, kind).filter(|column| old[*column] != new[*column]);
+    let count = changed.clone().count();
+    if !out.flag(count > 0 || !edits.is_empty()) {
+        return moved;
+    }
+    out.uint(count as u32, 1);
+    let mut next = if kind.is_declared() { PLACED } else { 0 };
+    for column in changed {
+        out.uint((column - next) as u32, 1);
+        write_difference(out, layout.words[column].scalar, old[column], new[column]);
+        next = column + 1;
+    }
+    out.uint(edits.len() as u32, 0);
+    edits.iter().for_each(|edit| write_edit(out, layout, edit));
+    true
+}
+
+/// Returns the entity's new words, and the edits to its lists.
+pub(super) fn read_change(
+    from: &mut Reader,
+    schema: &Schema,
+    (old, motion): (&Entity, &mut Motion),
+    (tick, reader): (Tick, Option<Seat>),
+) -> Result<(Vec<u32>, Vec<Edit>)> {
+    let (layout, declared) = (&schema.kind(old.kind).layout, old.kind.is_declared());
+    let (mut words, mut edits, was) = (old.row.words.clone(), Vec::new(), *motion);
+    let moved = declared && from.flag()?;
+    if moved && Audience::of(old.seat(), reader) == Audience::Owner {
+        for column in pose_columns(schema) {
+            let expected = expected_word(schema, column, &old.row.words, &words);
+            words[column] = read_difference(from, layout.words[column].scalar, expected)?;
+        }
+    } else if moved {
+        if from.flag()? {
+            motion.vel = read_steps(from, schema, was.vel, 2)?;
+        }
+        motion.pos = read_steps(from, schema, was.expected(motion.vel, tick), 0)?;
+        if from.flag()? {
+            motion.heading = was.heading.wrapping_add(from.int(2)? as u8);
+        }
+        motion.store(schema, &mut words);
+    }
+
+    if from.flag()? {
+        let mut next = if declared { PLACED } else { 0 };
+        for _ in 0..from.count(1, words.len())? {
+            let column = next + from.index(1, words.len() - next)?;
+            words[column] = read_difference(from, layout.words[column].scalar, words[column])?;
+            next = column + 1;
+        }
+        for _ in 0..from.count(0, usize::MAX)? {
+            edits.push(read_edit(from, layout)?);
+        }
+    }
+    if declared {
+        if words[SEAT] != old.row.words[SEAT] {
+            return Err(Malformed);
+        }
+        *motion = motion.following(&was, tick, words[PLACED] != old.row.words[PLACED]);
+    }
+    Ok((words, edits))
+}

@@ -1,0 +1,259 @@
+//! Every message but the snapshot and the refusal.
+
+use tickroom_engine::{Layout, Rows, Schema, Seat, Tick, limits};
+
+use super::bits::{Malformed, Reader, Writer};
+use super::values::{read_row, read_word, write_row, write_word};
+use super::{MAX_COMMAND, MAX_FRAME_ENTRIES, Refusal, VERSION};
+use crate::{Epoch, Time};
+
+const ROOM_NAME_CHARS: usize = 64;
+
+/// A message's first byte. A snapshot's is odd, and already carries data.
+#[derive(Clone, Copy)]
+pub(crate) enum Tag {
+    Hello = 0,
+    Input = 2,
+    Command = 4,
+    Leave = 6,
+    Welcome = 8,
+    Refusal = 10,
+}
+
+impl Writer {
+    pub(super) fn starting(tag: Tag) -> Writer {
+        let mut writer = Writer::default();
+        writer.bits(tag as u64, 8);
+        writer
+    }
+
+    fn optional_text(&mut self, text: Option<&str>) {
+        self.flag(text.is_some());
+        text.iter().for_each(|text| self.sized_bytes(text.as_bytes()));
+    }
+}
+
+impl<'b> Reader<'b> {
+    pub(super) fn starting(bytes: &'b [u8], tag: Tag) -> Result<Reader<'b>, Malformed> {
+        let mut reader = Reader::new(bytes);
+        if reader.bits(8)? == tag as u32 { Ok(reader) } else { Err(Malformed) }
+    }
+}
+
+/// A client's first message.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hello {
+    /// The hash of the build that the client runs.
+    pub build: [u8; 8],
+    /// The secret that is this guest's identity.
+    pub token: [u8; 16],
+    pub room: Option<String>,
+    pub watch: bool,
+    pub name: Option<String>,
+    /// From [`encode_options`]. Empty means every option at its `init`.
+    pub options: Vec<u8>,
+}
+
+impl Hello {
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let mut writer = Writer::starting(Tag::Hello);
+        writer.bytes(&[VERSION]);
+        writer.bytes(&self.build);
+        writer.bytes(&self.token);
+        writer.flag(self.watch);
+        writer.optional_text(self.room.as_deref());
+        writer.optional_text(self.name.as_deref());
+        writer.sized_bytes(&self.options);
+        writer.finish(out);
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Hello, Refusal> {
+        let mut from = Reader::starting(bytes, Tag::Hello)?;
+        if from.array()? != [VERSION] {
+            return Err(Refusal::WrongVersion);
+        }
+        let (build, token, watch) = (from.array()?, from.array()?, from.flag()?);
+        let trimmed = |from: &mut Reader| Ok(from.text()?.trim().to_owned());
+        let (room, name) = (from.optional(trimmed)?, from.optional(trimmed)?);
+        let options = from.sized_bytes()?;
+        from.finish()?;
+        if !room.as_deref().is_none_or(is_room_name) {
+            return Err(Refusal::BadRoomName);
+        }
+        if !name.as_deref().is_none_or(is_player_name) {
+            return Err(Refusal::BadName);
+        }
+        Ok(Hello { build, token, room, watch, name, options })
+    }
+}
+
+pub fn is_room_name(name: &str) -> bool {
+    is_one_line(name, ROOM_NAME_CHARS)
+}
+
+pub fn is_player_name(name: &str) -> bool {
+    is_one_line(name, limits::NAME_CHARS as usize)
+}
+
+/// Names are shown among other text, so they may neither break a line nor turn its direction.
+fn is_one_line(text: &str, most_chars: usize) -> bool {
+    let disturbs = |char: char| {
+        char.is_control()
+            || matches!(char, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    (1..=most_chars).contains(&text.chars().count()) && !text.chars().any(disturbs)
+}
+
+pub fn encode_options(schema: &Schema, options: &Rows) -> Vec<u8> {
+    let (mut writer, mut bytes) = (Writer::default(), Vec::new());
+    write_row(&mut writer, &schema.options, options, 0);
+    writer.finish(&mut bytes);
+    bytes
+}
+
+pub(crate) fn read_options(schema: &Schema, bytes: &[u8]) -> Result<Rows, Refusal> {
+    if bytes.is_empty() {
+        return Ok(schema.options.init());
+    }
+    let mut from = Reader::new(bytes);
+    let options = read_row(&mut from, &schema.options);
+    options.and_then(|options| from.finish().map(|()| options)).map_err(|_| Refusal::BadOptions)
+}
+
+/// The host's answer to a hello.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Welcome {
+    pub room: String,
+    pub epoch: Epoch,
+    /// `None` for a watcher.
+    pub seat: Option<Seat>,
+    /// The tick that runs next, and how long until it does.
+    pub next_tick: Tick,
+    pub next_tick_in: Time,
+}
+
+impl Welcome {
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let mut writer = Writer::starting(Tag::Welcome);
+        writer.sized_bytes(self.room.as_bytes());
+        writer.uint(self.epoch.0, 2);
+        writer.uint(self.seat.map_or(0, |seat| u32::from(seat.0) + 1), 2);
+        writer.bits(self.next_tick.0.into(), 32);
+        writer.int(self.next_tick_in.0.clamp(i32::MIN.into(), i32::MAX.into()) as i32, 15);
+        writer.finish(out);
+    }
+
+    pub fn decode(schema: &Schema, bytes: &[u8]) -> Result<Welcome, Refusal> {
+        let mut from = Reader::starting(bytes, Tag::Welcome)?;
+        let (room, epoch) = (from.text()?, Epoch(from.uint(2)?));
+        let seat = from
+            .index(2, usize::from(schema.seats) + 1)?
+            .checked_sub(1)
+            .map(|seat| Seat(seat as u16));
+        let (next_tick, next_tick_in) = (Tick(from.bits(32)?), Time(from.int(15)?.into()));
+        from.finish()?;
+        Ok(Welcome { room, epoch, seat, next_tick, next_tick_in })
+    }
+}
+
+/// A seat's input from one tick on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    pub tick: Tick,
+    /// The placement count that the player had seen when making it.
+    pub placement: u8,
+    /// One for each column of [`Schema::input`].
+    pub words: Vec<u32>,
+}
+
+/// The entries of one input message, read one at a time so that a host need not allocate.
+pub struct InputFrame<'b> {
+    pub epoch: Epoch,
+    from: Reader<'b>,
+    left: usize,
+}
+
+impl InputFrame<'_> {
+    pub fn encode(layout: &Layout, epoch: Epoch, entries: &[Entry], out: &mut Vec<u8>) {
+        let mut writer = Writer::starting(Tag::Input);
+        writer.uint(epoch.0, 2);
+        writer.uint(entries.len() as u32, 1);
+        for entry in entries {
+            writer.uint(entry.tick.0, 14);
+            writer.bits(entry.placement.into(), 8);
+            for (column, word) in layout.words.iter().zip(&entry.words) {
+                write_word(&mut writer, column.scalar, *word);
+            }
+        }
+        writer.finish(out);
+    }
+
+    /// Reads the next entry into `entry`. False once there are no more.
+    pub fn read(&mut self, layout: &Layout, entry: &mut Entry) -> Result<bool, Refusal> {
+        if self.left == 0 {
+            self.from.finish()?;
+            return Ok(false);
+        }
+        self.left -= 1;
+        entry.tick = Tick(self.from.uint(14)?);
+        entry.placement = self.from.bits(8)? as u8;
+        entry.words.clear();
+        for column in &layout.words {
+            entry.words.push(read_word(&mut self.from, column.scalar)?);
+        }
+        if layout.dirs.is_empty() || layout.holds(&entry.words) {
+            Ok(true)
+        } else {
+            Err(Refusal::BadMessage)
+        }
+    }
+}
+
+/// What a client may send after its hello.
+pub enum ClientMessage<'b> {
+    Input(InputFrame<'b>),
+    /// Tickets count up from 1.
+    Command {
+        ticket: u32,
+        command: u16,
+        args: Rows,
+    },
+    Leave,
+}
+
+impl<'b> ClientMessage<'b> {
+    pub fn encode_command(
+        schema: &Schema,
+        (ticket, command): (u32, u16),
+        args: &Rows,
+        out: &mut Vec<u8>,
+    ) {
+        let mut writer = Writer::starting(Tag::Command);
+        writer.uint(ticket, 6);
+        writer.uint(command.into(), 2);
+        write_row(&mut writer, &schema.commands[usize::from(command)].layout, args, 0);
+        writer.finish(out);
+    }
+
+    pub fn encode_leave(out: &mut Vec<u8>) {
+        out.push(Tag::Leave as u8);
+    }
+
+    pub fn decode(schema: &Schema, bytes: &'b [u8]) -> Result<ClientMessage<'b>, Refusal> {
+        if let Ok(mut from) = Reader::starting(bytes, Tag::Input) {
+            let (epoch, left) = (Epoch(from.uint(2)?), from.count(1, MAX_FRAME_ENTRIES)?);
+            return Ok(ClientMessage::Input(InputFrame { epoch, from, left }));
+        }
+        if bytes == [Tag::Leave as u8] {
+            return Ok(ClientMessage::Leave);
+        }
+        if bytes.len() > MAX_COMMAND {
+            return Err(Refusal::BadMessage);
+        }
+        let mut from = Reader::starting(bytes, Tag::Command)?;
+        let (ticket, command) = (from.uint(6)?, from.index(2, schema.commands.len())?);
+        let args = read_row(&mut from, &schema.commands[command].layout)?;
+        from.finish()?;
+        Ok(ClientMessage::Command { ticket, command: command as u16, args })
+    }
+}

@@ -1,0 +1,30 @@
+//! The wire format. Each part's writer stands beside its reader; `docs/wire.md` specifies both.
+
+mod bits;
+mod entity;
+mod messages;
+mod refusal;
+mod snapshot;
+mod values;
+
+pub(crate) use bits::Writer;
+pub(crate) use entity::{Audience, Motion};
+pub(crate) use entity::{write_absolute, write_change};
+pub use messages::encode_options;
+pub(crate) use messages::read_options;
+pub use messages::{
+    ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name,
+};
+pub use refusal::Refusal;
+pub use snapshot::{Ack, Baseline, Header, Snapshot, Update};
+pub(crate) use snapshot::{Record, write_effects, write_replies};
+
+/// Goes up with any change to the format. Both ends must have the same.
+pub const VERSION: u8 = 1;
+/// The longest message that a client may send, in bytes.
+pub const MAX_CLIENT_MESSAGE: usize = 64 * 1024;
+/// The longest encoded command, in bytes.
+pub const MAX_COMMAND: usize = 60 * 1024;
+pub const MAX_FRAME_ENTRIES: usize = 128;
+/// How many commands a client may have sent and not yet seen answered.
+pub const MAX_OPEN_COMMANDS: usize = 64;

@@ -1,0 +1,65 @@
+//! Why a connection ends. A refusal is the last message on it.
+
+use super::bits::{Malformed, Reader, Writer};
+use super::messages::Tag;
+
+macro_rules! refusals {
+    ($($name:ident $code:literal $message:literal,)*) => {
+        #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+        pub enum Refusal {
+            $(#[error($message)] $name,)*
+            /// As a replica receives it, which need not know every code.
+            #[error("{message}")]
+            Received { code: String, message: String },
+        }
+
+        impl Refusal {
+            pub fn code(&self) -> &str {
+                match self {
+                    $(Refusal::$name => $code,)*
+                    Refusal::Received { code, .. } => code,
+                }
+            }
+        }
+    };
+}
+
+refusals! {
+    BadMessage "bad-message" "A message did not follow the wire format.",
+    WrongVersion "wrong-version" "This page is for another version of the server. Reload it.",
+    BadRoomName "bad-room-name" "A room's name has 1 to 64 characters, on one line.",
+    BadName "bad-name" "A player's name has 1 to 24 characters, on one line.",
+    BuildChanged "build-changed" "The game has been updated. Reload the page.",
+    BadOptions "bad-options" "The join options do not fit what the game declares.",
+    RoomFull "room-full" "Every seat in this room is taken.",
+    TooManyWatchers "too-many-watchers" "This room has all the watchers that it can take.",
+    NoRoom "no-room" "There is no room to watch.",
+    TooManyCommands "too-many-commands" "Too many commands were waiting for an answer.",
+    Replaced "replaced" "You are playing in another tab or on another device.",
+    TimedOut "timed-out" "Nothing was heard from this connection for too long.",
+    HostFailed "host-failed" "The room stopped because of an error on the server.",
+    ServerFull "server-full" "The server has all the rooms that it can take. Try again soon."
+    ServerClosing "server-closing" "The server is shutting down.",
+}
+
+impl From<Malformed> for Refusal {
+    fn from(Malformed: Malformed) -> Refusal {
+        Refusal::BadMessage
+    }
+}
+
+impl Refusal {
+    /// Appends the message. Its form is the same in every version, so that any client can read it.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let mut writer = Writer::starting(Tag::Refusal);
+        writer.sized_bytes(self.code().as_bytes());
+        writer.sized_bytes(self.to_string().as_bytes());
+        writer.finish(out);
+    }
+
+    /// `None` if the message is not a refusal.
+    pub fn decode(bytes: &[u8]) -> Option<Refusal> {
+        let mut from = Reader::starting(bytes, Tag::Refusal).ok()?;
+        Some(Refusal::Received { code: from.text().ok()?, message: from.text().ok()? })
+    }
+}
