@@ -1,1 +1,35 @@
+//! Turns a game's folder into a [`Build`]: checked, metered scripts, a schema and a page.
+//!
+//! ```text
+//! folder -> graph -+-> check -> bundle (with lower) -> scripts -> vm -> schema, runners
+//!                  +-> page
+//! ```
+//!
+//! `graph` parses modules and strips their types. `check` refuses what cannot be deterministic,
+//! `lower` adds metering and routes inexact built-ins, and `bundle` joins the modules in one scope.
+//! The script that results is the same for every JavaScript engine; `vm` runs it in QuickJS.
 
+mod build;
+mod bundle;
+mod check;
+mod closures;
+mod declaration_site;
+mod error;
+mod folder;
+mod graph;
+mod lower;
+mod module;
+mod page;
+mod source;
+mod template;
+mod vm;
+
+pub use build::Build;
+pub use error::BuildError;
+pub use folder::sdk_files;
+pub use page::{Page, PageFile};
+
+/// Whether `name` is one of the space-separated `names`. Long tables read best in that form.
+fn lists(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|listed| listed == name)
+}

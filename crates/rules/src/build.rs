@@ -1,0 +1,218 @@
+//! A game, built: the steps from its folder to what a server and a browser run.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use oxc_allocator::Allocator;
+use tickroom_engine::{DeclareError, Declared, Runner, Schema, Source};
+use xxhash_rust::xxh64::Xxh64;
+
+use crate::bundle::{Bundler, Script};
+use crate::error::{BuildError, Result};
+use crate::folder::Folder;
+use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
+use crate::page::{Page, Secrets};
+use crate::source::SourceFile;
+use crate::vm::{Compiled, Image, Interpreter, Vm};
+use crate::{check, declaration_site};
+
+const GAME: &str = "game.ts";
+const STEPS: &str = "steps.ts";
+const RULES: &str = "rules.ts";
+
+pub struct Build {
+    /// Changes with any source of the rules, the map, the page or the embedded SDK.
+    pub hash: [u8; 8],
+    pub schema: Arc<Schema>,
+    /// JSON that tells a script's runtime where each field is.
+    pub shapes: String,
+    /// The declarations, steps and rules, as the expression `(function ($link) { ... })`.
+    pub host_script: String,
+    /// The same without the rules, for browsers.
+    pub steps_script: String,
+    pub page: Page,
+    image: Arc<Image>,
+}
+
+impl Build {
+    /// Builds the game in the folder `dir`.
+    pub fn load(dir: &Path) -> std::result::Result<Self, BuildError> {
+        Self::new(&Folder::on_disk(dir)?)
+    }
+
+    /// Builds a game from the name and text of each of its files.
+    pub fn from_files(files: &[(&str, &str)]) -> std::result::Result<Self, BuildError> {
+        let files = files.iter().map(|(name, text)| (name, text.as_bytes()));
+        Self::new(&Folder::in_memory("/game", files))
+    }
+
+    fn new(folder: &Folder) -> Result<Self> {
+        let Scripts { host, steps, secrets, mut hasher } = Scripts::new(folder)?;
+        let host_script = host.text.clone();
+        let compiled = Compiled::new(host)?;
+        let vm = Vm::load(&compiled)?;
+        let Declared { schema, shapes } = declare(folder, &vm.describe()?)?;
+        vm.start(&shapes)?;
+        let page = Page::new(folder, &secrets)?;
+
+        digest(&mut hasher, host_script.as_bytes());
+        digest(&mut hasher, &schema.to_bytes());
+        for (name, file) in page.iter() {
+            digest(&mut hasher, name.as_bytes());
+            digest(&mut hasher, &file.body);
+        }
+        Ok(Self {
+            hash: hasher.digest().to_be_bytes(),
+            schema: Arc::new(schema),
+            image: Arc::new(Image { compiled, shapes: shapes.clone() }),
+            shapes,
+            host_script,
+            steps_script: steps.text,
+            page,
+        })
+    }
+
+    /// A runner for one room. It makes its VM when the first handler runs, on a thread that should
+    /// have at least Rust's default 2 MiB of stack.
+    pub fn runner(&self) -> Box<dyn Runner> {
+        Box::new(Interpreter::new(Arc::clone(&self.image)))
+    }
+
+    pub fn hash_hex(&self) -> String {
+        format!("{:016x}", u64::from_be_bytes(self.hash))
+    }
+
+    /// The ES module from which a browser learns the game.
+    pub fn game_module(&self, dev: bool) -> String {
+        let Self { shapes, steps_script, .. } = self;
+        let (hash, schema) = (self.hash_hex(), BASE64_STANDARD.encode(self.schema.to_bytes()));
+        format!(
+            "export const build = '{hash}';\n\
+             export const dev = {dev};\n\
+             export const schema = '{schema}';\n\
+             export const shapes = {shapes};\n\
+             export const program = {steps_script};\n"
+        )
+    }
+}
+
+impl fmt::Debug for Build {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Build").field("hash", &self.hash_hex()).finish_non_exhaustive()
+    }
+}
+
+/// The length comes first, so that no two lists of parts read alike.
+fn digest(hasher: &mut Xxh64, part: &[u8]) {
+    hasher.update(&(part.len() as u64).to_le_bytes());
+    hasher.update(part);
+}
+
+struct Scripts {
+    host: Script,
+    steps: Script,
+    secrets: Secrets,
+    /// Has read the sources: an edit that changes no code still moves the lines of errors.
+    hasher: Xxh64,
+}
+
+impl Scripts {
+    fn new(folder: &Folder) -> Result<Self> {
+        if folder.find(GAME).is_none() {
+            return Err(BuildError::new("the folder has no game.ts")
+                .remedy("name a game's folder, or start a game with `tickroom new`"));
+        }
+        let allocator = Allocator::new();
+        let mut graph = Graph::new(&allocator, folder, &|_| false);
+        // The steps come first, so that nothing in their script depends on the rules.
+        let steps = graph.add(Location::Entry, entry_point(folder, false))?;
+        let public = graph.reachable(steps);
+        let host = graph.add(Location::Entry, entry_point(folder, true))?;
+        let secrets = Secrets { rules: folder.find(RULES), imports: game_files(&graph, &public) };
+        refuse_misplaced_imports(&graph, &public, &secrets)?;
+
+        let mut hasher = Xxh64::new(0);
+        for node in graph.nodes.iter().filter(|node| !node.location.is_trusted()) {
+            check::check(&node.module)?;
+            digest(&mut hasher, node.module.file.text.as_bytes());
+        }
+        let builtins = graph.id_of(&Location::sdk("src/runtime/builtins.ts"));
+        let bundler = Bundler::new(graph, builtins)?;
+        Ok(Self { host: bundler.script(host), steps: bundler.script(steps), secrets, hasher })
+    }
+}
+
+fn entry_point(folder: &Folder, with_rules: bool) -> Arc<SourceFile> {
+    let optional = |name: &str, file: &str, wanted: bool| match folder.find(file) {
+        Some(_) if wanted => format!("import {name} from './{file}';"),
+        _ => format!("const {name} = undefined;"),
+    };
+    let (steps, rules) = (optional("steps", STEPS, true), optional("rules", RULES, with_rules));
+    let text = format!(
+        "import {{ seal }} from '{RUNTIME_PREFIX}builtins';
+         import {{ boot }} from '{RUNTIME_PREFIX}boot';
+         import {{ game }} from './{GAME}';
+         {steps}
+         {rules}
+         seal();
+         export default boot(game, steps, rules);"
+    );
+    SourceFile::new("entry.js", &text)
+}
+
+/// The paths of the game's modules, other than those in `except`.
+fn game_files(graph: &Graph, except: &[ModuleId]) -> HashSet<PathBuf> {
+    let others = graph.nodes.iter().enumerate().filter(|(id, _)| !except.contains(id));
+    let paths = others.filter_map(|(_, node)| match &node.location {
+        Location::Game(path) => Some(path.clone()),
+        _ => None,
+    });
+    paths.collect()
+}
+
+fn refuse_misplaced_imports(graph: &Graph, public: &[ModuleId], secrets: &Secrets) -> Result<()> {
+    secrets.refuse_import(graph, public.iter().copied())?;
+    let client = graph.id_of(&Location::sdk(SDK_CLIENT));
+    let message = "rules cannot use `tickroom/client`: it is for views";
+    match client.and_then(|client| graph.error_at_import(0..graph.nodes.len(), client, message)) {
+        Some(error) => Err(error.remedy("import from 'tickroom', or use `import type`")),
+        None => Ok(()),
+    }
+}
+
+fn declare(folder: &Folder, described: &str) -> Result<Declared> {
+    let source = |name: &str| folder.read_source(&folder.find(name).unwrap_or_else(|| name.into()));
+    let json: serde_json::Value = serde_json::from_str(described).unwrap_or_default();
+    let map = match json["declarations"]["map"].as_str() {
+        Some(name) if folder.find(name).is_none() => {
+            let place = declaration_site::in_module(&source(GAME)?, Some("game"), &["map".into()]);
+            return Err(BuildError::new(format!("cannot find the map `{name}`"))
+                .at(place)
+                .remedy("give the path of a JSON file from the game's folder, as './map.json'"));
+        }
+        name => name.map(source).transpose()?,
+    };
+
+    let DeclareError { source: faulty, path, position, message } =
+        match tickroom_engine::declare(described, map.as_ref().map(|map| map.text.as_str())) {
+            Ok(declared) => return Ok(declared),
+            Err(error) => error,
+        };
+    let place = match (faulty, &map, position) {
+        (Source::Map, Some(map), Some((line, column))) => {
+            map.place_at(line.saturating_sub(1), column.saturating_sub(1))
+        }
+        (Source::Map, Some(map), None) => declaration_site::in_json(map, &path),
+        (Source::Steps, ..) if folder.find(STEPS).is_some() => {
+            declaration_site::in_module(&source(STEPS)?, None, &path)
+        }
+        (Source::Rules, ..) if folder.find(RULES).is_some() => {
+            declaration_site::in_module(&source(RULES)?, None, &path)
+        }
+        _ => declaration_site::in_module(&source(GAME)?, Some("game"), &path),
+    };
+    Err(BuildError::new(message).at(place))
+}

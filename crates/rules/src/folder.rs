@@ -1,0 +1,218 @@
+//! A folder of files, on disk or in memory, and how an import finds a file in it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use include_dir::{Dir, DirEntry, include_dir};
+use oxc_resolver::{
+    FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric,
+};
+use walkdir::WalkDir;
+
+use crate::error::{BuildError, Result};
+use crate::source::SourceFile;
+
+static SDK_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../sdk/src");
+static SDK_MANIFEST: &[u8] = include_bytes!("../../../sdk/package.json");
+
+pub(crate) static SDK: LazyLock<Folder> = LazyLock::new(|| Folder::in_memory("/sdk", sdk_files()));
+
+/// The `tickroom` npm package that this binary embeds: each file's path and contents.
+pub fn sdk_files() -> Vec<(String, &'static [u8])> {
+    let mut files = vec![("package.json".to_owned(), SDK_MANIFEST)];
+    let mut pending: Vec<_> = SDK_SOURCES.entries().iter().collect();
+    while let Some(entry) = pending.pop() {
+        match entry {
+            DirEntry::Dir(dir) => pending.extend(dir.entries()),
+            DirEntry::File(file) => {
+                files.push((format!("src/{}", slashed(file.path())), file.contents()));
+            }
+        }
+    }
+    files.sort();
+    files
+}
+
+pub(crate) struct Folder {
+    root: PathBuf,
+    files: Files,
+    resolver: ResolverGeneric<Files>,
+}
+
+impl Folder {
+    pub fn on_disk(dir: &Path) -> Result<Self> {
+        let root = dunce::canonicalize(dir).map_err(|error| {
+            BuildError::new(format!("cannot open {}: {error}", dir.display()))
+                .remedy("name the folder that holds game.ts")
+        })?;
+        Ok(Self::new(root, Files::Disk(FileSystemOs::new())))
+    }
+
+    pub fn in_memory<'f>(
+        root: &str,
+        files: impl IntoIterator<Item = (impl AsRef<Path>, &'f [u8])>,
+    ) -> Self {
+        let root = PathBuf::from(root);
+        let files = files.into_iter().map(|(name, bytes)| (root.join(name), bytes.to_vec()));
+        let files = Files::Memory(Arc::new(files.collect()));
+        Self::new(root, files)
+    }
+
+    fn new(root: PathBuf, files: Files) -> Self {
+        let list = |items: &[&str]| items.iter().map(|&item| item.to_owned()).collect();
+        let options = ResolveOptions {
+            condition_names: list(&["browser", "import", "module", "default"]),
+            main_fields: list(&["module", "main"]),
+            extensions: list(&[".ts", ".tsx", ".mts", ".js", ".mjs", ".jsx", ".json"]),
+            extension_alias: vec![
+                (".js".to_owned(), list(&[".ts", ".tsx", ".js"])),
+                (".mjs".to_owned(), list(&[".mts", ".mjs"])),
+            ],
+            builtin_modules: false,
+            node_path: false,
+            ..ResolveOptions::default()
+        };
+        let resolver = ResolverGeneric::new_with_file_system(files.clone(), options);
+        Self { root, files, resolver }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The real path of the file `name`, if the folder has one.
+    pub fn find(&self, name: &str) -> Option<PathBuf> {
+        let path = self.files.canonicalize(&lexical(&self.root.join(name))).ok()?;
+        self.files.metadata(&path).ok()?.is_file().then_some(path)
+    }
+
+    /// The real path of the file that `specifier` names in a module in `dir`.
+    pub fn resolve(&self, dir: &Path, specifier: &str) -> Option<PathBuf> {
+        self.resolver.resolve(dir, specifier).ok().map(|found| found.into_path_buf())
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let failed = |error| BuildError::new(format!("cannot read {}: {error}", self.name(path)));
+        self.files.read(path).map_err(failed)
+    }
+
+    pub fn read_source(&self, path: &Path) -> Result<Arc<SourceFile>> {
+        let name = self.name(path);
+        match String::from_utf8(self.read(path)?) {
+            Ok(text) => Ok(SourceFile::new(name, &text)),
+            Err(_) => Err(BuildError::new(format!("{name} is not UTF-8 text"))
+                .remedy("save it with the UTF-8 encoding")),
+        }
+    }
+
+    /// The way from the folder to `path`.
+    pub fn name(&self, path: &Path) -> String {
+        let mut climb = String::new();
+        for ancestor in self.root.ancestors() {
+            if let Ok(rest) = path.strip_prefix(ancestor) {
+                return climb + &slashed(rest);
+            }
+            climb += "../";
+        }
+        slashed(path)
+    }
+
+    /// The names of all files, sorted, except those that `skip` refuses by name or by a folder's
+    /// name, and those behind a link that leads out of the folder.
+    pub fn list(&self, skip: fn(&str) -> bool) -> Vec<String> {
+        let paths: Vec<PathBuf> = match &self.files {
+            Files::Memory(files) => files.keys().cloned().collect(),
+            Files::Disk(_) => {
+                let enter = |entry: &walkdir::DirEntry| {
+                    let inside = || {
+                        let target = dunce::canonicalize(entry.path());
+                        target.is_ok_and(|target| target.starts_with(&self.root))
+                    };
+                    let wanted = entry.file_name().to_str().is_some_and(|name| !skip(name));
+                    entry.depth() == 0 || (wanted && (!entry.path_is_symlink() || inside()))
+                };
+                // A dangling link, a loop of links or a file that an editor just moved is no asset.
+                let walk = WalkDir::new(&self.root).follow_links(true).sort_by_file_name();
+                let entries = walk.into_iter().filter_entry(enter).flatten();
+                entries.filter(|entry| entry.file_type().is_file()).map(|e| e.into_path()).collect()
+            }
+        };
+        let names = paths.iter().map(|path| self.name(path));
+        names.filter(|name| !name.split('/').any(skip)).collect()
+    }
+}
+
+fn slashed(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
+}
+
+/// `path` with its `.` and `..` worked out, following no links.
+pub(crate) fn lexical(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(result.pop()),
+            Component::CurDir => {}
+            other => result.push(other),
+        }
+    }
+    result
+}
+
+#[derive(Clone)]
+enum Files {
+    Disk(FileSystemOs),
+    Memory(Arc<BTreeMap<PathBuf, Vec<u8>>>),
+}
+
+impl FileSystem for Files {
+    fn new() -> Self {
+        Self::Memory(Arc::default())
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self {
+            Self::Disk(disk) => disk.read(path),
+            Self::Memory(files) => files.get(path).cloned().ok_or(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn read_to_string(&self, path: &Path) -> io::Result<String> {
+        FileSystemOs::validate_string(self.read(path)?)
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        match self {
+            Self::Disk(disk) => disk.metadata(path),
+            Self::Memory(files) => {
+                let found = files.keys().find(|file| file.starts_with(path));
+                let is_file = found.ok_or(io::ErrorKind::NotFound)? == path;
+                Ok(FileMetadata::new(is_file, !is_file, false))
+            }
+        }
+    }
+
+    fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        match self {
+            Self::Disk(disk) => disk.symlink_metadata(path),
+            Self::Memory(_) => self.metadata(path),
+        }
+    }
+
+    fn read_link(&self, path: &Path) -> std::result::Result<PathBuf, ResolveError> {
+        match self {
+            Self::Disk(disk) => disk.read_link(path),
+            Self::Memory(_) => Err(io::Error::from(io::ErrorKind::InvalidInput).into()),
+        }
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        match self {
+            Self::Disk(_) => dunce::canonicalize(path),
+            Self::Memory(_) => Ok(path.to_owned()),
+        }
+    }
+}

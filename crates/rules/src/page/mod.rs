@@ -1,0 +1,230 @@
+//! The files that a browser may have: a game's HTML, the modules that it reaches, and its assets.
+
+mod html;
+mod modules;
+mod privacy;
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use oxc_allocator::Allocator;
+use oxc_span::Span;
+use percent_encoding::percent_decode_str;
+
+use self::modules::SDK_BUNDLES;
+pub(crate) use self::privacy::Secrets;
+use crate::error::{BuildError, Result};
+use crate::folder::{Folder, lexical};
+use crate::graph::{Graph, Location, ModuleId};
+use crate::source::SourceFile;
+
+const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
+
+/// Files by their decoded URL path below `/<game>/`, such as `index.html` or `art/hero 1.png`.
+#[derive(Debug, Default)]
+pub struct Page {
+    files: BTreeMap<String, PageFile>,
+}
+
+#[derive(Debug, Clone)]
+pub struct PageFile {
+    /// The value of the `Content-Type` header.
+    pub content_type: String,
+    pub body: Arc<[u8]>,
+}
+
+impl Page {
+    pub fn get(&self, path: &str) -> Option<&PageFile> {
+        self.files.get(path)
+    }
+
+    /// Every file, in the order of their paths.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &PageFile)> {
+        self.files.iter().map(|(path, file)| (path.as_str(), file))
+    }
+
+    pub(crate) fn new(folder: &Folder, secrets: &Secrets) -> Result<Self> {
+        let mut page = Self::default();
+        let mut documents = Vec::new();
+        for name in folder.list(privacy::is_no_asset) {
+            let Some(path) = folder.find(&name) else { continue };
+            if secrets.imports.contains(&path)
+                || folder.name(&path).split('/').any(privacy::is_no_asset)
+            {
+                continue;
+            }
+            let body = folder.read(&path)?;
+            if name.ends_with(".html") {
+                let file = SourceFile::new(&name, &String::from_utf8_lossy(&body));
+                documents.push((html::scripts(&file.text), file));
+            }
+            page.insert(&name, &content_type(&name), &body);
+        }
+        page.add_modules(folder, secrets, &documents)?;
+        Ok(page)
+    }
+
+    fn insert(&mut self, path: &str, content_type: &str, body: &[u8]) {
+        let file = PageFile { content_type: content_type.to_owned(), body: body.into() };
+        self.files.insert(path.to_owned(), file);
+    }
+
+    fn add_modules(
+        &mut self,
+        folder: &Folder,
+        secrets: &Secrets,
+        documents: &[(html::Scripts, Arc<SourceFile>)],
+    ) -> Result<()> {
+        let mapped: Vec<_> = documents.iter().flat_map(|(scripts, _)| &scripts.mapped).collect();
+        let is_external = |specifier: &str| {
+            let covers = |key: &&String| {
+                *key == specifier || (key.ends_with('/') && specifier.starts_with(*key))
+            };
+            let is_ours = specifier.split('/').next() == Some("tickroom");
+            is_url(specifier) || (!is_ours && mapped.iter().any(covers))
+        };
+        let allocator = Allocator::new();
+        let mut graph = Graph::new(&allocator, folder, &is_external);
+
+        let mut addresses = HashMap::new();
+        let mut inline = Vec::new();
+        for (scripts, document) in documents {
+            for (src, tag) in scripts.linked.iter().filter(|(src, _)| !is_url(src)) {
+                load_linked(&mut graph, folder, secrets, document, src, tag)?;
+            }
+            for range in &scripts.inline {
+                let location = Location::Game(folder.root().join(&document.name));
+                let id = graph.add(location, inline_script(document, range))?;
+                addresses.insert(id, document.name.clone());
+                inline.push((id, document, range));
+            }
+        }
+        secrets.refuse_import(&graph, 0..graph.nodes.len())?;
+        graph.verify_imports()?;
+
+        let files: Vec<_> =
+            (0..graph.nodes.len()).filter(|id| !addresses.contains_key(id)).collect();
+        let mut served = Vec::new();
+        for id in files {
+            if let Location::Game(path) = &graph.nodes[id].location {
+                let (address, authored) = address_of(&graph, folder, id, path)?;
+                addresses.insert(id, address);
+                served.push((id, authored));
+            }
+        }
+        for bundle in &SDK_BUNDLES {
+            if let Some(id) = graph.id_of(&Location::sdk(bundle.entry)) {
+                self.insert(bundle.address, JAVASCRIPT, bundle.code()?.as_bytes());
+                addresses.insert(id, bundle.address.to_owned());
+            }
+        }
+
+        for (id, authored) in served {
+            let code = modules::print(&mut graph, id, &addresses, authored);
+            self.insert(&addresses[&id], JAVASCRIPT, code.as_bytes());
+        }
+        // Last first, so that the ranges of a document's earlier scripts stay true.
+        let mut rewritten: BTreeMap<&str, String> = BTreeMap::new();
+        for (id, document, range) in inline.into_iter().rev() {
+            let text = rewritten.entry(&document.name).or_insert_with(|| document.text.clone());
+            text.replace_range(range.clone(), &modules::print(&mut graph, id, &addresses, false));
+        }
+        for (name, text) in rewritten {
+            self.insert(name, &content_type(name), text.as_bytes());
+        }
+        Ok(())
+    }
+}
+
+fn is_url(specifier: &str) -> bool {
+    ["https:", "http:", "data:", "blob:", "//"].iter().any(|start| specifier.starts_with(start))
+}
+
+fn content_type(name: &str) -> String {
+    let guess = mime_guess::from_path(name).first_or_octet_stream();
+    match guess.type_() {
+        mime_guess::mime::TEXT => format!("{guess}; charset=utf-8"),
+        _ => guess.to_string(),
+    }
+}
+
+/// The script at `range` of a document, preceded by blanks that keep its lines and columns.
+fn inline_script(document: &SourceFile, range: &Range<usize>) -> Arc<SourceFile> {
+    let blanks = document.text[..range.start].chars().map(|c| if c == '\n' { c } else { ' ' });
+    SourceFile::new(&document.name, &(String::from_iter(blanks) + &document.text[range.clone()]))
+}
+
+/// Loads the module that a `<script src>` names. A browser will ask for exactly that path.
+fn load_linked(
+    graph: &mut Graph,
+    folder: &Folder,
+    secrets: &Secrets,
+    document: &Arc<SourceFile>,
+    src: &str,
+    tag: &Range<usize>,
+) -> Result<()> {
+    let refuse = |message: String, remedy: &str| {
+        let place = document.place(Span::new(tag.start as u32, tag.end as u32));
+        Err(BuildError::new(message).at(place).remedy(remedy))
+    };
+    if src.starts_with('/') {
+        let message = format!("`{src}` is outside the game's page, which is served at /<game>/");
+        return refuse(message, "write a relative path, such as ./view.ts");
+    }
+    let path = percent_decode_str(src.split(['?', '#']).next().unwrap_or(src)).decode_utf8_lossy();
+    let wanted = lexical(&folder.root().join(&document.name).with_file_name(path.as_ref()));
+    let name = folder.name(&wanted);
+    match folder.find(&name) {
+        None => refuse(format!("cannot find `{src}`"), "give the file's path, with its extension"),
+        found if found == secrets.rules => {
+            refuse("a page cannot load rules.ts".to_owned(), "load the view: ./view.ts")
+        }
+        Some(path)
+            if path != wanted
+                || name.starts_with("../")
+                || name.split('/').any(privacy::is_private) =>
+        {
+            let message = format!("`{src}` is hidden, a link, or outside the game's folder");
+            refuse(message, "move the file into the folder")
+        }
+        Some(path) => graph.load(Location::Game(path)).map(drop),
+    }
+}
+
+/// Where module `id` is served, and whether it is the author's own and so gets a source map.
+fn address_of(graph: &Graph, folder: &Folder, id: ModuleId, path: &Path) -> Result<(String, bool)> {
+    let name = folder.name(path);
+    let is_json = name.ends_with(".json");
+    let suffix = if is_json { ".js" } else { "" };
+    let outside = name.starts_with("../") || Path::new(&name).is_absolute();
+    let in_package = name.split('/').any(|part| part == "node_modules");
+
+    let hidden = name.split('/').any(|part| part != ".." && privacy::is_private(part));
+    if !in_package && (hidden || (outside && is_reached_by_link(graph, id, folder))) {
+        let message = "a page cannot have hidden files, manifests, or links that leave the folder";
+        let error = graph.error_at_import(0..graph.nodes.len(), id, message);
+        let error = error.unwrap_or_else(|| BuildError::new(message));
+        return Err(error.remedy("put what the view needs in an ordinary file of the game"));
+    }
+    if in_package || outside {
+        let file_name = name.rsplit('/').next().unwrap_or_default();
+        return Ok((format!("_tickroom/modules/{id}/{file_name}{suffix}"), false));
+    }
+    Ok((format!("{name}{suffix}"), !is_json))
+}
+
+/// Whether a path that seems to stay inside the folder leads to module `id`, which is outside it.
+/// A package, or a path that climbs out with `..`, is something that the author asked for.
+fn is_reached_by_link(graph: &Graph, id: ModuleId, folder: &Folder) -> bool {
+    graph.nodes.iter().any(|node| {
+        let Location::Game(importer) = &node.location else { return false };
+        let mut requests = node.module.interface.requests.iter().zip(&node.targets);
+        requests.any(|(request, target)| {
+            *target == Some(id)
+                && request.specifier.starts_with(['.', '/'])
+                && lexical(&importer.with_file_name(&request.specifier)).starts_with(folder.root())
+        })
+    })
+}

@@ -1,0 +1,220 @@
+//! One QuickJS VM with a script loaded in it.
+//!
+//! Its limits are backstops. Work units and call depth stop rules first, and alike on every engine.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ffi::{CStr, CString};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rquickjs::context::intrinsic::{Eval, Json, MapSet, Proxy, TypedArrays};
+use rquickjs::{Ctx, Function, Object, Persistent, Runtime, Value, qjs};
+use tickroom_engine::{Context, Invocation};
+
+use super::link::{Link, number};
+use super::thrown::Thrown;
+use crate::bundle::Script;
+
+pub(super) const SCRIPT_NAME: &CStr = c"<rules>";
+
+const MEMORY_LIMIT_BYTES: usize = 128 << 20;
+/// Rust's threads have 2 MiB by default.
+const STACK_LIMIT_BYTES: usize = 1536 << 10;
+/// Some fifty times what a handler's budget takes to spend, so that a busy machine stays within it.
+const HANDLER_TIME_LIMIT: Duration = Duration::from_secs(2);
+const LOAD_TIME_LIMIT: Duration = Duration::from_secs(10);
+/// Enough to see past the runtime's own frames.
+const STACK_TRACE_FRAMES: u32 = 32;
+
+/// No `Date`, `Promise`, `RegExp` or `eval`, even for code that gets round the checker.
+type Intrinsics = (Json, MapSet, Proxy, TypedArrays);
+
+/// A script compiled once, for every room of a build.
+pub(crate) struct Compiled {
+    script: Arc<Script>,
+    bytecode: Vec<u8>,
+}
+
+impl Compiled {
+    pub fn new(script: Script) -> Result<Self, Thrown> {
+        let context = new_runtime().and_then(|rt| rquickjs::Context::custom::<Eval>(&rt));
+        let bytecode = context.map_err(no_vm)?.with(|ctx| {
+            compile(&ctx, &script.text).map_err(|error| caught(&ctx, error, &script))
+        })?;
+        Ok(Self { script: Arc::new(script), bytecode })
+    }
+}
+
+fn compile(ctx: &Ctx, text: &str) -> rquickjs::Result<Vec<u8>> {
+    let raw = ctx.as_raw().as_ptr();
+    let source = CString::new(text)?;
+    let flags = (qjs::JS_EVAL_FLAG_STRICT | qjs::JS_EVAL_FLAG_COMPILE_ONLY) as i32;
+    // Each function would otherwise keep a copy of its text, in every room.
+    let format = (qjs::JS_WRITE_OBJ_BYTECODE | qjs::JS_WRITE_OBJ_STRIP_SOURCE) as i32;
+    // SAFETY: the source ends in the NUL that QuickJS requires, and the `length` bytes that it
+    // writes are copied before they are freed.
+    unsafe {
+        let function =
+            qjs::JS_Eval(raw, source.as_ptr(), text.len() as _, SCRIPT_NAME.as_ptr(), flags);
+        let function = own(ctx, function)?;
+        let mut length = 0;
+        let bytes = qjs::JS_WriteObject(raw, &raw mut length, function.as_raw(), format);
+        if bytes.is_null() {
+            return Err(rquickjs::Error::Exception);
+        }
+        let bytecode = std::slice::from_raw_parts(bytes, length as usize).to_vec();
+        qjs::js_free(raw, bytes.cast());
+        Ok(bytecode)
+    }
+}
+
+/// Takes over the result of a QuickJS function.
+///
+/// # Safety
+/// `value` must belong to `ctx`, with a reference that the caller owns.
+unsafe fn own<'js>(ctx: &Ctx<'js>, value: qjs::JSValue) -> rquickjs::Result<Value<'js>> {
+    // SAFETY: the caller's promise.
+    let value = unsafe { Value::from_raw(ctx.clone(), value) };
+    if value.is_exception() { Err(rquickjs::Error::Exception) } else { Ok(value) }
+}
+
+fn new_runtime() -> rquickjs::Result<Runtime> {
+    let runtime = Runtime::new()?;
+    runtime.set_memory_limit(MEMORY_LIMIT_BYTES);
+    runtime.set_max_stack_size(STACK_LIMIT_BYTES);
+    Ok(runtime)
+}
+
+fn no_vm(error: rquickjs::Error) -> Thrown {
+    Thrown::fatal(format!("the interpreter failed: {error}"))
+}
+
+fn caught(ctx: &Ctx, error: rquickjs::Error, script: &Script) -> Thrown {
+    if error.is_exception() { Thrown::new(&ctx.catch(), script) } else { no_vm(error) }
+}
+
+/// The clock starts at QuickJS's first poll, so that a short handler never reads it.
+#[derive(Clone, Copy)]
+enum Deadline {
+    After(Duration),
+    At(Instant),
+}
+
+fn is_overdue(deadline: &Cell<Deadline>) -> bool {
+    match deadline.get() {
+        Deadline::At(instant) => Instant::now() > instant,
+        Deadline::After(limit) => {
+            deadline.set(Deadline::At(Instant::now() + limit));
+            false
+        }
+    }
+}
+
+pub(crate) struct Vm {
+    /// `program.run`, which `roots` keeps alive.
+    run: qjs::JSValue,
+    link: Link,
+    deadline: Rc<Cell<Deadline>>,
+    script: Arc<Script>,
+    // Fields drop in order, and values must go before their context.
+    roots: Roots,
+    context: rquickjs::Context,
+}
+
+struct Roots {
+    /// What `boot` returned.
+    program: Persistent<Object<'static>>,
+    _run: Persistent<Function<'static>>,
+    _link: Persistent<Object<'static>>,
+}
+
+impl Vm {
+    /// Runs the script's modules.
+    pub fn load(compiled: &Compiled) -> Result<Self, Thrown> {
+        let runtime = new_runtime().map_err(no_vm)?;
+        let deadline = Rc::new(Cell::new(Deadline::After(LOAD_TIME_LIMIT)));
+        let polled = Rc::clone(&deadline);
+        runtime.set_interrupt_handler(Some(Box::new(move || is_overdue(&polled))));
+        let context = rquickjs::Context::custom::<Intrinsics>(&runtime).map_err(no_vm)?;
+
+        let script = Arc::clone(&compiled.script);
+        let (run, link, roots) = context
+            .with(|ctx| boot(&ctx, compiled).map_err(|error| caught(&ctx, error, &script)))?;
+        Ok(Self { run, link, deadline, script, roots, context })
+    }
+
+    /// The game's declarations and handlers, as JSON.
+    pub fn describe(&self) -> Result<String, Thrown> {
+        self.with_program(|_, program| program.get::<_, Function>("describe")?.call(()))
+    }
+
+    pub fn start(&self, shapes: &str) -> Result<(), Thrown> {
+        self.with_program(|ctx, program| {
+            program.get::<_, Function>("start")?.call((ctx.json_parse(shapes)?,))
+        })
+    }
+
+    fn with_program<T>(
+        &self,
+        call: impl for<'js> FnOnce(&Ctx<'js>, Object<'js>) -> rquickjs::Result<T>,
+    ) -> Result<T, Thrown> {
+        self.context.with(|ctx| {
+            let program = self.roots.program.clone().restore(&ctx);
+            let result = program.and_then(|program| call(&ctx, program));
+            result.map_err(|error| caught(&ctx, error, &self.script))
+        })
+    }
+
+    /// Runs one handler. Returns the units that it used, and what it threw.
+    pub fn run(&mut self, invocation: &Invocation, context: &mut Context) -> (u32, Option<Thrown>) {
+        let Invocation { handler, subject, tick, units } = *invocation;
+        let mut arguments = [handler, subject, tick, units].map(|n| qjs::JS_NewFloat64(n.into()));
+        let (ctx, run) = (self.context.as_raw().as_ptr(), self.run);
+        self.deadline.set(Deadline::After(HANDLER_TIME_LIMIT));
+        // SAFETY: `run` is a live function of `ctx`, which only this thread can use. The arguments
+        // and the result are numbers, which need no freeing.
+        let result = self.link.serve(context, || unsafe {
+            qjs::JS_UpdateStackTop(qjs::JS_GetRuntime(ctx));
+            qjs::JS_Call(ctx, run, qjs::JS_UNDEFINED, 4, arguments.as_mut_ptr())
+        });
+
+        let result = number(result);
+        // `run` catches everything that can be caught, so only a backstop makes it throw.
+        let escaped = result.is_nan().then(|| {
+            let mut thrown = self.context.with(|ctx| Thrown::new(&ctx.catch(), &self.script));
+            thrown.fatal = true;
+            thrown
+        });
+        let mut mailbox = self.link.mailbox.borrow_mut();
+        mailbox.log.drain(..).for_each(|line| context.log(line));
+        match escaped.or(mailbox.thrown.take()) {
+            Some(thrown) if thrown.fatal => (units, Some(thrown)),
+            thrown if result < 0.0 => ((-1.0 - result) as u32, thrown),
+            _ => (result as u32, None),
+        }
+    }
+}
+
+fn boot(ctx: &Ctx, compiled: &Compiled) -> rquickjs::Result<(qjs::JSValue, Link, Roots)> {
+    ctx.globals().get::<_, Object>("Error")?.set("stackTraceLimit", STACK_TRACE_FRAMES)?;
+    let raw = ctx.as_raw().as_ptr();
+    let (bytes, length) = (compiled.bytecode.as_ptr(), compiled.bytecode.len());
+    // SAFETY: this process wrote the bytecode. `JS_EvalFunction` consumes the reference made for it.
+    let function = unsafe {
+        let format = qjs::JS_READ_OBJ_BYTECODE as i32;
+        let script = own(ctx, qjs::JS_ReadObject(raw, bytes, length as _, format))?;
+        own(ctx, qjs::JS_EvalFunction(raw, qjs::JS_DupValue(raw, script.as_raw())))?
+    };
+    let (link, link_object) = Link::new(ctx, &compiled.script)?;
+    let program: Object = function.get::<Function>()?.call((link_object.clone(),))?;
+    let run: Function = program.get("run")?;
+    let raw_run = run.as_raw();
+    let roots = Roots {
+        program: Persistent::save(ctx, program),
+        _run: Persistent::save(ctx, run),
+        _link: Persistent::save(ctx, link_object),
+    };
+    Ok((raw_run, link, roots))
+}

@@ -1,0 +1,105 @@
+// Counts a handler's work and call depth. The compiler inlines the arithmetic on `units` and `depth`
+// into metered code; bundling makes them plain variables, so that code may assign to them.
+
+/** What all of a game's modules together may spend while they load. */
+const LOAD_UNITS = 20_000_000;
+
+/** Negative once the handler is stopped, so that no metered function can start after a stop. */
+export let units = LOAD_UNITS;
+
+/** How many more calls may nest. The limit is well inside the stack of every JavaScript engine. */
+const MAX_DEPTH = 500;
+export let depth = MAX_DEPTH;
+
+export let stopped = false;
+
+/** What was left when `halt` stopped the handler, or -1 when the budget did. */
+let unspent = -1;
+
+export function begin(budget: number): void {
+  units = budget;
+  depth = MAX_DEPTH;
+  stopped = false;
+}
+
+export function left(): number {
+  return stopped ? unspent : units;
+}
+
+export function halted(): boolean {
+  return stopped;
+}
+
+export function charge(cost: number): void {
+  if ((units -= cost) < 0) exhausted();
+}
+
+/** Stops the handler without spending its budget. */
+export function halt(): never {
+  stop(units);
+  throw new Error('the handler was stopped');
+}
+
+/** Stops the handler because its budget is spent. */
+export function exhausted(): never {
+  forfeit();
+  throw new RangeError(
+    'out of work units: end the loop sooner, or spread the work over ticks with world.unitsLeft',
+  );
+}
+
+/** Marks the handler as stopped with its whole budget spent. The caller throws. */
+export function forfeit(): void {
+  stop(-1);
+}
+
+function stop(remaining: number): void {
+  if (!stopped) unspent = remaining;
+  stopped = true;
+  units = -1;
+}
+
+/** Called with `depth` already taken below zero, by a function that will not give it back. */
+export function tooDeep(): never {
+  depth++;
+  throw new RangeError(`calls nest over ${MAX_DEPTH} deep: use a loop and a list, not recursion`);
+}
+
+/** A generator takes up a level of depth only while it runs. */
+export interface GeneratorFrame {
+  running: boolean;
+}
+
+export function resume<T>(frame: GeneratorFrame, sent: T): T {
+  if (--depth < 0) tooDeep();
+  frame.running = true;
+  return sent;
+}
+
+export function suspend<T>(frame: GeneratorFrame, yielded: T): T {
+  if (frame.running) depth++;
+  frame.running = false;
+  return yielded;
+}
+
+/** The operand of `yield*`. Each item passes through every delegating generator, at a cost. */
+export function delegate(iterable: Iterable<unknown>): Iterable<unknown> {
+  const inner = iterable[Symbol.iterator]();
+  const nested = (method: Iterator<unknown>['return']) =>
+    method &&
+    ((sent: unknown) => {
+      charge(2);
+      if (--depth < 0) tooDeep();
+      try {
+        return method.call(inner, sent);
+      } finally {
+        depth++;
+      }
+    });
+  const outer = {
+    next: nested(inner.next as Iterator<unknown>['return']),
+    return: nested(inner.return),
+    throw: nested(inner.throw),
+  };
+  return { [Symbol.iterator]: () => outer as Iterator<unknown> };
+}
