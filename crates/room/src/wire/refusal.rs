@@ -33,12 +33,11 @@ refusals! {
     BadOptions "bad-options" "The join options do not fit what the game declares.",
     RoomFull "room-full" "Every seat in this room is taken.",
     TooManyWatchers "too-many-watchers" "This room has all the watchers that it can take.",
-    NoRoom "no-room" "There is no room to watch.",
     TooManyCommands "too-many-commands" "Too many commands were waiting for an answer.",
     Replaced "replaced" "You are playing in another tab or on another device.",
     TimedOut "timed-out" "Nothing was heard from this connection for too long.",
     HostFailed "host-failed" "The room stopped because of an error on the server.",
-    ServerFull "server-full" "The server has all the rooms that it can take. Try again soon."
+    ServerFull "server-full" "The server has all the rooms that it can take. Try again soon.",
     ServerClosing "server-closing" "The server is shutting down.",
 }
 
