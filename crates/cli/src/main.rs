@@ -1,1 +1,60 @@
-fn main() {}
+//! The `tickroom` command. What a script may want goes to stdout; logs and errors go to stderr.
+
+mod build;
+mod dev;
+mod hosting;
+mod load;
+mod new;
+mod output;
+mod serve;
+mod types;
+
+use std::io;
+
+use clap::{Parser, Subcommand};
+use miette::{MietteHandlerOpts, Result};
+
+/// Makes a browser game multiplayer.
+#[derive(Parser)]
+#[command(version, after_help = "Start with: tickroom new my-game")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a game from a template
+    New(new::Options),
+    /// Serve a game while you write it: pages reload on save, and show errors
+    Dev(dev::Options),
+    /// Serve one game, or a folder of games
+    Serve(serve::Options),
+    /// Check a game and report what it builds to
+    Build(build::Options),
+    /// Play a served game with many simulated players, and report what they saw
+    Load(load::Options),
+}
+
+fn main() -> Result<()> {
+    let cli = Cli::parse();
+    // Wrapping would split the paths and commands that people copy from a message.
+    miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())))?;
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    // Each socket takes a file descriptor, and a shell's usual limit is 256 or 1,024.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!("cannot raise the limit on open files, which caps players: {error}");
+    }
+
+    match cli.command {
+        Command::New(options) => new::run(&options),
+        Command::Dev(options) => dev::run(options),
+        Command::Serve(options) => serve::run(options),
+        Command::Build(options) => build::run(&options),
+        Command::Load(options) => load::run(&options),
+    }
+}

@@ -1,0 +1,158 @@
+//! `tickroom build`: checks a game, reports what it builds to, and can write that out.
+
+use std::fmt;
+use std::fs;
+use std::path::{self, Path, PathBuf};
+
+use clap::Args;
+use miette::{IntoDiagnostic, Result, WrapErr, ensure};
+use serde::Serialize;
+use serde_json::json;
+use tickroom_engine::KindId;
+use tickroom_rules::Build;
+use tickroom_server::{Release, gzip};
+
+use crate::hosting::{existing_folder, game_name};
+use crate::output::{is_vacant, say, say_json, write_file};
+
+/// Also marks a folder as ours to write over.
+const REPORT_FILE: &str = "tickroom-build.json";
+const PUBLIC_FOLDER: &str = "public";
+
+#[derive(Args)]
+pub struct Options {
+    /// The game's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+
+    /// Write the build here: what browsers fetch in public/, and the rules in host.js
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Print the report, or the error, as one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    ok: bool,
+    game: String,
+    hash: String,
+    seats: u16,
+    tick_rate: u32,
+    kinds: Vec<String>,
+    handlers: Vec<String>,
+    host_script_bytes: usize,
+    steps_script_bytes: usize,
+    files: Vec<FileSize>,
+}
+
+#[derive(Serialize)]
+struct FileSize {
+    path: String,
+    bytes: usize,
+    gzipped_bytes: usize,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let release = match Build::load(&options.dir) {
+        Ok(build) => Release::new(build),
+        Err(error) => {
+            if options.json {
+                say_json(&json!({ "ok": false, "error": error.render_plain() }))?;
+            }
+            return Err(error.into());
+        }
+    };
+    let report = Report::new(game_name(&options.dir)?, &release);
+    if let Some(out) = &options.out {
+        check_destination(out, &options.dir)?;
+        write(out, &release, &report)?;
+    }
+    if options.json { say_json(&report) } else { say(report) }
+}
+
+fn check_destination(out: &Path, game: &Path) -> Result<()> {
+    ensure!(
+        is_vacant(out)? || out.join(REPORT_FILE).is_file(),
+        help = "give --out a new folder, an empty one, or one that holds an earlier build",
+        "{} is not empty",
+        out.display()
+    );
+
+    let absolute = path::absolute(out).into_diagnostic()?;
+    let real = absolute.ancestors().find_map(|ancestor| {
+        Some(dunce::canonicalize(ancestor).ok()?.join(absolute.strip_prefix(ancestor).ok()?))
+    });
+    let real = real.unwrap_or(absolute);
+    let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+    let would_be_served =
+        real.strip_prefix(existing_folder(game)?).is_ok_and(|below| !below.iter().any(is_hidden));
+    ensure!(
+        !would_be_served,
+        help = "pick a folder outside the game, or a hidden one such as .build",
+        "{} is inside the game, so its files would become part of the page",
+        out.display()
+    );
+    Ok(())
+}
+
+fn write(out: &Path, release: &Release, report: &Report) -> Result<()> {
+    write_file(&out.join(REPORT_FILE), &serde_json::to_vec_pretty(report).into_diagnostic()?)?;
+    write_file(&out.join("host.js"), release.build().host_script.as_bytes())?;
+
+    // A file that has left the game must not stay public.
+    let public = out.join(PUBLIC_FOLDER);
+    if public.exists() {
+        let failed = format!("cannot remove the earlier build in {}", public.display());
+        fs::remove_dir_all(&public).into_diagnostic().wrap_err(failed)?;
+    }
+    release.public_files().try_for_each(|(path, body)| write_file(&public.join(path), &body))
+}
+
+impl Report {
+    fn new(game: String, release: &Release) -> Report {
+        let build = release.build();
+        let schema = &build.schema;
+        let kinds = (0..).map(KindId).zip(&schema.kinds).filter(|(id, _)| id.is_declared());
+        let files = release.public_files().map(|(path, body)| FileSize {
+            path,
+            bytes: body.len(),
+            gzipped_bytes: gzip(&body).len(),
+        });
+        Report {
+            ok: true,
+            game,
+            hash: build.hash_hex(),
+            seats: schema.seats,
+            tick_rate: schema.tick_rate,
+            kinds: kinds.map(|(_, kind)| kind.name.clone()).collect(),
+            handlers: schema.handler_names.clone(),
+            host_script_bytes: build.host_script.len(),
+            steps_script_bytes: build.steps_script.len(),
+            files: files.collect(),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |names: &[String], separator| match names {
+            [] => "none".to_owned(),
+            names => names.join(separator),
+        };
+        writeln!(f, "{} builds, as {}", self.game, self.hash)?;
+        writeln!(f, "room      {} seats, {} ticks a second", self.seats, self.tick_rate)?;
+        writeln!(f, "kinds     {}", list(&self.kinds, ", "))?;
+        writeln!(f, "handlers  {}", list(&self.handlers, "\n          "))?;
+        let (host, steps) = (self.host_script_bytes, self.steps_script_bytes);
+        writeln!(f, "scripts   {host} bytes on the host, {steps} in a browser")?;
+
+        write!(f, "\n{:>10}{:>10}  served file", "bytes", "gzipped")?;
+        for FileSize { path, bytes, gzipped_bytes } in &self.files {
+            write!(f, "\n{bytes:>10}{gzipped_bytes:>10}  {path}")?;
+        }
+        Ok(())
+    }
+}

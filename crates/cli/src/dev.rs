@@ -1,0 +1,152 @@
+//! `tickroom dev`: serves one game and rebuilds it whenever a file in its folder changes.
+
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use miette::{IntoDiagnostic, Report, Result, WrapErr};
+use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use tickroom_rules::Build;
+use tickroom_server::{Config, Game, Release, Server};
+
+use crate::hosting::{self, DEFAULT_ADDRESS, Network};
+use crate::output::say;
+use crate::types;
+
+/// An editor's save can be several steps, with the file empty or missing in between.
+const SETTLE: Duration = Duration::from_millis(40);
+
+/// A file that never stops changing must not hold back a build.
+const LONGEST_WAIT: Duration = Duration::from_millis(300);
+
+const PORTS_TO_TRY: u16 = 100;
+
+#[derive(Args)]
+#[command(after_help = "Without --listen, it takes the first free port from 7420 up.")]
+pub struct Options {
+    /// The game's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+
+    #[command(flatten)]
+    network: Network,
+}
+
+enum Signal {
+    Changed,
+    Stop,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    let dir = hosting::existing_folder(&options.dir)?;
+    let name = hosting::game_name(&options.dir)?;
+    types::refresh(&dir)?;
+
+    let (signals, received) = mpsc::channel();
+    // Watching starts before the first build, so that no save falls between the two.
+    let _watcher = watch(&dir, signals.clone())
+        .into_diagnostic()
+        .wrap_err(format!("cannot watch {} for changes", dir.display()))?;
+    hosting::on_stop_signal(move || signals.send(Signal::Stop).unwrap_or_default())?;
+
+    let mut server = bind(options.network)?;
+    let game = server.add_game(&name);
+    let mut builder = Builder { dir: &dir, game: &game, error: None };
+    builder.build();
+    server.start();
+    // Passkeys and WebCrypto want a name, not an IP address.
+    say(hosting::page_address(&server, &game, true))?;
+    tracing::info!("open the address in two tabs to play; a save reloads them, and Ctrl-C stops");
+
+    while let Signal::Changed = next_signal(&received) {
+        builder.build();
+    }
+    server.stop();
+    Ok(())
+}
+
+fn bind(Network { listen, allowed_origins }: Network) -> Result<Server> {
+    let config = Config { dev: true, allowed_origins, ..Config::default() };
+    let mut address = listen.unwrap_or(DEFAULT_ADDRESS);
+    let last_port = address.port() + if listen.is_some() { 0 } else { PORTS_TO_TRY };
+    loop {
+        match Server::bind(address, config.clone()) {
+            Err(error) if error.kind() == ErrorKind::AddrInUse && address.port() < last_port => {
+                address = SocketAddr::new(address.ip(), address.port() + 1);
+            }
+            result => return result.map_err(|error| hosting::cannot_listen(address, &error)),
+        }
+    }
+}
+
+struct Builder<'a> {
+    dir: &'a Path,
+    game: &'a Game,
+    /// The last build's error. Only news is printed, or a log kept in the game's folder would
+    /// trigger builds for ever.
+    error: Option<String>,
+}
+
+impl Builder<'_> {
+    fn build(&mut self) {
+        let started = Instant::now();
+        match Build::load(self.dir) {
+            Ok(build) => {
+                let changed = self.game.publish(Release::new(build));
+                if self.error.take().is_some() || changed {
+                    tracing::info!("built in {} ms", started.elapsed().as_millis());
+                }
+            }
+            Err(error) => {
+                let text = error.render_plain();
+                if self.error.as_ref() != Some(&text) {
+                    tracing::error!("the game does not build\n{:?}", Report::new(error));
+                    self.game.show_build_error(text.clone());
+                    self.error = Some(text);
+                }
+            }
+        }
+    }
+}
+
+/// Watches the folder and not its files, since editors save by putting a new file in place.
+fn watch(dir: &Path, signals: Sender<Signal>) -> notify::Result<RecommendedWatcher> {
+    let root = dir.to_owned();
+    let on_event = move |event: notify::Result<Event>| {
+        let matters = match event {
+            Ok(event) => event.need_rescan() || event.paths.iter().any(|path| is_seen(&root, path)),
+            Err(error) => {
+                tracing::warn!("a save may go unnoticed: {error}");
+                false
+            }
+        };
+        if matters {
+            signals.send(Signal::Changed).unwrap_or_default();
+        }
+    };
+    // Reads are left out, or each build would trigger the next.
+    let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+    let mut watcher = RecommendedWatcher::new(on_event, config)?;
+    watcher.watch(dir, RecursiveMode::Recursive)?;
+    Ok(watcher)
+}
+
+/// Hidden files, such as git's and an editor's swap files, change often and are never built.
+fn is_seen(root: &Path, path: &Path) -> bool {
+    let below = path.strip_prefix(root).unwrap_or(path);
+    !below.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Waits for a signal, and takes a burst of changes as one.
+fn next_signal(signals: &Receiver<Signal>) -> Signal {
+    let mut signal = signals.recv().unwrap_or(Signal::Stop);
+    let first_at = Instant::now();
+    while matches!(signal, Signal::Changed) && first_at.elapsed() < LONGEST_WAIT {
+        let Ok(next) = signals.recv_timeout(SETTLE) else { break };
+        signal = next;
+    }
+    signal
+}

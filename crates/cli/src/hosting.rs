@@ -1,0 +1,77 @@
+//! What `dev` and `serve` share: their network options, binding, and a game's name and address.
+
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use miette::{IntoDiagnostic, Report, Result, WrapErr, miette};
+use tickroom_server::{AllowedOrigin, Game, Server};
+
+pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7420);
+
+#[derive(Args)]
+pub struct Network {
+    /// Where to listen: a port, or HOST:PORT. Other machines can reach 0.0.0.0:PORT, and port 0
+    /// takes any free one [default: 127.0.0.1:7420]
+    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
+    pub listen: Option<SocketAddr>,
+
+    /// Let a page on another site use this server, such as https://example.com, or * for any.
+    /// Repeat it for several
+    #[arg(long = "allow-origin", value_name = "ORIGIN")]
+    pub allowed_origins: Vec<AllowedOrigin>,
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, String> {
+    if let Ok(port) = text.parse() {
+        return Ok(SocketAddr::new(DEFAULT_ADDRESS.ip(), port));
+    }
+    let found = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or_else(|| "give a port such as 7420, or an address such as 0.0.0.0:7420".into())
+}
+
+pub fn cannot_listen(address: SocketAddr, error: &io::Error) -> Report {
+    let help = match error.kind() {
+        ErrorKind::AddrInUse => {
+            "stop the program that has this port, or pick another with --listen"
+        }
+        ErrorKind::PermissionDenied => "pick a port above 1023 with --listen",
+        _ => "give --listen one of this machine's addresses, or 0.0.0.0:PORT for all of them",
+    };
+    miette!(help = help, "cannot listen on {address}: {error}")
+}
+
+/// Calls `stop` on Ctrl-C or SIGTERM, in place of ending the process.
+pub fn on_stop_signal(stop: impl FnMut() + Send + 'static) -> Result<()> {
+    ctrlc::set_handler(stop).into_diagnostic().wrap_err("cannot handle Ctrl-C")
+}
+
+/// The real path of a folder that the user named.
+pub fn existing_folder(dir: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(dir).ok().filter(|path| path.is_dir()).ok_or_else(|| {
+        let help = "name the folder that holds game.ts, or start one with `tickroom new`";
+        miette!(help = help, "{} is not a folder", dir.display())
+    })
+}
+
+/// A game is named after its folder. A link keeps its own name, and `.` takes that of its target.
+pub fn game_name(dir: &Path) -> Result<String> {
+    let real = existing_folder(dir)?;
+    let name = dir.file_name().or(real.file_name()).and_then(|name| name.to_str());
+    name.map(str::to_owned).ok_or_else(|| {
+        let help = "move the game to a folder with a plain name";
+        miette!(help = help, "the name of {} cannot be part of an address", dir.display())
+    })
+}
+
+/// Where a browser on this machine finds the game.
+pub fn page_address(server: &Server, game: &Game, prefer_localhost: bool) -> String {
+    let address = server.address();
+    let ip = address.ip();
+    if ip.is_unspecified() || (prefer_localhost && ip == DEFAULT_ADDRESS.ip()) {
+        format!("http://localhost:{}{}", address.port(), game.path())
+    } else {
+        format!("http://{address}{}", game.path())
+    }
+}

@@ -1,0 +1,137 @@
+//! Runs all the players on one thread, waking each when its socket or its clock says so.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::io;
+use std::net::TcpStream;
+
+use mio::{Events, Interest, Poll, Token};
+use tickroom_room::{Replica, Time};
+use tickroom_server::clock;
+
+use super::hands::Hands;
+use super::player::{Failure, Player};
+
+pub struct Crowd {
+    /// A player who has failed leaves a gap, so that an index stays the same.
+    pub players: Vec<Option<Player>>,
+    pub failures: BTreeMap<Failure, usize>,
+    agenda: BinaryHeap<Reverse<(Time, usize)>>,
+    poll: Poll,
+    events: Events,
+    message: Vec<u8>,
+}
+
+impl Crowd {
+    pub fn new() -> io::Result<Crowd> {
+        Ok(Crowd {
+            players: Vec::new(),
+            failures: BTreeMap::new(),
+            agenda: BinaryHeap::new(),
+            poll: Poll::new()?,
+            events: Events::with_capacity(1024),
+            message: Vec::new(),
+        })
+    }
+
+    pub fn add(&mut self, stream: TcpStream, replica: Replica, hands: Hands) -> io::Result<()> {
+        let index = self.players.len();
+        let mut stream = mio::net::TcpStream::from_std(stream);
+        self.poll.registry().register(&mut stream, Token(index), Interest::READABLE)?;
+        self.players.push(Some(Player::new(stream, replica, hands)));
+        self.visit(index, |player, message| player.act(clock::now(), message));
+        Ok(())
+    }
+
+    pub fn add_failure(&mut self, failure: Failure) {
+        *self.failures.entry(failure).or_default() += 1;
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = &Player> {
+        self.players.iter().flatten()
+    }
+
+    pub fn failed(&self) -> usize {
+        self.failures.values().sum()
+    }
+
+    pub fn run_until(&mut self, end: Time) -> io::Result<()> {
+        while clock::now() < end {
+            let next = self.agenda.peek().map_or(end, |Reverse((due_at, _))| end.min(*due_at));
+            self.receive(next)?;
+            self.wake_due_players();
+        }
+        Ok(())
+    }
+
+    pub fn drop_unseated(&mut self) {
+        for index in 0..self.players.len() {
+            self.visit(index, |player, _| match player.is_seated() {
+                true => Ok(()),
+                false => Err(Failure::Other("no seat came in time".into())),
+            });
+        }
+    }
+
+    /// Has everyone leave, and waits until the server has hung up on them or `deadline` comes.
+    pub fn disperse(mut self, deadline: Time) -> io::Result<()> {
+        for index in 0..self.players.len() {
+            self.visit(index, Player::leave);
+        }
+        while self.present().next().is_some() && clock::now() < deadline {
+            self.receive(deadline)?;
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, wait_until: Time) -> io::Result<()> {
+        match self.poll.poll(&mut self.events, Some(clock::between(clock::now(), wait_until))) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),
+            result => result?,
+        }
+        let ready: Vec<usize> = self.events.iter().map(|event| event.token().0).collect();
+        // One time for all: waiting for the others to be decoded is no part of a round trip.
+        let now = clock::now();
+        for index in ready {
+            self.visit(index, |player, message| {
+                player.receive(now)?;
+                player.act(now, message)
+            });
+        }
+        Ok(())
+    }
+
+    fn wake_due_players(&mut self) {
+        let now = clock::now();
+        while let Some(&Reverse((due_at, index))) = self.agenda.peek()
+            && due_at <= now
+        {
+            self.agenda.pop();
+            self.visit(index, |player, message| {
+                // An entry that an earlier one replaced is skipped.
+                match player.wake_at.take_if(|wake_at| *wake_at == due_at) {
+                    Some(_) => player.act(clock::now(), message),
+                    None => Ok(()),
+                }
+            });
+        }
+    }
+
+    /// Acts on a player, then notes their failure or when they are next due.
+    fn visit(
+        &mut self,
+        index: usize,
+        act: impl FnOnce(&mut Player, &mut Vec<u8>) -> Result<(), Failure>,
+    ) {
+        let Some(player) = &mut self.players[index] else { return };
+        if let Err(failure) = act(player, &mut self.message) {
+            self.players[index] = None;
+            return self.add_failure(failure);
+        }
+        let due_at = player.due_at();
+        if player.wake_at.is_none_or(|wake_at| due_at < wake_at) {
+            player.wake_at = Some(due_at);
+            self.agenda.push(Reverse((due_at, index)));
+        }
+    }
+}

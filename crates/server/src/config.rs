@@ -1,0 +1,98 @@
+//! What the owner of a server can set.
+
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+use std::thread;
+use std::time::Duration;
+
+use axum::http::{HeaderValue, Uri};
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Pages reload and show errors, each tab is its own guest, and the `Host` header is checked.
+    pub dev: bool,
+    /// Other sites whose pages may load a game's files and open its sockets.
+    pub allowed_origins: Vec<AllowedOrigin>,
+    /// Threads that run rooms.
+    pub workers: NonZeroUsize,
+    /// Open rooms in one game.
+    pub max_rooms: usize,
+    /// Watchers in one room.
+    pub max_watchers: usize,
+    /// How long a new socket has to send its hello.
+    pub hello_timeout: Duration,
+    /// How long a socket may send nothing at all. It is pinged after a third of this.
+    pub silence_timeout: Duration,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            dev: false,
+            allowed_origins: Vec::new(),
+            workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            max_rooms: 10_000,
+            max_watchers: 64,
+            hello_timeout: Duration::from_secs(10),
+            silence_timeout: Duration::from_secs(15),
+        }
+    }
+}
+
+/// An origin such as `https://example.com`, or `*` for every site.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AllowedOrigin(String);
+
+impl AllowedOrigin {
+    pub(crate) fn matches(&self, origin: &HeaderValue) -> bool {
+        self.0 == "*" || origin == self.0.as_str()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("an origin is a scheme and a host with no path, such as https://example.com, or * for any")]
+pub struct InvalidOrigin;
+
+impl FromStr for AllowedOrigin {
+    type Err = InvalidOrigin;
+
+    /// Keeps the form in which browsers send it: lower case, with no default port.
+    fn from_str(text: &str) -> Result<AllowedOrigin, InvalidOrigin> {
+        if text == "*" {
+            return Ok(AllowedOrigin(text.into()));
+        }
+        let uri: Uri = text.to_ascii_lowercase().parse().map_err(|_| InvalidOrigin)?;
+        let (Some(scheme), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
+            return Err(InvalidOrigin);
+        };
+        if uri.path() != "/" || uri.query().is_some() || authority.as_str().contains(['*', '@']) {
+            return Err(InvalidOrigin);
+        }
+        let site = match (scheme, authority.port_u16()) {
+            ("http", Some(80)) | ("https", Some(443)) => authority.host(),
+            _ => authority.as_str(),
+        };
+        Ok(AllowedOrigin(format!("{scheme}://{site}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn origins_are_kept_as_browsers_send_them() {
+        for (typed, kept) in [
+            ("https://Example.com/", Some("https://example.com")),
+            ("https://example.com:443", Some("https://example.com")),
+            ("http://localhost:5173", Some("http://localhost:5173")),
+            ("example.com", None),
+            ("https://example.com/game", None),
+            ("https://*.example.com", None),
+            ("", None),
+        ] {
+            let parsed = typed.parse::<AllowedOrigin>().ok();
+            assert_eq!(parsed.as_ref().map(|origin| origin.0.as_str()), kept, "{typed}");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Accepts connections and routes requests.
+
+mod access;
+mod dev;
+mod site;
+mod upgrade;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{FromRequestParts, Path, RawQuery, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::get;
+use axum::serve::Listener;
+use axum::{Router, middleware};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use serde::Deserialize;
+use tokio::net::TcpListener;
+
+pub use self::site::gzip;
+pub(crate) use self::site::{File, Site};
+use crate::socket::Farewells;
+use crate::{Config, Game};
+
+/// How long a connection may take over a request's headers, or sit idle between requests.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_HEADER_BYTES: usize = 64 * 1024;
+
+pub(crate) struct App {
+    pub config: Arc<Config>,
+    pub games: Vec<Arc<Game>>,
+    pub farewells: Farewells,
+}
+
+pub(crate) async fn serve(mut listener: TcpListener, app: App) {
+    let service = TowerToHyperService::new(router(Arc::new(app)));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    http.max_buf_size(MAX_HEADER_BYTES);
+    loop {
+        // axum's `accept` waits out errors such as having no file descriptor left.
+        let (stream, _) = Listener::accept(&mut listener).await;
+        if stream.set_nodelay(true).is_ok() {
+            let connection = http.serve_connection(TokioIo::new(stream), service.clone());
+            tokio::spawn(connection.with_upgrades());
+        }
+    }
+}
+
+fn router(app: Arc<App>) -> Router {
+    let mut router = Router::new()
+        .route("/", get(home))
+        .route("/healthz", get("ok\n"))
+        .route("/{game}", get(add_slash))
+        .route("/{game}/", get(file))
+        .route("/{game}/{*file}", get(file))
+        .route("/{game}/_tickroom/socket", get(upgrade::play));
+    if app.config.dev {
+        router = router
+            .route("/{game}/_tickroom/dev.js", get(dev::script))
+            .route("/{game}/_tickroom/dev", get(dev::events))
+            .layer(middleware::from_fn(access::require_local_host));
+    }
+    router.layer(access::cors(Arc::clone(&app.config))).with_state(app)
+}
+
+/// A request's place: the game that its path names, and the rest of the path.
+struct Target {
+    game: Arc<Game>,
+    file: String,
+}
+
+impl FromRequestParts<Arc<App>> for Target {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Target, Response> {
+        #[derive(Deserialize)]
+        struct Segments {
+            game: String,
+            #[serde(default)]
+            file: String,
+        }
+
+        let Path(Segments { game: name, file }) =
+            Path::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
+        match app.games.iter().find(|game| game.name() == name) {
+            Some(game) => Ok(Target { game: Arc::clone(game), file }),
+            None => Err(not_found("No game has this name. The games here are listed at /.\n")),
+        }
+    }
+}
+
+async fn home(State(app): State<Arc<App>>, query: RawQuery) -> Response {
+    if let [only] = &app.games[..] {
+        return redirect(only, query);
+    }
+    let links: String = app
+        .games
+        .iter()
+        .map(|game| {
+            let name = html_escape::encode_text(game.name());
+            format!("<li><a href=\"{}\">{name}</a></li>", game.path())
+        })
+        .collect();
+    Html(include_str!("games.html").replace("<!-- games -->", &links)).into_response()
+}
+
+async fn add_slash(target: Target, query: RawQuery) -> Response {
+    redirect(&target.game, query)
+}
+
+/// Temporary, because another game may be on this port tomorrow.
+fn redirect(game: &Game, RawQuery(query): RawQuery) -> Response {
+    let query = query.map(|query| format!("?{query}")).unwrap_or_default();
+    Redirect::temporary(&(game.path() + &query)).into_response()
+}
+
+async fn file(State(app): State<Arc<App>>, target: Target, headers: HeaderMap) -> Response {
+    let Target { game, file: mut path } = target;
+    if path.is_empty() || path.ends_with('/') {
+        path.push_str("index.html");
+    }
+    let Some(live) = game.live() else {
+        return dev::waiting_page(&game);
+    };
+    match live.site.get(&path) {
+        Some(file) if app.config.dev && file.is_html() => dev::page(&game, &live.site, file),
+        Some(file) => file.respond(&headers).await,
+        None if path == "index.html" => not_found("This game has no page. Add an index.html.\n"),
+        None => not_found("This game's page has no such file.\n"),
+    }
+}
+
+fn not_found(reason: &'static str) -> Response {
+    (StatusCode::NOT_FOUND, reason).into_response()
+}

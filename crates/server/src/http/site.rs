@@ -1,0 +1,135 @@
+//! The files that a browser may have from one build. They are all in memory: no request reaches
+//! the disk, so no path can lead outside them.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::ops::Bound;
+
+use axum::http::StatusCode;
+use axum::http::header::{self, HeaderMap, HeaderValue};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use headers::{AcceptRanges, CacheControl, ContentRange, ETag, HeaderMapExt, IfNoneMatch, Range};
+use tokio::sync::OnceCell;
+use xxhash_rust::xxh64::xxh64;
+
+use crate::identity::random_name;
+
+pub(crate) struct Site {
+    /// Tells a page under `dev` whether it came from this site, also across a restart.
+    pub version: String,
+    files: BTreeMap<String, File>,
+}
+
+impl Site {
+    pub fn new(files: BTreeMap<String, File>) -> Site {
+        Site { version: random_name(), files }
+    }
+
+    pub fn get(&self, path: &str) -> Option<&File> {
+        self.files.get(path)
+    }
+}
+
+pub(crate) struct File {
+    pub body: Bytes,
+    content_type: HeaderValue,
+    /// Made on the first request, so that a rebuild does not wait for it.
+    prepared: OnceCell<Prepared>,
+}
+
+struct Prepared {
+    etag: ETag,
+    gzipped: Option<Bytes>,
+}
+
+impl File {
+    pub fn new(body: Bytes, content_type: HeaderValue) -> File {
+        File { body, content_type, prepared: OnceCell::new() }
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.content_type.as_bytes().starts_with(b"text/html")
+    }
+
+    pub async fn respond(&self, request: &HeaderMap) -> Response {
+        let Prepared { etag, gzipped } = self.prepared.get_or_init(|| self.prepare()).await;
+
+        let mut headers = HeaderMap::new();
+        // Addresses stay the same from build to build, so a browser has to ask each time.
+        headers.typed_insert(CacheControl::new().with_no_cache());
+        headers.typed_insert(etag.clone());
+        headers.insert(header::VARY, HeaderValue::from_static("accept-encoding"));
+        if request.typed_get::<IfNoneMatch>().is_some_and(|held| !held.precondition_passes(etag)) {
+            return (StatusCode::NOT_MODIFIED, headers).into_response();
+        }
+
+        headers.typed_insert(AcceptRanges::bytes());
+        headers.insert(header::CONTENT_TYPE, self.content_type.clone());
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        if let Some((range, part)) = self.requested_part(request) {
+            headers.typed_insert(range);
+            return (StatusCode::PARTIAL_CONTENT, headers, part).into_response();
+        }
+        match gzipped {
+            Some(gzipped) if accepts_gzip(request) => {
+                headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+                (headers, gzipped.clone()).into_response()
+            }
+            _ => (headers, self.body.clone()).into_response(),
+        }
+    }
+
+    /// Safari plays no sound or video from a server that ignores ranges. A range that makes no
+    /// sense may be ignored, and gets the whole file.
+    fn requested_part(&self, request: &HeaderMap) -> Option<(ContentRange, Bytes)> {
+        // A weak ETag can never satisfy `If-Range`.
+        if request.contains_key(header::IF_RANGE) {
+            return None;
+        }
+        let length = self.body.len() as u64;
+        let (first, last) = match request.typed_get::<Range>()?.satisfiable_ranges(length).next()? {
+            (Bound::Included(first), Bound::Included(last)) => (first, last),
+            (Bound::Included(first), _) => (first, u64::MAX),
+            _ => return None,
+        };
+        let last = Some(last.min(length.checked_sub(1)?)).filter(|last| first <= *last)?;
+        let range = ContentRange::bytes(first..=last, length).ok()?;
+        Some((range, self.body.slice(first as usize..=last as usize)))
+    }
+
+    async fn prepare(&self) -> Prepared {
+        let body = self.body.clone();
+        let compressible = is_compressible(self.content_type.to_str().unwrap_or_default());
+        let work = move || Prepared {
+            // Weak, because the plain and the compressed form share it.
+            etag: format!("W/\"{:016x}\"", xxh64(&body, 0)).parse().expect("this is an ETag"),
+            gzipped: compressible.then(|| gzip(&body)).filter(|packed| packed.len() < body.len()),
+        };
+        tokio::task::spawn_blocking(work).await.expect("hashing and compressing do not fail")
+    }
+}
+
+fn is_compressible(content_type: &str) -> bool {
+    let packed_already = ["image/", "audio/", "video/", "font/woff"];
+    content_type.contains("+xml")
+        || !packed_already.iter().any(|kind| content_type.starts_with(kind))
+}
+
+/// Compresses a file as the server does.
+pub fn gzip(body: &[u8]) -> Bytes {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+    let packed = encoder.write_all(body).and_then(|()| encoder.finish());
+    packed.expect("a vector takes any write").into()
+}
+
+fn accepts_gzip(request: &HeaderMap) -> bool {
+    let values = request.get_all(header::ACCEPT_ENCODING).into_iter();
+    values.filter_map(|value| value.to_str().ok()).flat_map(|list| list.split(',')).any(|entry| {
+        let (coding, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
+        let refused = weight.trim().trim_start_matches("q=").parse() == Ok(0.0);
+        coding.trim().eq_ignore_ascii_case("gzip") && !refused
+    })
+}

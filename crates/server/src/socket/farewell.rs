@@ -1,0 +1,55 @@
+//! Closes sockets on the HTTP runtime, so that a worker never waits for a peer.
+
+use std::io;
+use std::time::Duration;
+
+use tickroom_room::Refusal;
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
+use tokio::runtime::Handle;
+use tokio_util::task::TaskTracker;
+use tungstenite::protocol::frame::coding::CloseCode;
+
+use super::framing::{BINARY, CLOSE, write_frame};
+
+/// How long a peer has to take its last message and hang up.
+const LINGER: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub(crate) struct Farewells {
+    runtime: Handle,
+    tasks: TaskTracker,
+}
+
+impl Farewells {
+    pub fn new(runtime: Handle) -> Farewells {
+        Farewells { runtime, tasks: TaskTracker::new() }
+    }
+
+    /// `unsent` is the rest of a frame that is partly written, and has to go first.
+    pub fn say(&self, stream: std::net::TcpStream, mut unsent: Vec<u8>, refusal: Option<Refusal>) {
+        if let Some(refusal) = refusal {
+            let mut message = Vec::new();
+            refusal.encode(&mut message);
+            write_frame(BINARY, &message, &mut unsent);
+        }
+        write_frame(CLOSE, &u16::from(CloseCode::Normal).to_be_bytes(), &mut unsent);
+        let farewell = async move { tokio::time::timeout(LINGER, hang_up(stream, unsent)).await };
+        self.tasks.spawn_on(farewell, &self.runtime);
+    }
+
+    pub async fn finish(&self) {
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+}
+
+async fn hang_up(stream: std::net::TcpStream, last_bytes: Vec<u8>) -> io::Result<()> {
+    let mut stream = TcpStream::from_std(stream)?;
+    stream.write_all(&last_bytes).await?;
+    stream.shutdown().await?;
+    // Closing with input unread resets the connection, and a reset can discard the refusal before
+    // the peer has read it.
+    tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
+    Ok(())
+}

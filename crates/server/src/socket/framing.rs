@@ -1,0 +1,108 @@
+//! WebSocket framing with no socket of its own, so that one state can follow a connection from the
+//! HTTP runtime to a worker.
+//!
+//! tungstenite checks, unmasks and reassembles what comes in. It hands out slices of one small
+//! buffer and reuses it once they are dropped, so a message costs no allocation. Outgoing frames
+//! take only their header from it: its write buffer would keep the size of the largest snapshot,
+//! in every socket.
+
+use std::io::{self, ErrorKind, Read, Write};
+
+use bytes::Bytes;
+use tickroom_room::Refusal;
+use tickroom_room::wire::MAX_CLIENT_MESSAGE;
+use tungstenite::error::ProtocolError;
+use tungstenite::protocol::frame::FrameHeader;
+use tungstenite::protocol::frame::coding::{Control, Data, OpCode};
+use tungstenite::protocol::{Role, WebSocketConfig, WebSocketContext};
+use tungstenite::{Error, Message};
+
+/// Holds several input frames. tungstenite's default is 128 KiB a socket.
+const READ_BUFFER_BYTES: usize = 256;
+
+pub(crate) const BINARY: OpCode = OpCode::Data(Data::Binary);
+pub(crate) const TEXT: OpCode = OpCode::Data(Data::Text);
+pub(crate) const PING: OpCode = OpCode::Control(Control::Ping);
+pub(crate) const CLOSE: OpCode = OpCode::Control(Control::Close);
+
+/// The connection is over. Holds what to tell the peer, if the fault was theirs.
+#[derive(Debug)]
+pub(crate) struct Ended(pub Option<Refusal>);
+
+impl From<io::Error> for Ended {
+    fn from(_: io::Error) -> Ended {
+        Ended(None)
+    }
+}
+
+pub(crate) struct Framing {
+    context: WebSocketContext,
+    /// The answer to the peer's latest ping. Earlier ones need none, so pings cannot pile up.
+    pong: Vec<u8>,
+}
+
+impl Framing {
+    pub fn new(already_read: Vec<u8>) -> Framing {
+        let config = WebSocketConfig::default()
+            .read_buffer_size(READ_BUFFER_BYTES)
+            .max_message_size(Some(MAX_CLIENT_MESSAGE))
+            .max_frame_size(Some(MAX_CLIENT_MESSAGE));
+        let context =
+            WebSocketContext::from_partially_read(already_read, Role::Server, Some(config));
+        Framing { context, pong: Vec::new() }
+    }
+
+    /// The next binary message, or `None` once `read` reports `WouldBlock`.
+    pub fn next_message(
+        &mut self,
+        read: impl FnMut(&mut [u8]) -> io::Result<usize>,
+    ) -> Result<Option<Bytes>, Ended> {
+        let mut pipe = Pipe { read, written: &mut self.pong };
+        loop {
+            return match self.context.read(&mut pipe) {
+                Ok(Message::Binary(message)) => Ok(Some(message)),
+                Ok(Message::Ping(_) | Message::Pong(_)) => continue,
+                Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Ok(None),
+                Ok(Message::Close(_))
+                | Err(
+                    Error::Io(_) | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake),
+                ) => Err(Ended(None)),
+                Ok(_) | Err(_) => Err(Ended(Some(Refusal::BadMessage))),
+            };
+        }
+    }
+
+    /// Moves the pong that the peer is owed, if any, to `out`.
+    pub fn take_pong(&mut self, out: &mut Vec<u8>) {
+        out.append(&mut self.pong);
+    }
+}
+
+pub(crate) fn write_frame(opcode: OpCode, payload: &[u8], out: &mut Vec<u8>) {
+    let header = FrameHeader { opcode, ..FrameHeader::default() };
+    header.format(payload.len() as u64, out).expect("a vector takes any write");
+    out.extend_from_slice(payload);
+}
+
+struct Pipe<'a, R> {
+    read: R,
+    written: &'a mut Vec<u8>,
+}
+
+impl<R: FnMut(&mut [u8]) -> io::Result<usize>> Read for Pipe<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.read)(buffer)
+    }
+}
+
+impl<R> Write for Pipe<'_, R> {
+    /// tungstenite writes each pong whole and by itself.
+    fn write(&mut self, frame: &[u8]) -> io::Result<usize> {
+        frame.clone_into(self.written);
+        Ok(frame.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,188 @@
+//! A player's socket as its worker uses it: never blocking, one read and one write a tick.
+
+mod farewell;
+mod framing;
+#[cfg(target_os = "linux")]
+mod linux;
+mod opening;
+#[cfg(any(test, not(target_os = "linux")))]
+mod portable;
+
+use std::io::{self, ErrorKind, Read};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use tickroom_room::{Refusal, Time};
+
+pub(crate) use self::farewell::Farewells;
+pub(crate) use self::framing::Ended;
+use self::framing::{BINARY, Framing, PING, write_frame};
+#[cfg(target_os = "linux")]
+use self::linux as os;
+pub(crate) use self::opening::Opening;
+pub(crate) use self::os::MAX_READ_GAP;
+#[cfg(not(target_os = "linux"))]
+use self::portable as os;
+use crate::clock;
+
+/// The most that one read takes. The rest waits in the kernel, and TCP holds the sender back.
+const MAX_READ_BYTES: usize = 16 * 1024;
+
+/// One worker's scratch space. Sockets share it, so it stays in cache and an idle one holds none.
+pub(crate) struct Buffers {
+    incoming: Box<[u8]>,
+    message: Vec<u8>,
+    outgoing: Vec<u8>,
+}
+
+impl Buffers {
+    pub fn new() -> Buffers {
+        let incoming = vec![0; MAX_READ_BYTES].into();
+        Buffers { incoming, message: Vec::new(), outgoing: Vec::new() }
+    }
+}
+
+/// When a room's sockets are being read, and when they were read before.
+pub(crate) struct Reading {
+    pub now: Time,
+    previous: Time,
+    #[cfg(target_os = "linux")]
+    wall_clock: std::time::SystemTime,
+}
+
+impl Reading {
+    pub fn since(previous: Time) -> Reading {
+        Reading {
+            #[cfg(target_os = "linux")]
+            wall_clock: std::time::SystemTime::now(),
+            now: clock::now(),
+            previous,
+        }
+    }
+}
+
+enum Pulse {
+    HeardAt(Time),
+    /// The wait is counted from the ping, so a stall of our own drops nobody.
+    Pinged {
+        at: Time,
+        written: bool,
+    },
+}
+
+pub(crate) struct Socket {
+    stream: TcpStream,
+    framing: Framing,
+    /// The tail of one write that the kernel did not take.
+    unsent: Vec<u8>,
+    pulse: Pulse,
+    /// A third of the silence that ends the socket.
+    ping_after: Duration,
+    farewells: Farewells,
+}
+
+impl Socket {
+    /// Reads once, and passes on each whole message with the time it arrived.
+    pub fn receive(
+        &mut self,
+        reading: &Reading,
+        buffers: &mut Buffers,
+        mut deliver: impl FnMut(Time, &[u8]),
+    ) -> Result<(), Ended> {
+        let (length, arrived) = match os::receive(&self.stream, &mut buffers.incoming, reading) {
+            Ok((0, _)) => return Err(Ended(None)),
+            Ok(received) => received,
+            Err(error) if is_transient(&error) => (0, reading.now),
+            Err(error) => return Err(error.into()),
+        };
+
+        // Even with nothing new there can be messages that came in behind the hello.
+        let mut unread = &buffers.incoming[..length];
+        let mut read = |into: &mut [u8]| match unread.read(into)? {
+            0 => Err(ErrorKind::WouldBlock.into()),
+            count => Ok(count),
+        };
+        while let Some(message) = self.framing.next_message(&mut read)? {
+            deliver(arrived, &message);
+        }
+
+        if length > 0 {
+            self.pulse = Pulse::HeardAt(reading.now);
+        }
+        self.check_pulse(reading.now)
+    }
+
+    /// Writes once. `compose` is asked for a message only if the last one has left, which is how a
+    /// slow reader skips ahead.
+    pub fn send(
+        &mut self,
+        buffers: &mut Buffers,
+        compose: impl FnOnce(&mut Vec<u8>) -> bool,
+    ) -> Result<(), Ended> {
+        if !self.unsent.is_empty() {
+            let written = self.write(&self.unsent)?;
+            if written > 0 {
+                self.unsent = self.unsent.split_off(written);
+            }
+            return Ok(());
+        }
+
+        let Buffers { message, outgoing, .. } = buffers;
+        message.clear();
+        outgoing.clear();
+        if compose(message) {
+            write_frame(BINARY, message, outgoing);
+        }
+        self.framing.take_pong(outgoing);
+        if let Pulse::Pinged { written: written @ false, .. } = &mut self.pulse {
+            write_frame(PING, &[], outgoing);
+            *written = true;
+        }
+        if !outgoing.is_empty() {
+            let written = self.write(outgoing)?;
+            self.unsent.extend_from_slice(&outgoing[written..]);
+        }
+        Ok(())
+    }
+
+    /// Sends the refusal, if any, and closes. Returns at once.
+    pub fn close(self, refusal: Option<Refusal>) {
+        self.farewells.say(self.stream, self.unsent, refusal);
+    }
+
+    fn check_pulse(&mut self, now: Time) -> Result<(), Ended> {
+        match self.pulse {
+            Pulse::HeardAt(at) if clock::between(at, now) >= self.ping_after => {
+                self.pulse = Pulse::Pinged { at: now, written: false };
+                Ok(())
+            }
+            Pulse::Pinged { at, .. } if clock::between(at, now) >= self.ping_after * 2 => {
+                Err(Ended(Some(Refusal::TimedOut)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn write(&self, bytes: &[u8]) -> io::Result<usize> {
+        match os::send(&self.stream, bytes) {
+            Err(error) if is_transient(&error) => Ok(0),
+            result => result,
+        }
+    }
+}
+
+fn is_transient(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{TcpListener, TcpStream};
+
+    /// The two ends of a loopback connection: the client's, then the server's.
+    pub fn pair() -> (TcpStream, TcpStream) {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        (client, listener.accept().unwrap().0)
+    }
+}
