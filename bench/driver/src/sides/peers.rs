@@ -1,0 +1,123 @@
+//! Runs Colyseus or the floor, against the driver's own players.
+
+use std::env;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Timing, in_bench};
+use crate::players::Players;
+use crate::process::{PATIENCE, Process};
+use crate::run::{Run, Traffic, check_every_tick};
+use crate::workload::Workload;
+
+/// A server's first line.
+#[derive(Deserialize)]
+struct Ready {
+    listening: SocketAddr,
+}
+
+/// The witness's first line: the seats that it has reserved for the others.
+#[derive(Deserialize)]
+struct Seats {
+    paths: Vec<String>,
+}
+
+/// A server's own account of its work.
+#[derive(Deserialize)]
+struct Census {
+    rooms: Option<u32>,
+    inputs: u64,
+}
+
+/// Colyseus runs on `runtime`. The witness, the one player that uses its SDK, runs on `node`.
+pub fn run_colyseus(
+    runtime: &Path,
+    node: &Path,
+    workload: &Workload,
+    timing: Timing,
+) -> Result<Run> {
+    // Its Bun transport cannot say which port it got, so we choose one.
+    let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+    let server = Process::start(
+        "Colyseus",
+        Command::new(runtime)
+            .arg(in_bench("colyseus/server.mjs"))
+            .args([workload.name, &port.to_string()])
+            .env("NODE_ENV", "production")
+            .env("DO_NOT_TRACK", "1"),
+    )?;
+    let Ready { listening } = server.read_json(PATIENCE)?;
+    let witness = Process::start(
+        "the Colyseus SDK client",
+        Command::new(node).arg(in_bench("colyseus/witness.mjs")).args([
+            workload.name,
+            &listening.to_string(),
+            &workload.players().to_string(),
+        ]),
+    )?;
+    let Seats { paths } = witness.read_json(PATIENCE)?;
+    let mut players = Players::connect(listening, &paths)?;
+    let run = measure(&server, &mut players, Some(&witness), workload, timing);
+    // Each would report the loss of whoever went before it.
+    drop(witness);
+    drop(server);
+    run
+}
+
+pub fn run_floor(workload: &Workload, timing: Timing) -> Result<Run> {
+    let server = Process::start(
+        "the floor's server",
+        Command::new(env::current_exe()?).args(["floor", &workload.players().to_string()]),
+    )?;
+    let Ready { listening } = server.read_json(PATIENCE)?;
+    let paths = vec!["/".to_owned(); workload.players() as usize];
+    let mut players = Players::connect(listening, &paths)?;
+    let run = measure(&server, &mut players, None, workload, timing);
+    // It would report the loss of its players.
+    drop(server);
+    run
+}
+
+/// Every counter, at one edge of the measured window.
+struct Reading {
+    at: Instant,
+    server_cpu: Duration,
+    traffic: Traffic,
+    census: Census,
+}
+
+fn measure(
+    server: &Process,
+    players: &mut Players,
+    witness: Option<&Process>,
+    workload: &Workload,
+    timing: Timing,
+) -> Result<Run> {
+    let mut play_until = |edge, seconds| -> Result<Reading> {
+        let mut traffic = players.play(seconds)?;
+        let (at, server_cpu) = (Instant::now(), server.cpu_time()?);
+        let census = server.ask(edge)?;
+        if let Some(witness) = witness {
+            traffic = traffic + witness.ask(edge)?;
+        }
+        Ok(Reading { at, server_cpu, traffic, census })
+    };
+    let start = play_until("start", timing.warmup_seconds)?;
+    let end = play_until("end", timing.seconds)?;
+
+    let seconds = (end.at - start.at).as_secs_f64();
+    // A player who leaves takes their count with them.
+    let inputs_read = end.census.inputs.saturating_sub(start.census.inputs);
+    check_every_tick("input frames read by the server", inputs_read, seconds, workload)?;
+    Ok(Run {
+        seconds,
+        server_cpu: end.server_cpu - start.server_cpu,
+        traffic: end.traffic - start.traffic,
+        rooms: end.census.rooms,
+    })
+}

@@ -1,0 +1,110 @@
+//! Runs the driver itself, with real sockets and child processes.
+#![cfg(target_os = "linux")]
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::{LazyLock, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+fn driver() -> Command {
+    // Written before any test starts a child: a file that a fork holds open cannot be executed.
+    LazyLock::force(&FAKE_TICKROOM);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tickroom-bench"));
+    command.args(["arena", "--repeats", "1", "--warmup", "1", "--json"]);
+    command
+}
+
+/// Stands in for the product. `load` reports `$DONE`, or goes on for ever if there is none.
+static FAKE_TICKROOM: LazyLock<PathBuf> = LazyLock::new(|| {
+    let script = r#"#!/bin/sh
+if [ "$1" = serve ]; then
+    echo 'Serving arena at http://localhost:4321/arena/'
+else
+    echo "$@" >&2
+    echo '{"event":"measuring"}'
+    [ -z "$DONE" ] || echo "$DONE"
+fi
+exec sleep 600
+"#;
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fake-tickroom");
+    fs::write(&path, script).unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path
+});
+
+fn driver_on_fake() -> Command {
+    let mut command = driver();
+    command.args(["--only", "ours", "--tickroom"]).arg(&*FAKE_TICKROOM);
+    command
+}
+
+fn done(moved: u32) -> String {
+    json!({
+        "event": "done", "seconds": 10, "snapshots": 40_000, "bytes": 1_200_000, "inputs": 40_000,
+        "rooms": 25, "moved": moved,
+    })
+    .to_string()
+}
+
+fn errors(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+fn report(output: &Output) -> Value {
+    assert!(output.status.success(), "{}", errors(output));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn the_floor_is_measured_over_real_sockets() {
+    let output = driver().args(["--only", "floor", "--seconds", "5"]).output().unwrap();
+    let floor = &report(&output)["floor"];
+    assert_eq!(floor["bytes_per_s"], 1200.0);
+    assert!(floor["cpu_us"].as_f64().unwrap() > 0.1, "{floor}");
+}
+
+#[test]
+fn ours_is_loaded_at_the_port_that_it_printed() {
+    let output = driver_on_fake().env("DONE", done(200)).output().unwrap();
+    assert_eq!(report(&output)["ours"]["bytes_per_s"], 600.0);
+    let load = "load http://127.0.0.1:4321/arena/ --players 200 --warmup 1 --seconds 10 --analogue";
+    assert!(errors(&output).contains(load), "{}", errors(&output));
+}
+
+#[test]
+fn a_game_that_stands_still_gives_no_figures() {
+    let output = driver_on_fake().env("DONE", done(0)).output().unwrap();
+    assert!(!output.status.success() && output.stdout.is_empty());
+    assert!(errors(&output).contains("only 0 of 200 players moved"), "{}", errors(&output));
+}
+
+#[test]
+fn a_missing_binary_is_named() {
+    let output = driver().args(["--only", "ours", "--tickroom", "/no/such"]).output().unwrap();
+    assert!(!output.status.success());
+    assert!(errors(&output).contains("cannot run /no/such"), "{}", errors(&output));
+}
+
+#[test]
+fn children_end_even_when_the_driver_is_killed() {
+    let mut driver = driver_on_fake().stderr(Stdio::piped()).spawn().unwrap();
+    let mut errors = BufReader::new(driver.stderr.take().unwrap());
+    let mut line = String::new();
+    errors.read_line(&mut line).unwrap();
+    assert!(line.starts_with("load "), "{line}");
+
+    driver.kill().unwrap();
+    driver.wait().unwrap();
+
+    // Both children hold this pipe, so it ends only once they have.
+    let (sender, ended) = mpsc::channel();
+    thread::spawn(move || sender.send(errors.read_to_end(&mut Vec::new())));
+    let limit = Duration::from_secs(30);
+    ended.recv_timeout(limit).expect("a child outlived the driver").unwrap();
+}
