@@ -1,0 +1,38 @@
+//! `cargo xtask bench`: sets up what the driver in `bench/driver` asks for, then runs it.
+
+use std::ffi::OsString;
+use std::process::Command;
+
+use crate::setup::{self, Node, NodeVersion};
+use crate::{Result, shell};
+
+/// As `engines` in bench/colyseus/package.json says.
+const OLDEST_NODE: NodeVersion = (22, 0);
+
+pub fn run(args: &[OsString]) -> Result {
+    // Optimised, since it is also the floor's server.
+    build_release("tickroom-bench")?;
+    let program = shell::built("release/tickroom-bench")?;
+
+    // Bad options and `--help` name no needs, so the driver answers them before any long build.
+    let needs = shell::probe(Command::new(&program).arg("--needs").args(args)).unwrap_or_default();
+    let needs = |wanted| needs.lines().any(|need| need == wanted);
+
+    let mut driver = Command::new(&program);
+    if needs("colyseus") {
+        let node = Node::at_least(OLDEST_NODE)?;
+        node.install_packages(&shell::root().join("bench").join("colyseus"))?;
+        driver.arg("--node").arg(node.program);
+    }
+    if needs("tickroom") {
+        setup::wasm()?;
+        build_release("tickroom")?;
+        driver.arg("--tickroom").arg(shell::built("release/tickroom")?);
+    }
+    shell::hand_over(driver.args(args))
+}
+
+/// One package at a time, so that the product has just the features that a user's build has.
+fn build_release(package: &str) -> Result {
+    shell::run(shell::cargo().args(["build", "--release", "--package", package]))
+}

@@ -1,0 +1,132 @@
+//! `cargo xtask test`: every check, in timed stages that stop at the first failure.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::setup::{self, Node, NodeVersion};
+use crate::wasm_toolchain::{TARGET, Toolchain};
+use crate::{Result, shell};
+
+/// As `engines` in package.json says.
+const OLDEST_NODE: NodeVersion = (20, 19);
+
+const WASM_BUILD: [&str; 6] =
+    ["--package", "tickroom-web", "--profile", "wasm", "--target", TARGET];
+const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
+
+pub fn run() -> Result {
+    let mut stages = Stages::default();
+    let outcome = run_stages(&mut stages);
+    stages.print_times();
+    outcome
+}
+
+fn run_stages(stages: &mut Stages) -> Result {
+    let (wasm, node) = stages.run("set-up", set_up)?;
+    let cargo = |args: &[&str]| shell::run(shell::cargo().args(args));
+    let npm = |script| shell::run(node.npm()?.args(["run", script]));
+
+    stages.run("rustfmt", || cargo(&["fmt", "--all", "--check"]))?;
+    stages.run("clippy", || {
+        let everything = ["clippy", "--workspace", "--all-targets", "--all-features"];
+        shell::run(shell::cargo().args(everything).args(DENY_WARNINGS))
+    })?;
+    stages.run("clippy for Wasm", || wasm_clippy(&wasm))?;
+    stages.run("TypeScript lint", || npm("lint"))?;
+    stages.run("TypeScript types", || npm("typecheck"))?;
+    // This selects the same features as `cargo test --workspace`, so one build serves both it and
+    // the browser tests. Building a single package would compile its dependencies again.
+    stages.run("build", || cargo(&["build", "--workspace", "--bins", "--examples", "--tests"]))?;
+    stages.run("Rust tests", || cargo(&["test", "--workspace", "--no-fail-fast"]))?;
+    stages.run("TypeScript tests", || npm("test"))?;
+    let simulation = stages.run("simulation Wasm", || build_simulation(&wasm))?;
+    stages.run("browser tests", || {
+        shell::run(
+            node.npm()?
+                .args(["run", "test:browser"])
+                .env("TICKROOM_BIN", shell::built("debug/tickroom")?)
+                .env("TICKROOM_RECORD_BIN", shell::built("debug/examples/record")?)
+                .env("TICKROOM_SIMULATION_WASM", simulation),
+        )
+    })
+}
+
+fn set_up() -> Result<(Toolchain, Node)> {
+    setup::rustfmt_and_clippy()?;
+    let wasm = setup::wasm()?;
+    let node = Node::at_least(OLDEST_NODE)?;
+    node.install_packages(shell::root())?;
+    setup::chromium()?;
+    Ok((wasm, node))
+}
+
+/// Lints the code that only a Wasm build compiles.
+fn wasm_clippy(wasm: &Toolchain) -> Result {
+    // `cargo clippy` would take whichever clippy is on PATH, which may be another toolchain's.
+    let cargo = wasm.cargo();
+    let program = Path::new(cargo.get_program()).with_file_name("cargo-clippy");
+    if shell::probe(Command::new(&program).arg("--version")).is_none() {
+        println!("Skipped: the toolchain that builds Wasm has no clippy.");
+        return Ok(());
+    }
+    let mut clippy = shell::at_root(Command::new(program));
+    for (name, value) in cargo.get_envs() {
+        match value {
+            Some(value) => clippy.env(name, value),
+            None => clippy.env_remove(name),
+        };
+    }
+    clippy.env("CARGO", cargo.get_program());
+    shell::run(clippy.arg("clippy").args(WASM_BUILD).arg("--all-features").args(DENY_WARNINGS))
+}
+
+/// Builds the variant that can run whole rooms, for the test that compares it with the server.
+fn build_simulation(wasm: &Toolchain) -> Result<PathBuf> {
+    // The server embeds the plain variant from another folder, so this build cannot replace it.
+    let target = shell::target_folder()?;
+    shell::run(
+        shell::at_root(wasm.cargo())
+            .args(["rustc", "--crate-type", "cdylib"])
+            .args(WASM_BUILD)
+            .args(["--features", "simulation", "--target-dir"])
+            .arg(&target),
+    )?;
+    // Cargo gives every variant the same name, so a plain build by hand would overwrite it.
+    let built = target.join(TARGET).join("wasm").join("tickroom_web.wasm");
+    let simulation = built.with_file_name("tickroom_simulation.wasm");
+    fs::rename(built, &simulation)?;
+    Ok(simulation)
+}
+
+#[derive(Default)]
+struct Stages {
+    finished: Vec<Stage>,
+}
+
+struct Stage {
+    name: &'static str,
+    time: Duration,
+    passed: bool,
+}
+
+impl Stages {
+    fn run<T>(&mut self, name: &'static str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        println!("\n==> {name}");
+        let started = Instant::now();
+        let outcome = work();
+        self.finished.push(Stage { name, time: started.elapsed(), passed: outcome.is_ok() });
+        outcome
+    }
+
+    fn print_times(&self) {
+        println!();
+        for Stage { name, time, passed } in &self.finished {
+            let verdict = if *passed { "ok" } else { "FAILED" };
+            println!("{name:<18}{:>7.1} s  {verdict}", time.as_secs_f64());
+        }
+        let total: Duration = self.finished.iter().map(|stage| stage.time).sum();
+        println!("{:<18}{:>7.1} s", "total", total.as_secs_f64());
+    }
+}
