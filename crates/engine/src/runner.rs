@@ -46,7 +46,8 @@ pub struct Fault {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
     Thrown(String),
-    BudgetSpent,
+    /// With where it was when it was stopped, if the script noticed.
+    BudgetSpent(Option<String>),
 }
 
 impl fmt::Display for Fault {
@@ -54,12 +55,11 @@ impl fmt::Display for Fault {
         let Fault { handler, tick: Tick(tick), cause } = self;
         match cause {
             Cause::Thrown(error) => write!(f, "{handler} threw at tick {tick}: {error}"),
-            Cause::BudgetSpent => write!(
-                f,
-                "{handler} was stopped at tick {tick}: it used more than {} work units. \
-                 Look for an endless loop, or spread the work over ticks with world.unitsLeft",
-                limits::HANDLER_UNITS,
-            ),
+            Cause::BudgetSpent(place) => {
+                let units = limits::HANDLER_UNITS;
+                write!(f, "{handler} was stopped at tick {tick}, after {units} work units")?;
+                place.iter().try_for_each(|place| write!(f, ": {place}"))
+            }
         }
     }
 }
@@ -102,7 +102,7 @@ impl Invoker {
             Err(Undone::Faulted(Fault { handler, tick, cause }))
         };
         let result = match (refusal, outcome.thrown) {
-            _ if units > limit => fault(Cause::BudgetSpent),
+            (_, place) if units > limit => fault(Cause::BudgetSpent(place)),
             (Some(reason), _) => Err(Undone::Refused(reason)),
             (None, Some(error)) => fault(Cause::Thrown(error)),
             (None, None) => Ok(()),

@@ -1,1 +1,13 @@
+//! The engine and the replica as a Wasm module. `sdk/src/client/wasm.ts` is the other side.
+//!
+//! Exports take and return numbers. Anything longer goes through four buffers (see [`buffers`]).
+//! One instance serves one room.
 
+#![expect(unsafe_code, reason = "this crate is the binding to Wasm")]
+
+mod buffers;
+mod drawing;
+mod replica;
+mod script;
+#[cfg(feature = "simulation")]
+mod simulation;

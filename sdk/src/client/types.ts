@@ -17,12 +17,7 @@ import type { Occupant, Pose } from '../author/entities';
 import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
 import type { Vec } from '../author/vec';
-
-/** Why a room could not be opened, why it closed, or why a command failed. */
-export interface RoomError extends Error {
-  /** For programs, such as `'room-full'` or `'refused'`. `message` is for people. */
-  readonly code: string;
-}
+import type { RoomError } from './error';
 
 /** What `openRoom` takes. */
 export interface OpenOptions<G extends AnyGame = AnyGame> {

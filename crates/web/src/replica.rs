@@ -1,0 +1,132 @@
+//! The exports that drive a [`Replica`]. Times are milliseconds.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use tickroom_engine::{Rows, Schema, Span, ValueError};
+use tickroom_room::wire::{self, Hello};
+use tickroom_room::{Replica, Time};
+
+use crate::buffers::{BYTES, BYTES_OUT, NUMBERS, NUMBERS_OUT, fail, read_text};
+use crate::drawing::Drawing;
+use crate::script::PageRunner;
+
+struct Open {
+    schema: Arc<Schema>,
+    replica: Replica,
+    welcomed: bool,
+}
+
+thread_local! {
+    static OPEN: RefCell<Option<Open>> = const { RefCell::new(None) };
+}
+
+fn with_open<T>(act: impl FnOnce(&mut Open) -> T) -> T {
+    OPEN.with_borrow_mut(|open| act(open.as_mut().expect("`open` is called first")))
+}
+
+fn time(ms: f64) -> Time {
+    Time((ms * 1000.0) as i64)
+}
+
+/// Takes the schema in the bytes and the hello in the numbers. Zero, with a message, on failure.
+#[unsafe(no_mangle)]
+extern "C" fn open(now: f64) -> u32 {
+    let Ok(schema) = BYTES.with_borrow(|bytes| Schema::from_bytes(bytes)).map(Arc::new) else {
+        return fail("The game's schema is for another version of the engine.");
+    };
+    match NUMBERS.with_borrow(|numbers| read_hello(&schema, numbers)) {
+        Ok(hello) => {
+            let replica =
+                Replica::new(schema.clone(), Some(Box::new(PageRunner)), hello, time(now));
+            OPEN.set(Some(Open { schema, replica, welcomed: false }));
+            1
+        }
+        Err(error) => fail(&error.to_string()),
+    }
+}
+
+/// The build, the token, whether to watch, the room and the name if given, then the options.
+fn read_hello(schema: &Schema, mut stream: &[f64]) -> Result<Hello, ValueError> {
+    let mut hello = Hello::default();
+    let mut next = || stream.split_off_first().map_or(0, |number| *number as u8);
+    hello.build.fill_with(&mut next);
+    hello.token.fill_with(&mut next);
+    hello.watch = next() == 1;
+    for text in [&mut hello.room, &mut hello.name] {
+        *text = stream
+            .split_off_first()
+            .filter(|given| **given == 1.0)
+            .and_then(|_| read_text(&mut stream));
+    }
+    let options = Rows::parse(&schema.options, &Span::whole(&schema.options), &mut stream)?;
+    hello.options = wire::encode_options(schema, &options);
+    Ok(hello)
+}
+
+/// Takes a message in the bytes.
+#[unsafe(no_mangle)]
+extern "C" fn receive(now: f64) {
+    with_open(|open| BYTES.with_borrow(|bytes| open.replica.handle_message(time(now), bytes)));
+}
+
+/// Takes the controls in the numbers.
+#[unsafe(no_mangle)]
+extern "C" fn set_input(now: f64) {
+    with_open(|open| NUMBERS.with_borrow(|values| open.replica.set_input(time(now), values)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn set_hidden(now: f64, hidden: u32) {
+    with_open(|open| open.replica.set_hidden(time(now), hidden != 0));
+}
+
+/// Takes the arguments in the numbers, and returns the ticket. Zero, with a message, on failure.
+#[unsafe(no_mangle)]
+extern "C" fn command(command: u32) -> u32 {
+    with_open(|open| {
+        let layout = &open.schema.commands[command as usize].layout;
+        match NUMBERS
+            .with_borrow(|numbers| Rows::parse(layout, &Span::whole(layout), &mut &numbers[..]))
+        {
+            Ok(args) => {
+                let ticket = open.replica.command(command as u16, &args);
+                ticket.unwrap_or_else(|| fail("A command's arguments may take at most 60 KiB."))
+            }
+            Err(error) => fail(&error.to_string()),
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn leave() {
+    with_open(|open| open.replica.leave());
+}
+
+/// Leaves what to draw in the numbers, and returns when to be called again at the latest.
+#[unsafe(no_mangle)]
+extern "C" fn update(now: f64) -> f64 {
+    with_open(|Open { schema, replica, welcomed }| {
+        NUMBERS_OUT.with_borrow_mut(|out| {
+            out.clear();
+            let mut drawing = Drawing { schema, out };
+            if let Some(welcome) = replica.welcome().filter(|_| !*welcomed) {
+                drawing.welcome(welcome);
+                *welcomed = true;
+            }
+            replica.update(time(now), &mut drawing);
+            drawing.end(replica);
+        });
+        replica.next_update_at().as_ms()
+    })
+}
+
+/// Leaves a message to send in the bytes, and returns its length. Zero if there is none.
+#[unsafe(no_mangle)]
+extern "C" fn transmit() -> usize {
+    BYTES_OUT.with_borrow_mut(|out| {
+        out.clear();
+        with_open(|open| open.replica.poll_transmit(out));
+        out.len()
+    })
+}

@@ -1,0 +1,16 @@
+// `tickroom/client`: what a view imports.
+
+export { RoomError } from './error';
+export { openRoom } from './open';
+export type {
+  OpenOptions,
+  Room,
+  RoomStats,
+  RoomStatus,
+  RosterEntry,
+  ViewEffect,
+  ViewEntity,
+  ViewInput,
+  ViewMap,
+  ViewRound,
+} from './types';

@@ -1,0 +1,162 @@
+// The plain objects that a view reads, kept in step with what the replica says to draw.
+
+import { ROOM_ID, ROOM_KIND, SEAT_KIND } from '../runtime/shapes';
+import type { ItemsShape, KindShape, Shapes } from '../runtime/shapes';
+import { collect, keyOf, readItems, readLists, valueOf } from '../runtime/values';
+import type { List, Row, Source } from '../runtime/values';
+
+type Plain = Record<string, unknown>;
+
+interface Mirrored {
+  readonly kind: number;
+  readonly row: Row & { words: number[] };
+  /** What the view holds. For the room: its `shared` fields. */
+  readonly object: Plain;
+}
+
+export class Mirror {
+  private readonly shapes: Shapes;
+  private readonly entities = new Map<number, Mirrored>();
+  private readonly byKind: Map<number, Plain>[];
+  /** By kind: the array that `all` gave last, until an entity comes or goes. */
+  private readonly arrays: (readonly Plain[] | undefined)[] = [];
+  /** The round's fields, as the engine stores them. */
+  round: Plain = {};
+
+  constructor(shapes: Shapes) {
+    this.shapes = shapes;
+    this.byKind = shapes.kinds.map(() => new Map());
+  }
+
+  /** An entity of a declared kind. */
+  get(id: number): Plain | undefined {
+    const entity = this.entities.get(id);
+    return entity && entity.kind > SEAT_KIND ? entity.object : undefined;
+  }
+
+  get shared(): Plain {
+    return this.entities.get(ROOM_ID)?.object ?? {};
+  }
+
+  /** By id, or for seats by index. */
+  all(kind: number): readonly Plain[] {
+    const order = kind === SEAT_KIND ? 'index' : 'id';
+    return (this.arrays[kind] ??= Object.freeze(
+      [...this.byKind[kind].values()].sort((a, b) => (a[order] as number) - (b[order] as number)),
+    ));
+  }
+
+  enter(next: Source): void {
+    const [id, kind] = [next(), next()];
+    const shape = this.shapes.kinds[kind];
+    const row = { words: Array.from({ length: shape.words }, next), lists: [] };
+    if (shape.own) readLists(shape.own, row, next);
+    readLists(shape.fields, row, next);
+    const object = this.entities.get(id)?.object ?? this.blank(id, kind, shape);
+    const entity = { kind, row, object };
+    this.entities.set(id, entity);
+    this.byKind[kind].set(id, object);
+    this.arrays[kind] = undefined;
+    this.refresh(entity);
+  }
+
+  private blank(id: number, kind: number, { name, score }: KindShape): Plain {
+    if (kind === ROOM_KIND) return {};
+    if (kind !== SEAT_KIND) return { id, kind: name };
+    const seat: Plain = {};
+    const scoreOf = (): unknown => {
+      const body = this.entities.get(seat.body as number);
+      const field = score ?? (body && this.shapes.kinds[body.kind].score);
+      return field ? (score ? seat : body!.object)[field] : 0;
+    };
+    // A seat field that is itself named `score` takes this one's place.
+    const declared = this.shapes.kinds[kind].fields.fields.some(({ key }) => key === 'score');
+    return declared
+      ? seat
+      : Object.defineProperty(seat, 'score', { get: scoreOf, enumerable: true });
+  }
+
+  leave(next: Source): void {
+    const id = next();
+    const { kind } = this.entities.get(id)!;
+    this.entities.delete(id);
+    this.byKind[kind].delete(id);
+    this.arrays[kind] = undefined;
+  }
+
+  values(next: Source): void {
+    const entity = this.entities.get(next())!;
+    const { words } = entity.row;
+    for (let at = 0; at < words.length; at++) words[at] = next();
+    this.refresh(entity);
+  }
+
+  /** Changes a list in place, so an append costs only the append. */
+  edit(next: Source): void {
+    const entity = this.entities.get(next())!;
+    const path: [List, number][] = [];
+    let row: Row = entity.row;
+    for (let depth = next(); depth > 0; depth--) {
+      const [list, index] = [row.lists[next()], next()];
+      path.push([list, index]);
+      row = list.items[index] as Row;
+    }
+    if (next() === 0) (row.words as number[])[next()] = next();
+    else splice(row.lists[next()], next(), next(), next);
+
+    for (const [list, index] of path.reverse()) {
+      const item = list.items[index] as Row;
+      const value = valueOf((list.shape as ItemsShape).item, item);
+      if (list.value instanceof Map) list.value.set(keyOf(item), value);
+      else (list.value as unknown[])[index] = value;
+    }
+    this.refresh(entity);
+  }
+
+  private refresh({ kind, row, object }: Mirrored): void {
+    const { kinds, columns, teams } = this.shapes;
+    const { own, fields } = kinds[kind];
+    if (kind === ROOM_KIND) {
+      this.round = valueOf(own!, row) as Plain;
+    } else if (kind === SEAT_KIND) {
+      Object.assign(object, valueOf(own!, row), teams.length > 0 ? {} : { team: null });
+    } else {
+      const { words } = row;
+      // Vectors are made anew, so one that a view has kept does not change under it.
+      object.pos = { x: words[columns.pos], y: words[columns.pos + 1] };
+      object.vel = { x: words[columns.vel], y: words[columns.vel + 1] };
+      object.heading = words[columns.heading];
+      object.seat = words[columns.seat] === 0 ? null : words[columns.seat] - 1;
+    }
+    for (const field of fields.fields) object[field.key] = valueOf(field, row);
+  }
+}
+
+function splice(list: List, start: number, count: number, next: Source): void {
+  const { shape, items, value } = list;
+  const inserted = readItems(shape, next);
+  const appends = start + count === items.length;
+  const removed = replace(items, start, count, inserted);
+  if (Array.isArray(value)) {
+    replace(value, start, count, collect(shape, inserted) as unknown[]);
+  } else if (value instanceof Map) {
+    // A Map keeps the order of insertion, so the entries after a new one are put in again.
+    const later =
+      appends || inserted.length === 0 ? [] : (items.slice(start + inserted.length) as Row[]);
+    const moved = later.map((entry) => [keyOf(entry), value.get(keyOf(entry))] as const);
+    for (const entry of [...(removed as Row[]), ...later]) value.delete(keyOf(entry));
+    for (const [key, item] of [...(collect(shape, inserted) as Map<string, unknown>), ...moved])
+      value.set(key, item);
+  } else {
+    list.value = collect(shape, items);
+  }
+}
+
+/** `Array.splice`, for more items than a call can have arguments. */
+function replace<T>(array: T[], start: number, count: number, items: readonly T[]): T[] {
+  if (items.length < 1000) return array.splice(start, count, ...items);
+  const tail = array.splice(start + count);
+  const removed = array.splice(start);
+  for (const item of [...items, ...tail]) array.push(item);
+  return removed;
+}

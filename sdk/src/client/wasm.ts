@@ -1,0 +1,90 @@
+// The Rust engine as a Wasm instance, joined to the script whose handlers it runs.
+// `crates/web` is the other side, and says what each export does.
+
+import type { Program } from '../runtime/boot';
+import type { Link } from '../runtime/link';
+import type { Shapes } from '../runtime/shapes';
+import type { Source } from '../runtime/values';
+
+/** A build's `_tickroom/game.js`. */
+export interface GameModule {
+  /** The build's hash, in hex. */
+  readonly build: string;
+  readonly dev: boolean;
+  /** The schema's bytes, in base64. */
+  readonly schema: string;
+  readonly shapes: Shapes;
+  readonly program: (link: Link) => Program;
+}
+
+/** Times are milliseconds. */
+interface Exports {
+  readonly memory: WebAssembly.Memory;
+  io(): number;
+  call: Link['call'];
+  bytes(length: number): number;
+  numbers(length: number): number;
+  bytes_out(): number;
+  numbers_out(): number;
+  open(now: number): number;
+  receive(now: number): void;
+  set_input(now: number): void;
+  set_hidden(now: number, hidden: number): void;
+  command(command: number): number;
+  leave(): void;
+  update(now: number): number;
+  transmit(): number;
+}
+
+export interface Engine {
+  readonly exports: Exports;
+  /** Sets the bytes, or the numbers, that the next export takes. */
+  giveBytes(bytes: Uint8Array): void;
+  giveNumbers(numbers: readonly number[]): void;
+  /** What the last export left. Both are good only until the next. */
+  takeBytes(length: number): Uint8Array<ArrayBuffer>;
+  takeNumbers(): Source;
+}
+
+export async function startEngine(module: WebAssembly.Module, game: GameModule): Promise<Engine> {
+  const run = (handler: number, subject: number, tick: number, units: number): number =>
+    program.run(handler, subject >>> 0, tick >>> 0, units);
+  const instance = await WebAssembly.instantiate(module, { tickroom: { run } });
+  const exports = instance.exports as unknown as Exports;
+  const { memory } = exports;
+
+  let io = new Float64Array(0);
+  const program = game.program({
+    // Wasm would take a missing argument as NaN.
+    call: (op, a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, i = 0) =>
+      exports.call(op, a, b, c, d, e, f, g, h, i),
+    get io() {
+      // Growing the memory empties every view of it.
+      if (io.length === 0) io = new Float64Array(memory.buffer, exports.io(), game.shapes.ioLength);
+      return io;
+    },
+    // The host runs the same steps once, where a prediction runs them many times, so it does the
+    // reporting.
+    report: () => {},
+    log: () => {},
+  });
+  program.start(game.shapes);
+
+  return {
+    exports,
+    giveBytes(bytes) {
+      const at = exports.bytes(bytes.length) >>> 0;
+      new Uint8Array(memory.buffer, at, bytes.length).set(bytes);
+    },
+    giveNumbers(numbers) {
+      const at = exports.numbers(numbers.length) >>> 0;
+      new Float64Array(memory.buffer, at, numbers.length).set(numbers);
+    },
+    takeBytes: (length) => new Uint8Array(memory.buffer, exports.bytes_out() >>> 0, length),
+    takeNumbers() {
+      const numbers = new Float64Array(memory.buffer, exports.numbers_out() >>> 0);
+      let at = 0;
+      return () => numbers[at++];
+    },
+  };
+}

@@ -1,0 +1,123 @@
+// The top of every script: it lists a game's handlers, and calls one when the engine asks.
+
+import { defineKinds, handleOf } from './entities';
+import type { Handle } from './entities';
+import { call, checked, connect, link, op, push, stream } from './link';
+import { begin, halted, left } from './meter';
+import { SEAT_KIND } from './shapes';
+import type { Shapes, StructShape } from './shapes';
+import { encode, mismatch, read } from './values';
+import { forgetPlaces } from './views';
+import { makeWorld, setTick } from './world';
+
+export interface Program {
+  /** JSON of the declarations, and of each handler's key path. */
+  describe(): string;
+  start(shapes: Shapes): void;
+  /** Returns the units used, or `-1 - units` after reporting what the handler threw. */
+  run(handler: number, subject: number, tick: number, units: number): number;
+}
+
+type Handler = (...args: unknown[]) => unknown;
+
+interface Listed {
+  readonly path: readonly string[];
+  readonly handler: Handler;
+}
+
+interface Joining {
+  embody(seat: Handle, kind: unknown, at: unknown, fields: unknown): void;
+}
+
+/** Steps come first, so they have the same numbers in a script that has no rules. */
+export function boot(
+  game: { declarations?: unknown } | undefined,
+  steps: unknown,
+  rules: unknown,
+): Program {
+  const listed = [...list(['steps'], steps), ...list(['rules'], rules)];
+  let table: ((subject: number) => void)[] = [];
+  return {
+    describe() {
+      if (!game?.declarations)
+        throw new TypeError('game.ts must `export const game = defineGame({ ... })`');
+      return JSON.stringify({
+        declarations: game.declarations,
+        handlers: listed.map(({ path }) => path),
+      });
+    },
+    start(shapes) {
+      connect(shapes);
+      defineKinds(shapes);
+      const world = makeWorld(shapes);
+      table = listed.map((entry) => caller(entry, shapes, world));
+    },
+    run(handler, subject, tick, units) {
+      begin(units);
+      setTick(tick);
+      forgetPlaces();
+      try {
+        table[handler](subject);
+      } catch (error) {
+        const used = units - left();
+        // A refusal stops its handler too, but is no error.
+        if (halted() && used <= units) return used;
+        link.report(error);
+        return -1 - used;
+      }
+      return units - left();
+    },
+  };
+}
+
+/** Every function in a tree of objects. The engine checks the paths. */
+function list(path: readonly string[], node: unknown): Listed[] {
+  if (node === undefined) return [];
+  if (typeof node === 'function') return [{ path, handler: node as Handler }];
+  if (typeof node !== 'object' || node === null) throw mismatch(path.join('.'), 'a function', node);
+  return Object.entries(node).flatMap(([key, child]) => list([...path, key], child));
+}
+
+/** Makes the function that gives a handler its arguments, and acts on what it returns. */
+function caller(
+  { path, handler }: Listed,
+  shapes: Shapes,
+  world: object,
+): (subject: number) => void {
+  const isStep = path[0] === 'steps';
+  const ofKind = isStep || path[1] === 'kinds';
+  const kindName = path[isStep ? 1 : 2];
+  const kind = ofKind ? shapes.kinds.findIndex(({ name }) => name === kindName) : SEAT_KIND;
+  const [role, message] = isStep ? ['step'] : path.slice(ofKind ? 3 : 1);
+  const named = (declared: readonly StructShape[]): StructShape =>
+    declared.find(({ name }) => name === message)!;
+  const given = (shape: StructShape) => (subject: number) =>
+    handler(handleOf(subject, kind), read(shape, stream()), world);
+
+  if (role === 'step') return given(shapes.input);
+  if (role === 'commands') return given(named(shapes.commands));
+  if (role === 'on') {
+    const shape = named(shapes.events);
+    return ofKind ? given(shape) : () => handler(read(shape, stream()), world);
+  }
+  if (role === 'think') {
+    return (subject) => {
+      push(
+        encode(
+          { ...shapes.input, name: "think's result" },
+          handler(handleOf(subject, kind), world) ?? {},
+        ),
+      );
+      checked(call(op.Steer));
+    };
+  }
+  if (role === 'join') {
+    return (subject) => {
+      const seat = handleOf(subject, kind);
+      const body = handler(seat, world) as Record<string, unknown> | null | undefined;
+      if (body) (world as Joining).embody(seat, body.kind, body.at, body.fields);
+    };
+  }
+  if (ofKind || role === 'leave') return (subject) => handler(handleOf(subject, kind), world);
+  return () => handler(world);
+}

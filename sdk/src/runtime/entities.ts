@@ -1,0 +1,147 @@
+// The objects that stand for entities and seats in a handler. Each holds only an id; its fields
+// are accessors that read and write the engine's columns.
+
+import { call, checked, op } from './link';
+import { ROOM_KIND, SEAT_KIND, slotOf } from './shapes';
+import type { KindShape, Shape, Shapes } from './shapes';
+import { freezeDeep, number, point } from './values';
+import { copy, load, loadVector, placeOf, store } from './views';
+
+export interface Handle {
+  readonly id: number;
+}
+
+type Accessors = Record<string, PropertyDescriptor & ThisType<Handle>>;
+
+/** By kind. */
+let prototypes: object[] = [];
+/** By slot, so that one entity is always the same object. */
+const handles: (Handle | undefined)[] = [];
+const handleKinds: number[] = [];
+
+export function handleOf(id: number, kind: number): Handle {
+  const slot = slotOf(id);
+  const known = handles[slot];
+  // An undone spawn gives its id back, and an entity of another kind may get it.
+  if (known !== undefined && known.id === id && handleKinds[slot] === kind) return known;
+  while (handles.length <= slot) {
+    handles.push(undefined);
+    handleKinds.push(ROOM_KIND);
+  }
+  handleKinds[slot] = kind;
+  // Frozen, so that writing a misspelt field throws.
+  return (handles[slot] = Object.freeze({ __proto__: prototypes[kind], id }));
+}
+
+/** The living entity of a declared kind that has this id. */
+export function find(id: number): Handle | undefined {
+  const kind = checked(call(op.KindOf, id));
+  return kind > SEAT_KIND ? handleOf(id, kind) : undefined;
+}
+
+export function defineKinds(shapes: Shapes): void {
+  prototypes = shapes.kinds.map((kind, at) => {
+    if (at === ROOM_KIND) return {};
+    const builtIn = at === SEAT_KIND ? seatAccessors(kind, shapes) : entityAccessors(kind, shapes);
+    const accessors: Accessors = { ...builtIn, ...fieldAccessors(kind.fields.fields) };
+    // A seat's body names its seat, so in JSON an entity leaves its seat out.
+    const shown = [
+      'id',
+      ...Object.keys(accessors).filter((key) => key !== 'seat' && key !== 'options'),
+    ];
+    accessors.toJSON ??= {
+      value(): unknown {
+        return Object.fromEntries(shown.map((key) => [key, Reflect.get(this, key)]));
+      },
+    };
+    return Object.freeze(Object.defineProperties({}, accessors));
+  });
+}
+
+function fieldAccessors(fields: readonly Shape[]): Accessors {
+  return Object.fromEntries(fields.map((shape) => [shape.key, accessor(shape)]));
+}
+
+function accessor(shape: Shape): Accessors[string] {
+  if (shape.type === 'number') return numberAccessor(shape.word, shape.name);
+  if (shape.type === 'vec') return vectorAccessor(shape.word, shape.name);
+  return {
+    get(): unknown {
+      return load(shape, placeOf(this.id));
+    },
+    set(value: unknown): void {
+      store(shape, placeOf(this.id), value);
+    },
+  };
+}
+
+// Numbers and vectors are most of what handlers touch, so they go to the engine directly.
+
+function numberAccessor(word: number, name: string): Accessors[string] {
+  const { Get, Set } = op;
+  return {
+    get(): number {
+      const value = call(Get, this.id, word);
+      return value > -Infinity ? value : checked(value);
+    },
+    set(value: unknown): void {
+      const given = typeof value === 'number' ? value : number(value, name);
+      const answer = call(Set, this.id, word, given);
+      if (answer !== 0) checked(answer);
+    },
+  };
+}
+
+function vectorAccessor(word: number, name: string): Accessors[string] {
+  const { SetVector } = op;
+  return {
+    get(): unknown {
+      return loadVector(this.id, word);
+    },
+    set(value: unknown): void {
+      const { x, y } = point(value, name);
+      const answer = call(SetVector, this.id, word, x, y);
+      if (answer !== 0) checked(answer);
+    },
+  };
+}
+
+function entityAccessors(kind: KindShape, { columns }: Shapes): Accessors {
+  return {
+    kind: { value: kind.name },
+    pos: vectorAccessor(columns.pos, 'pos'),
+    vel: vectorAccessor(columns.vel, 'vel'),
+    heading: numberAccessor(columns.heading, 'heading'),
+    alive: {
+      get(): boolean {
+        return checked(call(op.KindOf, this.id)) >= 0;
+      },
+    },
+    seat: {
+      get(): Handle | undefined {
+        const seat = checked(call(op.Get, this.id, columns.seat)) - 1;
+        const id = seat < 0 ? 0 : checked(call(op.SeatAt, seat));
+        return id === 0 ? undefined : handleOf(id, SEAT_KIND);
+      },
+    },
+  };
+}
+
+function seatAccessors(kind: KindShape, { teams }: Shapes): Accessors {
+  const own = fieldAccessors(kind.own!.fields);
+  const readOnly = ['index', 'name', 'driver', 'away'].map((key) => [key, { get: own[key].get }]);
+  return {
+    ...Object.fromEntries(readOnly),
+    team: teams.length > 0 ? own.team : { value: null },
+    body: {
+      get(): Handle | undefined {
+        return find(own.body.get!.call(this) ?? 0);
+      },
+    },
+    options: {
+      get(): unknown {
+        return freezeDeep(copy(kind.options!, placeOf(this.id)));
+      },
+    },
+  };
+}
