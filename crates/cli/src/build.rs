@@ -1,8 +1,9 @@
 //! `tickroom build`: checks a game, reports what it builds to, and can write that out.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use clap::Args;
 use miette::{IntoDiagnostic, Result, WrapErr, ensure};
@@ -67,8 +68,9 @@ pub fn run(options: &Options) -> Result<()> {
     };
     let report = Report::new(game_name(&options.dir)?, &release);
     if let Some(out) = &options.out {
-        check_destination(out, &options.dir)?;
-        write(out, &release, &report)?;
+        let out = real_path(out)?;
+        check_destination(&out, &options.dir)?;
+        write(&out, &release, &report)?;
     }
     if options.json { say_json(&report) } else { say(report) }
 }
@@ -81,14 +83,9 @@ fn check_destination(out: &Path, game: &Path) -> Result<()> {
         out.display()
     );
 
-    let absolute = path::absolute(out).into_diagnostic()?;
-    let real = absolute.ancestors().find_map(|ancestor| {
-        Some(dunce::canonicalize(ancestor).ok()?.join(absolute.strip_prefix(ancestor).ok()?))
-    });
-    let real = real.unwrap_or(absolute);
-    let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
     let would_be_served =
-        real.strip_prefix(existing_folder(game)?).is_ok_and(|below| !below.iter().any(is_hidden));
+        out.strip_prefix(existing_folder(game)?).is_ok_and(|below| !below.iter().any(is_hidden));
     ensure!(
         !would_be_served,
         help = "pick a folder outside the game, or a hidden one such as .build",
@@ -96,6 +93,20 @@ fn check_destination(out: &Path, game: &Path) -> Result<()> {
         out.display()
     );
     Ok(())
+}
+
+/// Where `path` leads, although the end of it may not exist yet.
+fn real_path(path: &Path) -> Result<PathBuf> {
+    let mut real = PathBuf::new();
+    for component in path::absolute(path).into_diagnostic()?.components() {
+        if component == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(component);
+            real = dunce::canonicalize(&real).unwrap_or(real);
+        }
+    }
+    Ok(real)
 }
 
 fn write(out: &Path, release: &Release, report: &Report) -> Result<()> {

@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use tickroom_engine::{Context, Invocation, Outcome, Runner};
-use tickroom_room::Time;
-use tickroom_room::wire::Hello;
+use tickroom_engine::{Context, Invocation, Outcome, Runner, World};
+use tickroom_room::wire::{Baseline, Entry, Header, Hello, InputFrame, Welcome};
 use tickroom_server::{Config, Release};
 
-use crate::client::Client;
+use crate::client::{Client, Socket};
 use crate::fixture::{Fixture, build};
 
 fn one_worker() -> Config {
@@ -134,10 +133,23 @@ fn stopping_tells_every_player() {
 #[test]
 fn lead_is_measured_from_arrival_even_at_one_tick_a_second() {
     let fixture = Fixture::serving(Config::default(), 1, Release::new);
-    let mut player = fixture.join(1, None);
-    // Stepping only on snapshots, this client sends each entry late, just after a tick. If it were
-    // dated by the next tick's read, it would seem a whole second late.
-    player.play(3);
-    let lead = player.replica.stats().lead;
-    assert!(Time::from_ms(-500) < lead && lead != Time(0), "{lead:?}");
+    let schema = &fixture.build.schema;
+    let mut socket = fixture.join(1, None).socket;
+    let welcome = Welcome::decode(schema, &socket.read().unwrap().into_data()).unwrap();
+    let (mut baseline, mut world) = (Baseline::default(), World::empty(schema.clone()));
+    let mut next_header = |socket: &mut Socket| {
+        let snapshot = socket.read().unwrap().into_data();
+        baseline.read(&snapshot, welcome.seat, &mut world).unwrap().header
+    };
+
+    // Sent just after one tick and meant for the next, this is nearly a second early.
+    let Header { tick, placement, .. } = next_header(&mut socket);
+    let entry = Entry { tick: tick.next(), placement, words: schema.input.init().words };
+    let mut frame = Vec::new();
+    InputFrame::encode(&schema.input, welcome.epoch, &[entry], &mut frame);
+    socket.send(frame.into()).unwrap();
+
+    let ack = next_header(&mut socket).ack;
+    assert_eq!(ack.tick, tick.next());
+    assert!((400..=1000).contains(&ack.lead_ms), "{ack:?}");
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use socket2::SockRef;
 use tickroom_engine::Rows;
+use tickroom_room::Refusal;
 use tickroom_room::wire::{ClientMessage, MAX_CLIENT_MESSAGE};
 use tickroom_server::Config;
 use tungstenite::protocol::Role;
@@ -157,6 +158,8 @@ fn answering_pings_keeps_a_socket_and_silence_loses_it_but_not_the_seat() {
     // Read without the WebSocket, which would answer the ping.
     let mut received = Vec::new();
     silent.socket.get_mut().read_to_end(&mut received).unwrap();
-    assert!(received.windows(9).any(|bytes| bytes == b"timed-out"));
+    let mut timed_out = Vec::new();
+    Refusal::TimedOut.encode(&mut timed_out);
+    assert!(received.windows(timed_out.len()).any(|bytes| bytes == timed_out));
     assert_eq!(fixture.join(1, None).place(), place);
 }

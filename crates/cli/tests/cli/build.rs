@@ -1,0 +1,64 @@
+//! `tickroom build`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, rules};
+
+#[test]
+fn the_report_says_what_the_game_is() {
+    let scratch = Scratch::with_games(&["dots"]);
+    let line = scratch.run(&["build", "dots", "--json"]).succeeded();
+    let report: Value = serde_json::from_str(&line).unwrap();
+
+    assert_eq!(report["kinds"], json!(["dot"]));
+    assert_eq!(report["handlers"], json!(["steps.dot", "rules.join", "rules.tick"]));
+    let page = report["files"].as_array().unwrap().last().unwrap();
+    assert_eq!((&page["path"], &page["bytes"]), (&json!("index.html"), &json!(27)));
+    let hash = report["hash"].as_str().unwrap();
+    assert!(scratch.run(&["build", "dots"]).succeeded().contains(hash));
+}
+
+#[test]
+fn an_error_shows_its_file_line_and_source() {
+    let scratch = Scratch::with_games(&["dots"]);
+    scratch.write("dots/rules.ts", &rules("const started = Date.now();"));
+
+    let finished = scratch.run(&["build", "dots", "--json"]);
+    finished.failed_with("rules.ts:5");
+    finished.failed_with("const started = Date.now();");
+    let report: Value = serde_json::from_str(&finished.stdout).unwrap();
+    assert_eq!(report["ok"], false);
+    assert!(report["error"].as_str().unwrap().starts_with("rules.ts:5"));
+
+    scratch.run(&["build", "nowhere"]).failed_with("nowhere");
+}
+
+#[test]
+fn out_writes_the_build_and_replaces_only_an_earlier_one() {
+    let scratch = Scratch::with_games(&["dots"]);
+    scratch.write("dots/old.txt", "old");
+    scratch.run(&["build", "dots", "--out", "built"]).succeeded();
+    assert!(scratch.read("built/public/_tickroom/game.js").contains("export const build"));
+    assert!(scratch.path("built/host.js").is_file());
+    assert_eq!(scratch.read("built/public/old.txt"), "old");
+
+    fs::remove_file(scratch.path("dots/old.txt")).unwrap();
+    scratch.run(&["build", "dots", "--out", "built"]).succeeded();
+    assert!(!scratch.path("built/public/old.txt").exists());
+
+    scratch.write("site/public/mine.txt", "mine");
+    scratch.run(&["build", "dots", "--out", "site"]).failed_with("is not empty");
+    assert_eq!(scratch.read("site/public/mine.txt"), "mine");
+}
+
+#[test]
+fn out_never_puts_the_rules_where_they_would_be_served() {
+    let scratch = Scratch::with_games(&["dots"]);
+    for out in ["dots/dist", "./dots/../dots/a/b", "new/../dots/dist", "dots/.a/../dist"] {
+        assert!(!scratch.run(&["build", "dots", "--out", out]).status.success(), "{out}");
+    }
+    assert_eq!(scratch.path("dots").read_dir().unwrap().count(), 4);
+    scratch.run(&["build", "dots", "--out", "dots/.build"]).succeeded();
+}

@@ -1,0 +1,8 @@
+//! The `tickroom` binary, run as a user runs it.
+
+mod build;
+mod dev;
+mod load;
+mod new;
+mod serve;
+mod support;
