@@ -1,1 +1,20 @@
+//! A host and its replicas on a virtual clock, joined by seeded faulty links.
+//!
+//! Time jumps from one deadline to the next, so a minute of play takes milliseconds, and the same
+//! seed gives the same run.
+//!
+//! ```text
+//! let mut sim = Sim::new(&build, seed);
+//! let ada = sim.join(Conditions::round_trip(100));
+//! sim.input(ada, &[("x", 1.0)]);
+//! sim.run_ms(500);
+//! assert!(sim.drawn(ada, sim.body(ada), "pos.x") > 0.0);
+//! ```
 
+mod link;
+mod screen;
+mod sim;
+
+pub use link::Conditions;
+pub use screen::{Drawn, Screen};
+pub use sim::{Client, Sim, Who};

@@ -1,0 +1,301 @@
+//! The loop that carries messages between a host and its replicas, as a server and browsers would.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use tickroom_engine::{EntityId, Fault, Layout, Rows, Span};
+use tickroom_room::wire::Hello;
+use tickroom_room::{Epoch, Host, HostConfig, HostEvent, Joiner, PeerId, PlayerId, Replica, Time};
+use tickroom_rules::Build;
+
+use crate::link::{Conditions, Pipe};
+use crate::screen::Screen;
+
+const FRAME: Time = Time(16_667);
+
+/// One of a simulation's clients.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Who(usize);
+
+pub struct Client {
+    pub replica: Replica,
+    pub screen: Screen,
+    pub conditions: Conditions,
+    /// The host writes to it only after every this many ticks, as to a socket that is backed up.
+    pub reads_every: u32,
+    pub messages_sent: u64,
+    controls: Vec<f64>,
+    up: Pipe,
+    down: Pipe,
+    peer: Option<PeerId>,
+    next_frame_at: Time,
+    connected: bool,
+}
+
+pub struct Sim<'b> {
+    build: &'b Build,
+    pub now: Time,
+    pub host: Host,
+    pub faults: Vec<Fault>,
+    pub logs: Vec<String>,
+    clients: Vec<Client>,
+    host_paused_until: Time,
+    random: ChaCha8Rng,
+}
+
+impl<'b> Sim<'b> {
+    pub fn new(build: &'b Build, seed: u64) -> Sim<'b> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let first_tick_at = Time(random.random_range(0..50_000));
+        let config = HostConfig {
+            room: "sim".into(),
+            seed: random.random(),
+            epoch: Epoch(1),
+            first_tick_at,
+        };
+        Sim {
+            host: Host::new(build.schema.clone(), build.runner(), config),
+            build,
+            now: Time(0),
+            faults: Vec::new(),
+            logs: Vec::new(),
+            clients: Vec::new(),
+            host_paused_until: Time(0),
+            random,
+        }
+    }
+
+    /// Connects a new player.
+    pub fn join(&mut self, conditions: Conditions) -> Who {
+        let token = self.random.random();
+        self.join_as(Hello { token, ..Hello::default() }, conditions)
+    }
+
+    /// Connects a client. The token says which player it is.
+    pub fn join_as(&mut self, hello: Hello, conditions: Conditions) -> Who {
+        let schema = &self.build.schema;
+        let mut controls = Vec::new();
+        schema.input.init().stream_row(&schema.input, &mut controls);
+        self.clients.push(Client {
+            replica: Replica::new(schema.clone(), Some(self.build.runner()), hello, self.now),
+            screen: Screen::new(schema.clone()),
+            conditions,
+            reads_every: 1,
+            messages_sent: 0,
+            controls,
+            up: Pipe::default(),
+            down: Pipe::default(),
+            peer: None,
+            next_frame_at: self.now + Time(self.random.random_range(0..FRAME.0)),
+            connected: true,
+        });
+        Who(self.clients.len() - 1)
+    }
+
+    pub fn client(&mut self, who: Who) -> &mut Client {
+        &mut self.clients[who.0]
+    }
+
+    pub fn replica(&self, who: Who) -> &Replica {
+        &self.clients[who.0].replica
+    }
+
+    pub fn screen(&self, who: Who) -> &Screen {
+        &self.clients[who.0].screen
+    }
+
+    /// Sets controls by their columns' names.
+    pub fn input(&mut self, who: Who, controls: &[(&str, f64)]) {
+        let client = &mut self.clients[who.0];
+        for (name, value) in controls {
+            client.controls[column(&self.build.schema.input, name)] = *value;
+        }
+        client.replica.set_input(self.now, &client.controls);
+    }
+
+    /// Sends a command whose arguments are given as a script would stream them.
+    pub fn command(&mut self, who: Who, name: &str, mut stream: &[f64]) -> u32 {
+        let commands = &self.build.schema.commands;
+        let at =
+            commands.iter().position(|command| command.name == name).expect("a declared command");
+        let layout = &commands[at].layout;
+        let args =
+            Rows::parse(layout, &Span::whole(layout), &mut stream).expect("fitting arguments");
+        self.clients[who.0].replica.command(at as u16, &args).expect("a playing client")
+    }
+
+    /// Lets nothing through, either way, for a while.
+    pub fn stall(&mut self, who: Who, ms: i64) {
+        let (client, until) = (&mut self.clients[who.0], self.now + Time::from_ms(ms));
+        client.up.stall(until);
+        client.down.stall(until);
+    }
+
+    /// Drops the connection, with whatever is on its way.
+    pub fn cut(&mut self, who: Who) {
+        let client = &mut self.clients[who.0];
+        client.connected = false;
+        (client.up, client.down) = Default::default();
+        if let Some(peer) = client.peer.take() {
+            self.host.handle_disconnect(self.now, peer);
+        }
+    }
+
+    /// Stops the host's machine for a while.
+    pub fn pause_host(&mut self, ms: i64) {
+        self.host_paused_until = self.now + Time::from_ms(ms);
+    }
+
+    /// A client's own body.
+    pub fn body(&self, who: Who) -> EntityId {
+        self.replica(who).body().expect("the client has a body")
+    }
+
+    /// A column of an entity as a client draws it.
+    pub fn drawn(&self, who: Who, id: EntityId, name: &str) -> f64 {
+        let drawn = &self.screen(who).entities[&id];
+        drawn.values[column(&self.build.schema.kind(drawn.kind).layout, name)]
+    }
+
+    /// A column of an entity as the host has it.
+    pub fn truth(&self, id: EntityId, name: &str) -> f64 {
+        let entity = self.host.world().get(id).expect("a living entity");
+        let layout = self.host.world().layout(entity.kind);
+        let at = column(layout, name);
+        layout.words[at].scalar.load(entity.row.words[at])
+    }
+
+    pub fn run_ms(&mut self, ms: i64) {
+        self.run_until(self.now + Time::from_ms(ms));
+    }
+
+    /// Runs until a client has drawn its next frame.
+    pub fn frame(&mut self, who: Who) {
+        self.run_until(self.clients[who.0].next_frame_at);
+    }
+
+    pub fn run_until(&mut self, end: Time) {
+        loop {
+            self.act();
+            let host = |at: Time| at.max(self.host_paused_until);
+            let deadlines =
+                self.clients.iter().filter(|client| client.connected).flat_map(|client| {
+                    let (frame, update) = (client.next_frame_at, client.replica.next_update_at());
+                    [
+                        Some(frame),
+                        Some(update),
+                        client.down.next_arrival(),
+                        client.up.next_arrival().map(host),
+                    ]
+                });
+            let next = deadlines.flatten().fold(host(self.host.next_tick_at()), Time::min);
+            self.now = next.min(end).max(self.now);
+            if next > end {
+                return;
+            }
+        }
+    }
+
+    /// Does all that is due now.
+    fn act(&mut self) {
+        if self.now >= self.host_paused_until {
+            (0..self.clients.len()).for_each(|at| self.deliver_to_host(at));
+            while self.host.next_tick_at() <= self.now {
+                self.host.handle_tick(self.now);
+                let tick = self.host.world().tick().0;
+                for at in 0..self.clients.len() {
+                    if tick.is_multiple_of(self.clients[at].reads_every) {
+                        self.write_to_client(at);
+                    }
+                }
+            }
+            self.take_host_events();
+        }
+        for client in self.clients.iter_mut().filter(|client| client.connected) {
+            client.act(self.now, &mut self.random);
+        }
+    }
+
+    fn deliver_to_host(&mut self, at: usize) {
+        while let Some((arrived, message)) = self.clients[at].up.receive(self.now) {
+            if let Some(peer) = self.clients[at].peer {
+                self.host.handle_message(arrived, peer, &message);
+                continue;
+            }
+            let joined = Hello::decode(&message).and_then(
+                |Hello { token, name, watch, options, .. }| {
+                    let name = name.unwrap_or_else(|| format!("Player {at}"));
+                    self.host.handle_join(
+                        self.now,
+                        Joiner { player: PlayerId(token), name, watch, options },
+                    )
+                },
+            );
+            match joined {
+                Ok(peer) => {
+                    self.clients[at].peer = Some(peer);
+                    self.write_to_client(at);
+                }
+                Err(refusal) => self.send(at, |out| refusal.encode(out)),
+            }
+        }
+    }
+
+    fn write_to_client(&mut self, at: usize) {
+        let mut message = Vec::new();
+        if self.clients[at]
+            .peer
+            .is_some_and(|peer| self.host.poll_transmit(self.now, peer, &mut message))
+        {
+            self.send(at, |out| *out = message);
+        }
+    }
+
+    fn send(&mut self, at: usize, encode: impl FnOnce(&mut Vec<u8>)) {
+        let (client, mut message) = (&mut self.clients[at], Vec::new());
+        encode(&mut message);
+        client.down.send(self.now, message, client.conditions, &mut self.random);
+    }
+
+    fn take_host_events(&mut self) {
+        while let Some(event) = self.host.poll_event() {
+            match event {
+                HostEvent::Closed { peer, refusal: Some(refusal) } => {
+                    if let Some(at) =
+                        self.clients.iter().position(|client| client.peer == Some(peer))
+                    {
+                        self.send(at, |out| refusal.encode(out));
+                    }
+                }
+                HostEvent::Fault(fault) => self.faults.push(fault),
+                HostEvent::Log(line) => self.logs.push(line),
+                HostEvent::Closed { .. } | HostEvent::SeatFreed { .. } => {}
+            }
+        }
+    }
+}
+
+impl Client {
+    fn act(&mut self, now: Time, random: &mut ChaCha8Rng) {
+        let mut due = self.next_frame_at <= now || self.replica.next_update_at() <= now;
+        while let Some((_, message)) = self.down.receive(now) {
+            self.replica.handle_message(now, &message);
+            due = true;
+        }
+        if due {
+            self.replica.update(now, &mut self.screen);
+        }
+        while self.next_frame_at <= now {
+            self.next_frame_at = self.next_frame_at + FRAME;
+        }
+        let mut message = Vec::new();
+        while self.replica.poll_transmit(&mut message) {
+            self.up.send(now, std::mem::take(&mut message), self.conditions, random);
+            self.messages_sent += 1;
+        }
+    }
+}
+
+fn column(layout: &Layout, name: &str) -> usize {
+    let found = layout.words.iter().position(|column| column.name == name);
+    found.unwrap_or_else(|| panic!("there is no column named {name}"))
+}
