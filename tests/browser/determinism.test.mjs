@@ -1,0 +1,56 @@
+// The server's interpreter and the browser's own JavaScript engine agree on every bit of a room.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { launch } from './support/browser.mjs';
+import { COINS, ROOT, temporaryFolder } from './support/tickroom.mjs';
+
+const CHURN = join(ROOT, 'crates/sim/tests/netcode/games/churn');
+const RECORD = process.env.TICKROOM_RECORD_BIN ?? join(ROOT, 'target/debug/examples/record');
+const WASM =
+  process.env.TICKROOM_SIMULATION_WASM ??
+  join(ROOT, 'target/wasm32-unknown-unknown/wasm/tickroom_simulation.wasm');
+
+/** Runs in the page. */
+async function simulate(files) {
+  const bytes = (base64) => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
+  const script = URL.createObjectURL(new Blob([bytes(files.host)], { type: 'text/javascript' }));
+  const { shapes, program } = await import(script);
+  const run = (...args) => rules.run(...args.map((arg) => arg >>> 0));
+  const { instance } = await WebAssembly.instantiate(bytes(files.wasm), { tickroom: { run } });
+  const engine = instance.exports;
+  const rules = program({
+    call: (op, ...args) => engine.call(op, ...args, 0, 0, 0, 0, 0, 0, 0, 0, 0),
+    get io() {
+      return new Float64Array(engine.memory.buffer, engine.io(), shapes.ioLength);
+    },
+    report() {},
+    log() {},
+  });
+  rules.start(shapes);
+
+  const recording = bytes(files.recording);
+  const at = engine.bytes(recording.length);
+  new Uint8Array(engine.memory.buffer).set(recording, at);
+  return BigInt.asUintN(64, engine.simulate()).toString(16).padStart(16, '0');
+}
+
+for (const [name, game] of Object.entries({ coins: COINS, churn: CHURN })) {
+  test(`${name} has the same state hash after 10,000 ticks of the same records`, async (t) => {
+    const out = temporaryFolder(t);
+    const server = JSON.parse(execFileSync(RECORD, [game, out], { encoding: 'utf8' }));
+    assert.equal(server.ticks, 10_000);
+    assert.ok(server.effects > 500, 'the game was really played');
+
+    const page = await (await launch(t)).newPage();
+    const hash = await page.evaluate(simulate, {
+      wasm: readFileSync(WASM, 'base64'),
+      host: readFileSync(join(out, 'host.js'), 'base64'),
+      recording: readFileSync(join(out, 'recording.bin'), 'base64'),
+    });
+    assert.equal(hash, server.hash);
+  });
+}
