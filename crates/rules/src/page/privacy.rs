@@ -51,7 +51,7 @@ pub(super) fn is_no_asset(name: &str) -> bool {
     let lowercase = name.to_ascii_lowercase();
     let mut extensions = lowercase.split('.').skip(1);
     is_private(name)
-        || lists("node_modules _tickroom", name)
+        || lists("node_modules _tickroom nohup.out", name)
         || name.ends_with(['~', '#'])
         || extensions.any(|extension| lists(EXTENSIONS, extension))
 }
