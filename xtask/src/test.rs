@@ -88,7 +88,7 @@ fn build_simulation(wasm: &Toolchain) -> Result<PathBuf> {
     let target = shell::target_folder()?;
     shell::run(
         shell::at_root(wasm.cargo())
-            .args(["rustc", "--crate-type", "cdylib"])
+            .arg("build")
             .args(WASM_BUILD)
             .args(["--features", "simulation", "--target-dir"])
             .arg(&target),
