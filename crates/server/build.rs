@@ -42,8 +42,7 @@ fn build_wasm() -> Result<PathBuf, String> {
     let status = toolchain
         .cargo()
         .current_dir(&workspace)
-        .args(["rustc", "--package", "tickroom-web", "--crate-type", "cdylib"])
-        .args(["--profile", "wasm", "--target", TARGET])
+        .args(["build", "--package", "tickroom-web", "--profile", "wasm", "--target", TARGET])
         .arg("--target-dir")
         .arg(&target_dir)
         .status()

@@ -14,7 +14,7 @@ use tickroom_server::{Config, Game, Release, Server};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
-use crate::types;
+use crate::{stop, types};
 
 /// An editor's save can be several steps, with the file empty or missing in between.
 const SETTLE: Duration = Duration::from_millis(40);
@@ -50,7 +50,7 @@ pub fn run(options: Options) -> Result<()> {
     let _watcher = watch(&dir, signals.clone())
         .into_diagnostic()
         .wrap_err(format!("cannot watch {} for changes", dir.display()))?;
-    hosting::on_stop_signal(move || signals.send(Signal::Stop).unwrap_or_default())?;
+    stop::on_signal(move || signals.send(Signal::Stop).unwrap_or_default())?;
 
     let mut server = bind(options.network)?;
     let game = server.add_game(&name);
@@ -129,7 +129,8 @@ fn watch(dir: &Path, signals: Sender<Signal>) -> notify::Result<RecommendedWatch
     };
     // Reads are left out, or each build would trigger the next.
     let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
-    let mut watcher = RecommendedWatcher::new(on_event, config)?;
+    // A link in node_modules can lead to a whole other project.
+    let mut watcher = RecommendedWatcher::new(on_event, config.with_follow_symlinks(false))?;
     watcher.watch(dir, RecursiveMode::Recursive)?;
     Ok(watcher)
 }

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use miette::{IntoDiagnostic, Report, Result, WrapErr, miette};
+use miette::{Report, Result, miette};
 use tickroom_server::{AllowedOrigin, Game, Server};
 
 pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7420);
@@ -40,11 +40,6 @@ pub fn cannot_listen(address: SocketAddr, error: &io::Error) -> Report {
         _ => "give --listen one of this machine's addresses, or 0.0.0.0:PORT for all of them",
     };
     miette!(help = help, "cannot listen on {address}: {error}")
-}
-
-/// Calls `stop` on Ctrl-C or SIGTERM, in place of ending the process.
-pub fn on_stop_signal(stop: impl FnMut() + Send + 'static) -> Result<()> {
-    ctrlc::set_handler(stop).into_diagnostic().wrap_err("cannot handle Ctrl-C")
 }
 
 /// The real path of a folder that the user named.

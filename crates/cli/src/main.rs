@@ -7,6 +7,7 @@ mod load;
 mod new;
 mod output;
 mod serve;
+mod stop;
 mod types;
 
 use std::io;

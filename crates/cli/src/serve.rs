@@ -12,6 +12,7 @@ use tickroom_server::{Config, Release, Server};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
+use crate::stop;
 
 #[derive(Args)]
 pub struct Options {
@@ -33,8 +34,8 @@ pub fn run(options: Options) -> Result<()> {
         releases.push((hosting::game_name(&dir)?, Release::new(build)));
     }
 
-    let (stop, stopped) = mpsc::channel();
-    hosting::on_stop_signal(move || stop.send(()).unwrap_or_default())?;
+    let (stopping, stopped) = mpsc::channel();
+    stop::on_signal(move || stopping.send(()).unwrap_or_default())?;
 
     let mut config =
         Config { allowed_origins: options.network.allowed_origins, ..Config::default() };

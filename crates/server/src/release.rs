@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use axum::http::HeaderValue;
 use bytes::Bytes;
 use tickroom_engine::{Runner, Schema};
 use tickroom_rules::Build;
@@ -56,10 +55,10 @@ impl Release {
         let page = build.page.iter().map(|(path, file)| {
             (path, file.content_type.as_str(), Bytes::from_owner(Arc::clone(&file.body)))
         });
+        // Under `dev` the browser is near, and compressing would only delay each reload.
         page.chain(ours)
             .map(|(path, content_type, body)| {
-                let content_type = HeaderValue::from_str(content_type).expect("types are ASCII");
-                (path.to_owned(), File::new(body, content_type))
+                (path.to_owned(), File::new(body, content_type, !dev))
             })
             .collect()
     }

@@ -1,9 +1,14 @@
-//! Runs all the players on one thread, waking each when its socket or its clock says so.
+//! Runs all the players on one thread, visiting each when its socket or its clock says so.
+//!
+//! The thread never waits on a socket. Over loopback, waking a reader is charged to the writer, so
+//! the server would pay for something that remote players do not cost it.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::io;
 use std::net::TcpStream;
+use std::thread;
+use std::time::Duration;
 
 use mio::{Events, Interest, Poll, Token};
 use tickroom_room::{Replica, Time};
@@ -12,12 +17,16 @@ use tickroom_server::clock;
 use super::hands::Hands;
 use super::player::{Failure, Player};
 
+/// How often sockets and clocks are looked at, and so the most that this adds to a round trip.
+const POLL_GAP: Duration = Duration::from_millis(1);
+
 pub struct Crowd {
     /// A player who has failed leaves a gap, so that an index stays the same.
     pub players: Vec<Option<Player>>,
     pub failures: BTreeMap<Failure, usize>,
     agenda: BinaryHeap<Reverse<(Time, usize)>>,
     poll: Poll,
+    polled_at: Time,
     events: Events,
     message: Vec<u8>,
 }
@@ -29,6 +38,7 @@ impl Crowd {
             failures: BTreeMap::new(),
             agenda: BinaryHeap::new(),
             poll: Poll::new()?,
+            polled_at: clock::now(),
             events: Events::with_capacity(1024),
             message: Vec::new(),
         })
@@ -57,8 +67,7 @@ impl Crowd {
 
     pub fn run_until(&mut self, end: Time) -> io::Result<()> {
         while clock::now() < end {
-            let next = self.agenda.peek().map_or(end, |Reverse((due_at, _))| end.min(*due_at));
-            self.receive(next)?;
+            self.receive()?;
             self.wake_due_players();
         }
         Ok(())
@@ -79,23 +88,25 @@ impl Crowd {
             self.visit(index, Player::leave);
         }
         while self.present().next().is_some() && clock::now() < deadline {
-            self.receive(deadline)?;
+            self.receive()?;
         }
         Ok(())
     }
 
-    fn receive(&mut self, wait_until: Time) -> io::Result<()> {
-        match self.poll.poll(&mut self.events, Some(clock::between(clock::now(), wait_until))) {
+    fn receive(&mut self) -> io::Result<()> {
+        thread::sleep(clock::between(clock::now(), clock::after(self.polled_at, POLL_GAP)));
+        match self.poll.poll(&mut self.events, Some(Duration::ZERO)) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),
             result => result?,
         }
         let ready: Vec<usize> = self.events.iter().map(|event| event.token().0).collect();
         // One time for all: waiting for the others to be decoded is no part of a round trip.
         let now = clock::now();
+        self.polled_at = now;
         for index in ready {
             self.visit(index, |player, message| {
                 player.receive(now)?;
-                player.act(now, message)
+                player.act(clock::now(), message)
             });
         }
         Ok(())

@@ -36,6 +36,7 @@ impl Site {
 pub(crate) struct File {
     pub body: Bytes,
     content_type: HeaderValue,
+    compress: bool,
     /// Made on the first request, so that a rebuild does not wait for it.
     prepared: OnceCell<Prepared>,
 }
@@ -46,8 +47,10 @@ struct Prepared {
 }
 
 impl File {
-    pub fn new(body: Bytes, content_type: HeaderValue) -> File {
-        File { body, content_type, prepared: OnceCell::new() }
+    pub fn new(body: Bytes, content_type: &str, may_compress: bool) -> File {
+        let compress = may_compress && is_compressible(content_type);
+        let content_type = HeaderValue::from_str(content_type).expect("types are ASCII");
+        File { body, content_type, compress, prepared: OnceCell::new() }
     }
 
     pub fn is_html(&self) -> bool {
@@ -101,12 +104,11 @@ impl File {
     }
 
     async fn prepare(&self) -> Prepared {
-        let body = self.body.clone();
-        let compressible = is_compressible(self.content_type.to_str().unwrap_or_default());
+        let (body, compress) = (self.body.clone(), self.compress);
         let work = move || Prepared {
             // Weak, because the plain and the compressed form share it.
             etag: format!("W/\"{:016x}\"", xxh64(&body, 0)).parse().expect("this is an ETag"),
-            gzipped: compressible.then(|| gzip(&body)).filter(|packed| packed.len() < body.len()),
+            gzipped: compress.then(|| gzip(&body)).filter(|packed| packed.len() < body.len()),
         };
         tokio::task::spawn_blocking(work).await.expect("hashing and compressing do not fail")
     }

@@ -78,6 +78,12 @@ impl Framing {
     }
 }
 
+/// Reads from bytes that are already in memory, for [`Framing::next_message`]. Their end is not the
+/// end of the connection.
+pub(crate) fn read_or_block(from: &mut &[u8], into: &mut [u8]) -> io::Result<usize> {
+    if from.is_empty() { Err(ErrorKind::WouldBlock.into()) } else { from.read(into) }
+}
+
 pub(crate) fn write_frame(opcode: OpCode, payload: &[u8], out: &mut Vec<u8>) {
     let header = FrameHeader { opcode, ..FrameHeader::default() };
     header.format(payload.len() as u64, out).expect("a vector takes any write");
@@ -104,5 +110,41 @@ impl<R> Write for Pipe<'_, R> {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A frame from a client, whose mask of zeroes leaves the payload as it is.
+    fn masked(opcode: OpCode, payload: &[u8]) -> Vec<u8> {
+        let header = FrameHeader { opcode, mask: Some([0; 4]), ..FrameHeader::default() };
+        let mut frame = Vec::new();
+        header.format(payload.len() as u64, &mut frame).unwrap();
+        [&frame, payload].concat()
+    }
+
+    fn feed(framing: &mut Framing, mut bytes: &[u8]) -> Option<Bytes> {
+        framing.next_message(|into| read_or_block(&mut bytes, into)).unwrap()
+    }
+
+    #[test]
+    fn messages_reuse_one_small_buffer() {
+        let (mut framing, frame) = (Framing::new(Vec::new()), masked(BINARY, b"an input"));
+        let addresses = (0..10_000).map(|_| feed(&mut framing, &frame).unwrap().as_ptr().addr());
+        let addresses: std::collections::BTreeSet<usize> = addresses.collect();
+        assert!(addresses.last().unwrap() - addresses.first().unwrap() < READ_BUFFER_BYTES);
+    }
+
+    #[test]
+    fn a_flood_of_pings_is_owed_one_pong() {
+        let mut framing = Framing::new(Vec::new());
+        let pings: Vec<u8> = (0..=200).flat_map(|count| masked(PING, &[count])).collect();
+        assert_eq!(feed(&mut framing, &pings), None);
+
+        let mut owed = Vec::new();
+        framing.take_pong(&mut owed);
+        assert_eq!(owed, [0x8a, 1, 200]);
     }
 }

@@ -8,7 +8,7 @@ mod opening;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use tickroom_room::{Refusal, Time};
 
 pub(crate) use self::farewell::Farewells;
 pub(crate) use self::framing::Ended;
-use self::framing::{BINARY, Framing, PING, write_frame};
+use self::framing::{BINARY, Framing, PING, read_or_block, write_frame};
 #[cfg(target_os = "linux")]
 use self::linux as os;
 pub(crate) use self::opening::Opening;
@@ -98,10 +98,7 @@ impl Socket {
 
         // Even with nothing new there can be messages that came in behind the hello.
         let mut unread = &buffers.incoming[..length];
-        let mut read = |into: &mut [u8]| match unread.read(into)? {
-            0 => Err(ErrorKind::WouldBlock.into()),
-            count => Ok(count),
-        };
+        let mut read = |into: &mut [u8]| read_or_block(&mut unread, into);
         while let Some(message) = self.framing.next_message(&mut read)? {
             deliver(arrived, &message);
         }

@@ -16,9 +16,6 @@ use crate::lobby::{Lobby, visitor};
 use crate::log::{Level, Log};
 use crate::socket::{Buffers, Ended, MAX_READ_GAP, Reading, Socket};
 
-/// How long a room that is behind may catch up before the other rooms have their turn.
-const TURN_SLICE: Duration = Duration::from_millis(2);
-
 const FAULT_LOG_GAP: Duration = Duration::from_secs(1);
 
 /// What a worker lends to the room whose turn it is.
@@ -114,9 +111,9 @@ impl Room {
         self.handle_events(&tools.log);
     }
 
-    /// Reads the sockets, and runs the ticks that are due.
-    pub fn take_turn(&mut self, tools: &mut Tools) -> Next {
-        let turn_end = clock::after(clock::now(), TURN_SLICE);
+    /// Reads the sockets and runs the tick that is due, then as many overdue ones as fit in `slice`.
+    pub fn take_turn(&mut self, slice: Duration, tools: &mut Tools) -> Next {
+        let turn_end = clock::after(clock::now(), slice);
         loop {
             self.read(tools);
             if self.host.next_tick_at() > self.read_at {
@@ -129,7 +126,7 @@ impl Room {
 
             let now = clock::now();
             self.tick_cost = (self.tick_cost * 7 + clock::between(self.read_at, now)) / 8;
-            if self.host.next_tick_at() > now || now >= turn_end {
+            if self.host.next_tick_at() > now || clock::after(now, self.tick_cost) > turn_end {
                 break;
             }
         }

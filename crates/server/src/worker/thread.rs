@@ -18,6 +18,9 @@ use crate::lobby::Lobby;
 use crate::log::{Level, Log};
 use crate::socket::Buffers;
 
+/// A room that is behind may catch up for at least this long before the next has its turn.
+const LEAST_TURN_SLICE: Duration = Duration::from_millis(2);
+
 /// How long a burst of joins may keep due rooms waiting.
 const MAIL_SLICE: Duration = Duration::from_millis(2);
 
@@ -82,8 +85,11 @@ impl Worker {
             self.agenda.pop();
             due.push(id);
         }
+        // The heaviest room takes a whole tick however long that is, so the others may have as much.
+        let costs = due.iter().filter_map(|id| self.rooms.get(id)).map(|room| room.tick_cost);
+        let slice = costs.fold(LEAST_TURN_SLICE, Duration::max);
         for id in due.drain(..) {
-            match self.with_room(id, Room::take_turn) {
+            match self.with_room(id, |room, tools| room.take_turn(slice, tools)) {
                 Some(Next::DueAt(due_at)) => self.agenda.push(Reverse((due_at, id))),
                 Some(Next::Delisted) => {
                     contain(|| drop(self.rooms.remove(&id)));
