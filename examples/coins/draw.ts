@@ -99,7 +99,7 @@ function drawRipple({ at, color, startMs }: Ripple, nowMs: number): void {
 function drawRunner({ pos, vel, heading, seat }: ViewEntity<typeof game, 'runner'>): void {
   const color = seatColor(seat);
   for (const back of [1, 2, 3]) {
-    disc(vec.addScaled(pos, vel, -0.025 * back), 0.5 - 0.07 * back, `${color}28`);
+    disc(vec.addScaled(pos, vel, -0.04 * back), 0.5 - 0.08 * back, `${color}30`);
   }
   disc(pos, 0.5, color);
   for (const side of [-0.7, 0.7]) {
@@ -123,6 +123,8 @@ function drawNames(room: CoinsRoom): void {
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.font = '600 12px system-ui, sans-serif';
   pen.textAlign = 'center';
+  pen.shadowColor = '#121830';
+  pen.shadowBlur = 3;
   for (const { index, name, body } of room.roster) {
     const runner = room.get(body);
     if (!runner) continue;

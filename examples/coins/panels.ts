@@ -14,9 +14,9 @@ export function savedName(): string | undefined {
   return localStorage.getItem('name') || undefined;
 }
 
-export function showNotice(title: string, error: Error | null): void {
+export function showNotice(title: string, error: Error): void {
   element('notice-title').textContent = title;
-  element('notice-text').textContent = error?.message ?? '';
+  element('notice-text').textContent = error.message;
   document.body.dataset.status = 'closed';
 }
 
@@ -33,6 +33,7 @@ export function startPanels(room: CoinsRoom): void {
   // A name is given on joining, so a new one means joining again.
   name.addEventListener('change', () => {
     localStorage.setItem('name', name.value.trim());
+    room.leave();
     location.replace(address);
   });
 
@@ -41,7 +42,8 @@ export function startPanels(room: CoinsRoom): void {
 }
 
 function update(room: CoinsRoom): void {
-  if (room.status === 'closed') return showNotice('Disconnected', room.reason);
+  if (room.reason) showNotice('Disconnected', room.reason);
+  if (room.status === 'closed') return;
   document.body.dataset.status = room.status;
 
   const { phase, number, secondsLeft, results } = room.round;

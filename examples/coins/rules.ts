@@ -53,8 +53,8 @@ export default game.rules({
         const coin = chooseCoin(self, world);
         if (!coin) return {};
         const way = vec.sub(coin.pos, self.pos);
-        // Slower than a person, and each at its own pace, so that they can be beaten and spread out.
-        const pace = 0.55 + 0.05 * (self.seat.index % 4);
+        // Slow enough to be beaten, and each at its own pace, so that they spread out.
+        const pace = 0.45 + 0.05 * (self.seat.index % 4);
         return { ...vec.scale(vec.unit(way), pace), dash: vec.length(way) > 6 };
       },
     },

@@ -107,7 +107,7 @@ export interface RoomStats {
 /** An open room. Read it every frame, or `subscribe`. */
 export interface Room<G extends AnyGame = AnyGame> {
   readonly status: RoomStatus;
-  /** Why the room is `closed`. */
+  /** Why the room is `closed`; null if it is open, or was left with `leave`. */
   readonly reason: RoomError | null;
   /** The room's name. A page opened with `?room=` and this name joins it. */
   readonly id: string;
