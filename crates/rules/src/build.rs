@@ -23,6 +23,8 @@ const GAME: &str = "game.ts";
 const STEPS: &str = "steps.ts";
 const RULES: &str = "rules.ts";
 
+const BUILD_STACK_BYTES: usize = 64 << 20;
+
 pub struct Build {
     /// Changes with any source of the rules, the map, the page or the embedded SDK.
     pub hash: [u8; 8],
@@ -49,7 +51,18 @@ impl Build {
         Self::new(&Folder::in_memory("/game", files))
     }
 
+    /// Parsing and the VM both recurse, and the caller's stack may be small, as on Windows.
     fn new(folder: &Folder) -> Result<Self> {
+        std::thread::scope(|scope| {
+            let builder = std::thread::Builder::new().stack_size(BUILD_STACK_BYTES);
+            let thread = builder.spawn_scoped(scope, || Self::compile(folder));
+            let thread = thread
+                .map_err(|error| BuildError::new(format!("cannot start the build: {error}")))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn compile(folder: &Folder) -> Result<Self> {
         let Scripts { host, steps, secrets, mut hasher } = Scripts::new(folder)?;
         let host_script = host.text.clone();
         let compiled = Compiled::new(host)?;
@@ -60,6 +73,7 @@ impl Build {
 
         digest(&mut hasher, host_script.as_bytes());
         digest(&mut hasher, &schema.to_bytes());
+        digest(&mut hasher, shapes.as_bytes());
         for (name, file) in page.iter() {
             digest(&mut hasher, name.as_bytes());
             digest(&mut hasher, &file.body);

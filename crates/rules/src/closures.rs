@@ -34,8 +34,8 @@ impl<'s> Closures<'s> {
         })
     }
 
-    pub fn late_references(&self, symbol: SymbolId) -> impl Iterator<Item = &Reference> {
-        self.scoping.get_resolved_references(symbol).filter(|reference| self.is_late(reference))
+    pub fn is_captured(&self, symbol: SymbolId) -> bool {
+        self.scoping.get_resolved_references(symbol).any(|reference| self.is_late(reference))
     }
 
     /// The function that declares `symbol`, or `None` if the module itself does.

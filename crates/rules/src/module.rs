@@ -151,7 +151,9 @@ impl<'a> Visit<'a> for Lister<'_> {
         let request = self.request(&it.source);
         for specifier in it.specifiers.iter().flatten() {
             let name = match specifier {
-                ImportDeclarationSpecifier::ImportSpecifier(s) => Some(s.imported.to_string()),
+                ImportDeclarationSpecifier::ImportSpecifier(s) => {
+                    Some(s.imported.name().to_string())
+                }
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
             };

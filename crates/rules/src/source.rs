@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oxc_span::Span;
 
-/// An excerpt shows at most this many characters either side of the fault: packages may be minified.
+/// The most characters shown either side of a fault, since packages may be minified.
 const EXCERPT_REACH: usize = 100;
 
 /// A file's text, with no byte order mark and with `\n` for every line break.
@@ -21,7 +21,7 @@ impl SourceFile {
         Arc::new(Self { name: name.into(), text })
     }
 
-    /// The place at a zero-based line and a zero-based column in UTF-16 units, as source maps count.
+    /// The place at a line and a UTF-16 column, both from zero, as source maps count.
     pub fn place_at(self: &Arc<Self>, line: usize, column: usize) -> Place {
         let start: usize = self.text.split_inclusive('\n').take(line).map(str::len).sum();
         let mut units = 0;

@@ -89,7 +89,8 @@ impl<'a, const N: usize, const M: usize> VisitMut<'a> for Fill<'a, N, M> {
     fn visit_statements(&mut self, statements: &mut Statements<'a>) {
         let mut at = 0;
         while let Some(statement) = statements.get_mut(at) {
-            if matches!(statement, Statement::ExpressionStatement(s) if s.expression.is_specific_id("BODY"))
+            if let Statement::ExpressionStatement(hole) = statement
+                && hole.expression.is_specific_id("BODY")
             {
                 let body = self.bodies.next().expect("a body for each BODY");
                 let length = body.len();

@@ -60,9 +60,19 @@ function stop(remaining: number): void {
 }
 
 /** Called with `depth` already taken below zero, by a function that will not give it back. */
-export function tooDeep(): never {
-  depth++;
+export function tooDeep(levels = 1): never {
+  depth += levels;
   throw new RangeError(`calls nest over ${MAX_DEPTH} deep: use a loop and a list, not recursion`);
+}
+
+/** Runs a built-in that puts frames of its own between two calls of metered code. */
+export function nested<T>(levels: number, run: () => T): T {
+  if ((depth -= levels) < 0) tooDeep(levels);
+  try {
+    return run();
+  } finally {
+    depth += levels;
+  }
 }
 
 /** A generator takes up a level of depth only while it runs. */
@@ -85,21 +95,16 @@ export function suspend<T>(frame: GeneratorFrame, yielded: T): T {
 /** The operand of `yield*`. Each item passes through every delegating generator, at a cost. */
 export function delegate(iterable: Iterable<unknown>): Iterable<unknown> {
   const inner = iterable[Symbol.iterator]();
-  const nested = (method: Iterator<unknown>['return']) =>
+  const forward = (method: Iterator<unknown>['return']) =>
     method &&
     ((sent: unknown) => {
       charge(2);
-      if (--depth < 0) tooDeep();
-      try {
-        return method.call(inner, sent);
-      } finally {
-        depth++;
-      }
+      return nested(2, () => method.call(inner, sent));
     });
   const outer = {
-    next: nested(inner.next as Iterator<unknown>['return']),
-    return: nested(inner.return),
-    throw: nested(inner.throw),
+    next: forward(inner.next as Iterator<unknown>['return']),
+    return: forward(inner.return),
+    throw: forward(inner.throw),
   };
   return { [Symbol.iterator]: () => outer as Iterator<unknown> };
 }

@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{Program, Statement, VariableDeclarationKind};
 use oxc_codegen::{Codegen, CodegenOptions, CommentOptions};
 use oxc_mangler::{MangleOptions, MangleOptionsKeepNames, Mangler};
 
@@ -119,8 +118,7 @@ fn print(graph: &mut Graph, names: &Names, id: ModuleId, lowered: bool) -> Chunk
     let hoisted = hoist::hoist(graph, names, id, &mut program, &mut scoping);
 
     if node.location.is_trusted() {
-        lower::mark_throws(templates, &mut program);
-        declare_with_var(&mut program);
+        lower::lower_trusted(templates, &scoping, &mut program);
     } else if lowered {
         lower::lower(templates, &scoping, &mut program, &hoisted.top_level);
     }
@@ -135,13 +133,4 @@ fn print(graph: &mut Graph, names: &Names, id: ModuleId, lowered: bool) -> Chunk
     let printed = Codegen::new().with_options(options).with_scoping(Some(scoping)).build(&program);
     let origin = printed.map.map(|map| Origin::new(Arc::clone(file), &map));
     Chunk { code: printed.code, origin, namespaces: hoisted.namespaces }
-}
-
-/// An interpreter checks that a `let` or `const` is initialised on every use from a function.
-fn declare_with_var(program: &mut Program) {
-    for statement in &mut program.body {
-        if let Statement::VariableDeclaration(declaration) = statement {
-            declaration.kind = VariableDeclarationKind::Var;
-        }
-    }
 }

@@ -116,7 +116,8 @@ const ALLOWED: [Allowed; 15] = [
     ),
     allow(
         "Object",
-        "assign create defineProperty entries freeze fromEntries hasOwn is isFrozen keys seal values",
+        "assign create defineProperty entries freeze fromEntries hasOwn is isFrozen keys seal \
+         values",
         Freedom::None,
     ),
     allow("Array", "from isArray of", Freedom::None),

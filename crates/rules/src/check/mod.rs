@@ -184,6 +184,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Some(AstKind::NewExpression(new)) => new.callee.span() == span,
             Some(AstKind::BinaryExpression(binary)) => binary.operator.is_instance_of(),
+            Some(AstKind::UnaryExpression(unary)) => unary.operator.is_typeof(),
             Some(AstKind::Class(_)) => allowed.freedom == Freedom::Base,
             _ => false,
         };
@@ -211,8 +212,10 @@ impl<'a> Checker<'_, 'a> {
             _ => "",
         };
         // Packages often write `Object.prototype.hasOwnProperty.call(...)`.
-        let harmless =
-            matches!((global, name, borrowed), ("Object", "prototype", "hasOwnProperty"));
+        let harmless = matches!(
+            (global, name, borrowed),
+            ("Object", "prototype", "hasOwnProperty" | "toString")
+        );
         if harmless || lists(allowed.members, name) {
             return Ok(());
         }

@@ -120,7 +120,8 @@ impl<'a> Router<'_, 'a> {
             object = templates.expression(it.span, "this", []);
         }
         let snippet = format!(
-            "(($$object, $$key, $$base = {place}) => ($$by) => {place} = $$power($$base, $$by))(_, _)(_)"
+            "(($$object, $$key, $$base = {place}) => ($$by) => {place} \
+             = $$power($$base, $$by))(_, _)(_)"
         );
         Some(templates.expression(it.span, &snippet, [object, key, exponent]))
     }

@@ -1,17 +1,17 @@
 //! Rewrites a checked module so that it gives the same results, for the same units, on any engine.
 //!
-//! Metering comes first, so that it counts only what the author wrote. `$$name` in their snippets is the
-//! export `name` of the runtime's `builtins.ts`.
+//! `$$name` in a snippet is the export `name` of the runtime's `builtins.ts`.
 
 mod builtins;
 mod meter;
+mod quirks;
 mod state;
 mod weight;
 
-use oxc_ast::ast::{Program, Statement, ThrowStatement};
+use oxc_ast::ast::{Program, Statement, ThrowStatement, VariableDeclarationKind};
 use oxc_ast_visit::{VisitMut, walk_mut};
 use oxc_semantic::Scoping;
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, Span};
 
 use crate::closures::Closures;
 use crate::template::{Statements, Templates};
@@ -21,18 +21,35 @@ pub(crate) fn lower<'a>(
     templates: Templates<'a>,
     scoping: &Scoping,
     program: &mut Program<'a>,
-    top_level: &[(String, oxc_span::Span)],
+    top_level: &[(String, Span)],
 ) {
     let closures = Closures::new(scoping, program);
     mark_throws(templates, program);
+    quirks::avoid(templates, &closures, program);
+    // Before the passes that add operations, so that it counts only the author's.
     meter::insert(templates, scoping, program);
     builtins::route(templates, scoping, program);
     state::guard(templates, scoping, &closures, program, top_level);
 }
 
+/// The runtime is not metered, and uses the engine's own built-ins.
+pub(crate) fn lower_trusted<'a>(
+    templates: Templates<'a>,
+    scoping: &Scoping,
+    program: &mut Program<'a>,
+) {
+    quirks::avoid(templates, &Closures::new(scoping, program), program);
+    mark_throws(templates, program);
+    // An interpreter checks that a `let` or `const` is initialised on every use from a function.
+    for statement in &mut program.body {
+        if let Statement::VariableDeclaration(declaration) = statement {
+            declaration.kind = VariableDeclarationKind::Var;
+        }
+    }
+}
+
 /// Passes what is thrown through `raise`, which is how a `catch` tells it from an engine's error.
-/// The runtime needs this too, and no other lowering.
-pub(crate) fn mark_throws<'a>(templates: Templates<'a>, program: &mut Program<'a>) {
+fn mark_throws<'a>(templates: Templates<'a>, program: &mut Program<'a>) {
     struct Marker<'a>(Templates<'a>);
 
     impl<'a> VisitMut<'a> for Marker<'a> {

@@ -24,7 +24,7 @@ pub(super) fn guard<'a>(
 ) {
     let mut captured: HashMap<_, Vec<_>> = HashMap::new();
     for symbol in scoping.symbol_ids() {
-        if closures.late_references(symbol).next().is_some() {
+        if closures.is_captured(symbol) {
             let variable = (scoping.symbol_name(symbol).to_owned(), scoping.symbol_span(symbol));
             captured.entry(scoping.symbol_scope_id(symbol)).or_default().push(variable);
         }
@@ -54,6 +54,10 @@ fn hold(name: &str) -> String {
 /// The constant that tells whether a call of `function` was made while modules loaded.
 fn loaded_flag(function: ScopeId) -> String {
     format!("$$loaded{}", function.index())
+}
+
+fn write_guard(function: ScopeId) -> String {
+    format!("{} && $$writeLoaded()", loaded_flag(function))
 }
 
 impl<'a> Guard<'_, 'a> {
@@ -129,7 +133,14 @@ impl<'a> VisitMut<'a> for Guard<'_, 'a> {
     }
 
     fn visit_statement(&mut self, it: &mut Statement<'a>) {
+        let outer = self.written.len();
         walk_mut::walk_statement(self, it);
+        // No expression holds the write in `for (variable of ...)`.
+        for function in self.written.split_off(outer) {
+            if let Some(body) = loop_body(it) {
+                prefix_body(self.templates, body, &format!("{};", write_guard(function)));
+            }
+        }
         let head = match it {
             Statement::ForStatement(it) => it.scope_id.get(),
             Statement::ForOfStatement(it) => it.scope_id.get(),
@@ -162,7 +173,7 @@ impl<'a> VisitMut<'a> for Guard<'_, 'a> {
         let outer = self.written.len();
         walk_mut::walk_expression(self, it);
         for function in self.written.split_off(outer) {
-            self.templates.wrap(it, &format!("({} && $$writeLoaded(), _)", loaded_flag(function)));
+            self.templates.wrap(it, &format!("({}, _)", write_guard(function)));
         }
     }
 

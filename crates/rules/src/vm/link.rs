@@ -58,7 +58,7 @@ impl Link {
         let io = array.as_raw().ok_or(rquickjs::Error::Allocation)?.cast();
         object.set("io", array)?;
 
-        // SAFETY: `call` has the signature of a generic C function, and the new value is ours to own.
+        // SAFETY: `call` has the signature of a generic C function, and we own the new value.
         let call = unsafe {
             let generic = qjs::JSCFunctionEnum_JS_CFUNC_generic;
             let raw = qjs::JS_NewCFunction2(
@@ -93,7 +93,7 @@ impl Link {
 
     /// Directs `$link.call` to `context` while `run` runs the script. `run` must not unwind.
     pub fn serve<T>(&mut self, context: &mut Context<'_>, run: impl FnOnce() -> T) -> T {
-        // SAFETY: the array is alive, only the runtime can reach it, so it is never detached, and no
+        // SAFETY: the array is alive, and never detached, since only the runtime can reach it. No
         // script is running.
         context.begin(unsafe { self.io.as_mut() });
         let mut active = Active { context, io: self.io, panic: None };

@@ -1,5 +1,6 @@
 //! Runs a room's handlers in QuickJS.
 
+mod backstops;
 mod link;
 mod quickjs;
 mod thrown;

@@ -1,30 +1,20 @@
 //! One QuickJS VM with a script loaded in it.
-//!
-//! Its limits are backstops. Work units and call depth stop rules first, and alike on every engine.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
-use std::ffi::{CStr, CString};
-use std::rc::Rc;
+use std::ffi::CStr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use rquickjs::context::intrinsic::{Eval, Json, MapSet, Proxy, TypedArrays};
-use rquickjs::{Ctx, Function, Object, Persistent, Runtime, Value, qjs};
+use rquickjs::{Ctx, Function, Object, Persistent, Value, qjs};
 use tickroom_engine::{Context, Invocation};
 
+use super::backstops::{Deadline, HANDLER_TIME_LIMIT, new_runtime};
 use super::link::{Link, number};
 use super::thrown::Thrown;
 use crate::bundle::Script;
 
 pub(super) const SCRIPT_NAME: &CStr = c"<rules>";
 
-const MEMORY_LIMIT_BYTES: usize = 128 << 20;
-/// Rust's threads have 2 MiB by default.
-const STACK_LIMIT_BYTES: usize = 1536 << 10;
-/// Some fifty times what a handler's budget takes to spend, so that a busy machine stays within it.
-const HANDLER_TIME_LIMIT: Duration = Duration::from_secs(2);
-const LOAD_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Enough to see past the runtime's own frames.
 const STACK_TRACE_FRAMES: u32 = 32;
 
@@ -39,7 +29,7 @@ pub(crate) struct Compiled {
 
 impl Compiled {
     pub fn new(script: Script) -> Result<Self, Thrown> {
-        let context = new_runtime().and_then(|rt| rquickjs::Context::custom::<Eval>(&rt));
+        let context = new_runtime().and_then(|(rt, _)| rquickjs::Context::custom::<Eval>(&rt));
         let bytecode = context.map_err(no_vm)?.with(|ctx| {
             compile(&ctx, &script.text).map_err(|error| caught(&ctx, error, &script))
         })?;
@@ -49,7 +39,7 @@ impl Compiled {
 
 fn compile(ctx: &Ctx, text: &str) -> rquickjs::Result<Vec<u8>> {
     let raw = ctx.as_raw().as_ptr();
-    let source = CString::new(text)?;
+    let source = format!("{text}\0");
     let flags = (qjs::JS_EVAL_FLAG_STRICT | qjs::JS_EVAL_FLAG_COMPILE_ONLY) as i32;
     // Each function would otherwise keep a copy of its text, in every room.
     let format = (qjs::JS_WRITE_OBJ_BYTECODE | qjs::JS_WRITE_OBJ_STRIP_SOURCE) as i32;
@@ -57,7 +47,7 @@ fn compile(ctx: &Ctx, text: &str) -> rquickjs::Result<Vec<u8>> {
     // writes are copied before they are freed.
     unsafe {
         let function =
-            qjs::JS_Eval(raw, source.as_ptr(), text.len() as _, SCRIPT_NAME.as_ptr(), flags);
+            qjs::JS_Eval(raw, source.as_ptr().cast(), text.len() as _, SCRIPT_NAME.as_ptr(), flags);
         let function = own(ctx, function)?;
         let mut length = 0;
         let bytes = qjs::JS_WriteObject(raw, &raw mut length, function.as_raw(), format);
@@ -80,13 +70,6 @@ unsafe fn own<'js>(ctx: &Ctx<'js>, value: qjs::JSValue) -> rquickjs::Result<Valu
     if value.is_exception() { Err(rquickjs::Error::Exception) } else { Ok(value) }
 }
 
-fn new_runtime() -> rquickjs::Result<Runtime> {
-    let runtime = Runtime::new()?;
-    runtime.set_memory_limit(MEMORY_LIMIT_BYTES);
-    runtime.set_max_stack_size(STACK_LIMIT_BYTES);
-    Ok(runtime)
-}
-
 fn no_vm(error: rquickjs::Error) -> Thrown {
     Thrown::fatal(format!("the interpreter failed: {error}"))
 }
@@ -95,28 +78,11 @@ fn caught(ctx: &Ctx, error: rquickjs::Error, script: &Script) -> Thrown {
     if error.is_exception() { Thrown::new(&ctx.catch(), script) } else { no_vm(error) }
 }
 
-/// The clock starts at QuickJS's first poll, so that a short handler never reads it.
-#[derive(Clone, Copy)]
-enum Deadline {
-    After(Duration),
-    At(Instant),
-}
-
-fn is_overdue(deadline: &Cell<Deadline>) -> bool {
-    match deadline.get() {
-        Deadline::At(instant) => Instant::now() > instant,
-        Deadline::After(limit) => {
-            deadline.set(Deadline::At(Instant::now() + limit));
-            false
-        }
-    }
-}
-
 pub(crate) struct Vm {
     /// `program.run`, which `roots` keeps alive.
     run: qjs::JSValue,
     link: Link,
-    deadline: Rc<Cell<Deadline>>,
+    deadline: Deadline,
     script: Arc<Script>,
     // Fields drop in order, and values must go before their context.
     roots: Roots,
@@ -133,10 +99,7 @@ struct Roots {
 impl Vm {
     /// Runs the script's modules.
     pub fn load(compiled: &Compiled) -> Result<Self, Thrown> {
-        let runtime = new_runtime().map_err(no_vm)?;
-        let deadline = Rc::new(Cell::new(Deadline::After(LOAD_TIME_LIMIT)));
-        let polled = Rc::clone(&deadline);
-        runtime.set_interrupt_handler(Some(Box::new(move || is_overdue(&polled))));
+        let (runtime, deadline) = new_runtime().map_err(no_vm)?;
         let context = rquickjs::Context::custom::<Intrinsics>(&runtime).map_err(no_vm)?;
 
         let script = Arc::clone(&compiled.script);
@@ -172,7 +135,7 @@ impl Vm {
         let Invocation { handler, subject, tick, units } = *invocation;
         let mut arguments = [handler, subject, tick, units].map(|n| qjs::JS_NewFloat64(n.into()));
         let (ctx, run) = (self.context.as_raw().as_ptr(), self.run);
-        self.deadline.set(Deadline::After(HANDLER_TIME_LIMIT));
+        self.deadline.reset(HANDLER_TIME_LIMIT);
         // SAFETY: `run` is a live function of `ctx`, which only this thread can use. The arguments
         // and the result are numbers, which need no freeing.
         let result = self.link.serve(context, || unsafe {
@@ -190,6 +153,7 @@ impl Vm {
         let mut mailbox = self.link.mailbox.borrow_mut();
         mailbox.log.drain(..).for_each(|line| context.log(line));
         match escaped.or(mailbox.thrown.take()) {
+            Some(thrown) if self.deadline.was_missed() => (units, Some(thrown.into_overdue())),
             Some(thrown) if thrown.fatal => (units, Some(thrown)),
             thrown if result < 0.0 => ((-1.0 - result) as u32, thrown),
             _ => (result as u32, None),
@@ -201,7 +165,7 @@ fn boot(ctx: &Ctx, compiled: &Compiled) -> rquickjs::Result<(qjs::JSValue, Link,
     ctx.globals().get::<_, Object>("Error")?.set("stackTraceLimit", STACK_TRACE_FRAMES)?;
     let raw = ctx.as_raw().as_ptr();
     let (bytes, length) = (compiled.bytecode.as_ptr(), compiled.bytecode.len());
-    // SAFETY: this process wrote the bytecode. `JS_EvalFunction` consumes the reference made for it.
+    // SAFETY: this process wrote the bytecode. `JS_EvalFunction` consumes the extra reference.
     let function = unsafe {
         let format = qjs::JS_READ_OBJ_BYTECODE as i32;
         let script = own(ctx, qjs::JS_ReadObject(raw, bytes, length as _, format))?;

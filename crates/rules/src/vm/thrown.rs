@@ -11,6 +11,7 @@ use crate::error::BuildError;
 use crate::source::Place;
 
 const MAX_FRAMES: usize = 8;
+const OVERDUE: &str = "the rules ran for too long: work on smaller arrays and strings";
 
 pub(crate) struct Thrown {
     message: String,
@@ -48,9 +49,7 @@ impl Thrown {
 
         let limit = match (name.as_str(), message.as_str()) {
             ("InternalError", "out of memory" | "string too long") => Some(OUT_OF_MEMORY),
-            ("InternalError", "interrupted") => {
-                Some("the rules ran for too long, and were stopped")
-            }
+            ("InternalError", "interrupted") => Some(OVERDUE),
             ("RangeError", "Maximum call stack size exceeded") => {
                 Some("the rules ran out of stack: use a loop and a list, not recursion")
             }
@@ -58,6 +57,11 @@ impl Thrown {
         };
         let message = limit.map_or_else(|| format!("{name}: {message}"), str::to_owned);
         Self { message, frames, fatal: limit.is_some() }
+    }
+
+    /// Puts the blame on time, which may have shown itself as a failed allocation.
+    pub fn into_overdue(self) -> Self {
+        Self { frames: self.frames, ..Self::fatal(OVERDUE) }
     }
 
     /// The frame to show the source of: the author's own, if there is one.

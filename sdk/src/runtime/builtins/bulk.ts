@@ -1,6 +1,6 @@
 // Charges for syntax and global functions whose work grows with their operands.
 
-import { charge } from '../meter';
+import { charge, nested } from '../meter';
 import { chargeEach, chargeScan, sizeOf } from './costs';
 
 /** Below every engine's own limit, so that all of them refuse the same calls. */
@@ -24,7 +24,7 @@ export function spreadArguments<T>(items: T): T {
 
 /** The operand of `...` in an object, or of `for...in`. */
 export function spreadKeys<T>(source: T): T {
-  if (source != null) chargeEach(sizeOf(source) || Object.keys(source).length);
+  if (source != null) charge(Object.keys(source).length);
   return source;
 }
 
@@ -61,7 +61,7 @@ export function jsonParse(text: string, reviver?: () => unknown): unknown {
 
 type Replacer = (this: unknown, key: string, value: unknown) => unknown;
 
-/** Charges value by value: an object that is reached twice is written twice, so size says little. */
+/** Charges value by value: an object that is reached twice is written twice. */
 export function jsonStringify(
   root: unknown,
   replacer?: Replacer | string[] | null,
@@ -73,6 +73,6 @@ export function jsonStringify(
     if (typeof value === 'string') chargeScan(value.length);
     return value;
   };
-  const text = JSON.stringify(root, metered, indent);
+  const text = nested(4, () => JSON.stringify(root, metered, indent));
   return Array.isArray(replacer) ? JSON.stringify(root, replacer, indent) : text;
 }

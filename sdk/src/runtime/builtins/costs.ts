@@ -12,7 +12,7 @@ export function sizeOf(value: unknown): number {
   return (value as Uint8Array).length;
 }
 
-/** For items that are only compared, moved or filled. The count may be anything that rules passed. */
+/** For items that are only compared, moved or filled. The count may be any value. */
 export function chargeScan(count: number): void {
   if (count >= SCANNED_PER_UNIT) charge(Math.floor(count / SCANNED_PER_UNIT));
 }

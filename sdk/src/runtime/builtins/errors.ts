@@ -2,7 +2,7 @@
 
 import { forfeit, stopped } from '../meter';
 
-/** Errors that a `throw` statement threw, in the rules or the runtime. Any other is the engine's. */
+/** Errors from a `throw` in the rules or the runtime. Any other is the engine's. */
 const raised = new WeakSet<object>();
 
 /** The engine's error for each stand-in that rules were given, so that a rethrow reports it. */
@@ -16,7 +16,6 @@ class Carrier extends Error {
 }
 
 const ERROR_TYPES = [TypeError, RangeError, SyntaxError, ReferenceError, URIError];
-const NO_STACK = Object.freeze({ stack: '' });
 
 /** The operand of every `throw`. */
 export function raise(thrown: unknown): unknown {
@@ -45,7 +44,7 @@ export function caught(thrown: unknown): unknown {
 
 /** The object of every `.stack`, which is also a fair name for a field. */
 export function withoutStack(owner: unknown): unknown {
-  return owner instanceof Error ? NO_STACK : owner;
+  return owner instanceof Error ? { stack: '' } : owner;
 }
 
 function isEngineLimit(thrown: unknown): boolean {

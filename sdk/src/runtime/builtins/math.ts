@@ -1,8 +1,7 @@
-// The functions of `Math` whose last bits differ between JavaScript engines, computed by the engine.
+// The functions of `Math` whose last bits differ between JavaScript engines, done by ours.
 
-import { math, random } from '../link';
+import { math } from '../link';
 import { charge } from '../meter';
-import { loading } from './module-state';
 
 // The numbers are positions in the engine's table of functions.
 export const mathSin = (x: number): number => math(0, +x);
@@ -37,13 +36,6 @@ export function mathHypot(...sides: number[]): number {
   let length = 0;
   for (const side of sides) length = math(HYPOT, length, +side);
   return length;
-}
-
-export function mathRandom(): number {
-  if (loading) {
-    throw new Error('Math.random needs a room: call it in a handler, or use rng(seed) here');
-  }
-  return random();
 }
 
 /** The `**` operator. */

@@ -1,20 +1,23 @@
 // A stable merge sort. Engines call a comparator in different orders, which would show in unit
 // counts, and in the result when the comparator is inconsistent.
 
-import { charge } from '../meter';
+import { charge, nested } from '../meter';
 
 export type Compare = (a: unknown, b: unknown) => number;
 
 /** Runs of this length are sorted by insertion before merging starts. */
 const RUN = 6;
 const UNITS_PER_MOVE = 4;
+/** The call depth that a sort takes up, for the frames below its comparator. */
+const LEVELS = 4;
 
 /** Sorts as `Array.prototype.sort` does, with `undefined` last. May reuse `items`. */
 export function sorted(items: unknown[], compare: Compare = byText): unknown[] {
   if (typeof compare !== 'function') throw new TypeError('sort takes a function that compares');
-  if (!items.includes(undefined)) return mergeSort(items, compare);
+  const sort = (defined: unknown[]) => nested(LEVELS, () => mergeSort(defined, compare));
+  if (!items.includes(undefined)) return sort(items);
   const defined = items.filter((item) => item !== undefined);
-  return mergeSort(defined, compare).concat(items.filter((item) => item === undefined));
+  return sort(defined).concat(items.filter((item) => item === undefined));
 }
 
 function byText(a: unknown, b: unknown): number {

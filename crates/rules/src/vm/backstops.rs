@@ -1,0 +1,103 @@
+//! A VM's limits on memory, stack and time.
+//!
+//! Work units and call depth stop rules first, and alike on every engine. These catch the rest.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ptr;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use rquickjs::Runtime;
+use rquickjs::allocator::{Allocator, RustAllocator};
+
+const MEMORY_LIMIT_BYTES: usize = 128 << 20;
+/// Rust's threads have 2 MiB by default.
+const STACK_LIMIT_BYTES: usize = 1536 << 10;
+/// Far more than a handler's budget takes to spend, so that a busy machine stays within it.
+pub(super) const HANDLER_TIME_LIMIT: Duration = Duration::from_secs(2);
+const LOAD_TIME_LIMIT: Duration = Duration::from_secs(10);
+/// An allocation of this size costs more than reading the clock.
+const LARGE_BYTES: usize = 16 << 10;
+
+/// A runtime within the limits, and its deadline, which is set for loading modules.
+pub(super) fn new_runtime() -> rquickjs::Result<(Runtime, Deadline)> {
+    let deadline = Deadline(Rc::new(Cell::new(Clock::Waiting(LOAD_TIME_LIMIT))));
+    let runtime = Runtime::new_with_alloc(TimedAllocator(deadline.clone()))?;
+    runtime.set_memory_limit(MEMORY_LIMIT_BYTES);
+    runtime.set_max_stack_size(STACK_LIMIT_BYTES);
+    let polled = deadline.clone();
+    runtime.set_interrupt_handler(Some(Box::new(move || polled.poll())));
+    Ok((runtime, deadline))
+}
+
+#[derive(Clone)]
+pub(super) struct Deadline(Rc<Cell<Clock>>);
+
+/// It starts at the first poll, so that a short handler never reads the time.
+#[derive(Clone, Copy, PartialEq)]
+enum Clock {
+    Waiting(Duration),
+    Until(Instant),
+    Missed,
+}
+
+impl Deadline {
+    pub fn reset(&self, limit: Duration) {
+        self.0.set(Clock::Waiting(limit));
+    }
+
+    /// Whether a poll has found it passed, and so has stopped the script.
+    pub fn was_missed(&self) -> bool {
+        self.0.get() == Clock::Missed
+    }
+
+    fn poll(&self) -> bool {
+        match self.0.get() {
+            Clock::Waiting(limit) => self.0.set(Clock::Until(Instant::now() + limit)),
+            Clock::Until(end) if Instant::now() > end => self.0.set(Clock::Missed),
+            _ => {}
+        }
+        self.was_missed()
+    }
+}
+
+/// QuickJS polls only every 10,000 jumps, which is minutes if each builds a huge string. So large
+/// allocations poll too, and fail once time is up.
+struct TimedAllocator(Deadline);
+
+impl TimedAllocator {
+    fn refuses(&self, size: usize) -> bool {
+        size >= LARGE_BYTES && self.0.poll()
+    }
+}
+
+// SAFETY: every call either goes to `RustAllocator` unchanged, or fails with null as it may.
+unsafe impl Allocator for TimedAllocator {
+    fn alloc(&mut self, size: usize) -> *mut u8 {
+        if self.refuses(size) { ptr::null_mut() } else { RustAllocator.alloc(size) }
+    }
+
+    fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
+        let refused = self.refuses(count.saturating_mul(size));
+        if refused { ptr::null_mut() } else { RustAllocator.calloc(count, size) }
+    }
+
+    unsafe fn dealloc(&mut self, block: *mut u8) {
+        // SAFETY: the block came from `RustAllocator`.
+        unsafe { RustAllocator.dealloc(block) }
+    }
+
+    unsafe fn realloc(&mut self, block: *mut u8, size: usize) -> *mut u8 {
+        if self.refuses(size) {
+            return ptr::null_mut();
+        }
+        // SAFETY: the block came from `RustAllocator`.
+        unsafe { RustAllocator.realloc(block, size) }
+    }
+
+    unsafe fn usable_size(block: *mut u8) -> usize {
+        // SAFETY: the block came from `RustAllocator`.
+        unsafe { RustAllocator::usable_size(block) }
+    }
+}
