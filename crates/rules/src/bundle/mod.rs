@@ -117,7 +117,8 @@ fn print(graph: &mut Graph, names: &Names, id: ModuleId, lowered: bool) -> Chunk
     program.directives.clear();
     let hoisted = hoist::hoist(graph, names, id, &mut program, &mut scoping);
 
-    if node.location.is_trusted() {
+    // The client's bundle shares runtime files, but has none of the built-ins that lowering calls.
+    if lowered && node.location.is_trusted() {
         lower::lower_trusted(templates, &scoping, &mut program);
     } else if lowered {
         lower::lower(templates, &scoping, &mut program, &hoisted.top_level);
