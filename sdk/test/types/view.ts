@@ -1,7 +1,7 @@
 // What a view reads and sends, and the mistakes in view.ts.
 
 import type { EntityId, Vec } from 'tickroom';
-import type { OpenOptions, Room, ViewEntity } from 'tickroom/client';
+import type { OpenOptions, Room, ViewEntity } from '../../../sdk/src/client/types';
 import { same, type bare, type game } from './games';
 
 type G = typeof game;
