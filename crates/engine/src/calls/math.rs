@@ -1,6 +1,6 @@
 //! The `Math` functions whose results JavaScript engines are free to disagree on.
 
-/// Applies the function at this position in the list in `sdk/src/runtime/builtins.ts`.
+/// Applies the function at this position in `sdk/src/runtime/builtins/math.ts`.
 pub(super) fn apply(function: u32, a: f64, b: f64) -> f64 {
     match function {
         0 => libm::sin(a),

@@ -22,6 +22,9 @@ impl Context<'_> {
     }
 
     pub(super) fn send(&mut self, target: EntityId, event: u16, delay_ticks: u32) -> Answer {
+        if self.world.get(target).is_some_and(|target| target.kind == KindId::SEAT) {
+            return Err(CallError::NotEntity);
+        }
         let payload = self.payload(&self.world.schema.events, event)?;
         self.queue(target, event, payload, delay_ticks)
     }

@@ -6,20 +6,20 @@
 //! message, which the script throws, so no exception ever crosses the engine. Once the calls have
 //! spent the handler's work units they return -∞, and the script stops.
 
+mod error;
 mod fields;
 mod math;
 mod messages;
 mod space;
 mod table;
 
+use error::CallError;
 use glam::DVec3;
 pub use table::Op;
 
 use crate::schema::columns::{request, room};
 use crate::world::Found;
-use crate::{
-    Descent, Entity, EntityId, KindId, Layout, Rows, Scalar, Span, ValueError, World, limits,
-};
+use crate::{Descent, Entity, EntityId, KindId, Layout, Rows, Scalar, Span, World, limits};
 
 pub const IO_LEN: usize = 256;
 /// The memory that a script and the engine share.
@@ -36,30 +36,6 @@ pub(crate) enum Role {
     Think,
     Command,
     Rule,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum CallError {
-    #[error(transparent)]
-    Value(#[from] ValueError),
-    #[error("this entity has been despawned; check `.alive` first")]
-    Despawned,
-    #[error("a step may change only `self` and what it spawns; do this in a rule")]
-    NotSelf,
-    #[error("a step cannot read what its player is not sent; do this in a rule")]
-    NotSent,
-    #[error("a step cannot call `world.{0}`; do this in a rule")]
-    NotInStep(&'static str),
-    #[error("`world.{0}` works only in {1}")]
-    OnlyIn(&'static str, &'static str),
-    #[error("`{0}` is not a player kind; declare it with `player: true`")]
-    NotPlayer(String),
-    #[error("a room holds at most {0} {1}")]
-    Limit(usize, &'static str),
-    #[error("the handler has spent its work units")]
-    BudgetSpent,
-    #[error("the engine was called with arguments that fit no declaration")]
-    Malformed,
 }
 
 type Answer = Result<f64, CallError>;
@@ -201,7 +177,7 @@ impl<'a> Context<'a> {
             Op::InBox => self.in_box(args),
             Op::Ray => self.ray(args),
             Op::Sweep => self.sweep(id, self.vector(&args[1..]), args[4]),
-            Op::Spawn => self.spawn(args[0], self.vector(&args[1..]), None),
+            Op::Spawn => self.spawn(args[0], self.vector(&args[1..])),
             Op::Embody => self.embody(id, args[1], self.vector(&args[2..])),
             Op::Despawn => self.despawn(id),
             Op::Place => self.place(id, self.vector(&args[1..])),

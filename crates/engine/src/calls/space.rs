@@ -88,7 +88,8 @@ impl Context<'_> {
     }
 
     fn body_of(&self, entity: &Entity) -> Result<Shape, CallError> {
-        Ok(self.world.schema.kind(self.declared_kind(entity.kind.0.into())?).body)
+        let body = self.world.schema.kind(entity.kind).body;
+        entity.kind.is_declared().then_some(body).ok_or(CallError::NotEntity)
     }
 
     pub(super) fn slide(&mut self, id: EntityId, path: DVec3) -> Answer {
@@ -110,8 +111,16 @@ impl Context<'_> {
         Ok(0.0)
     }
 
-    pub(super) fn spawn(&mut self, kind: f64, at: DVec3, seat: Option<Seat>) -> Answer {
+    pub(super) fn spawn(&mut self, kind: f64, at: DVec3) -> Answer {
         let kind = self.declared_kind(kind)?;
+        let declared = self.world.schema.kind(kind);
+        if declared.player {
+            return Err(CallError::NotSpawnable(declared.name.clone()));
+        }
+        self.make(kind, at, None)
+    }
+
+    fn make(&mut self, kind: KindId, at: DVec3, seat: Option<Seat>) -> Answer {
         let mut row = self.world.layout(kind).init();
         self.charge(SPAWN_UNITS + row.size());
         let pos = at.to_array().map(|axis| Scalar::Coordinate.store(axis));
@@ -126,13 +135,14 @@ impl Context<'_> {
     pub(super) fn embody(&mut self, holder: EntityId, kind: f64, at: DVec3) -> Answer {
         self.rule_only("embody")?;
         let holder = self.world.get(holder).filter(|holder| holder.kind == KindId::SEAT);
-        let seat = Seat(holder.ok_or(CallError::Despawned)?.row.words[seat::INDEX] as u16);
-        let declared = self.world.schema.kind(self.declared_kind(kind)?);
+        let seat = Seat(holder.ok_or(CallError::NotSeat)?.row.words[seat::INDEX] as u16);
+        let kind = self.declared_kind(kind)?;
+        let declared = self.world.schema.kind(kind);
         if !declared.player {
             return Err(CallError::NotPlayer(declared.name.clone()));
         }
         let old = self.world.body(seat).map(|body| body.id);
-        let new = self.spawn(kind, at, Some(seat))?;
+        let new = self.make(kind, at, Some(seat))?;
         if let Some(old) = old {
             self.world.despawn(old);
         }

@@ -6,6 +6,7 @@
 use serde_json::{Value, json};
 
 use super::AXES;
+use super::init::{scalar_value, stream_lists};
 use super::json::{Node, Result};
 use crate::schema::{Column, Layout, ListColumn, ListForm};
 use crate::{Rows, Scalar, limits};
@@ -264,90 +265,12 @@ impl Fields {
             ListColumn { name: name.into(), form, max, item, init: Rows::default(), hidden };
         if let Some(init) = init {
             let mut stream = Vec::new();
-            self.stream_lists(&shape, &init, &mut stream)?;
+            stream_lists(&shape, &init, self.dimensions, &mut stream)?;
             column.init = Rows::parse_items(&column, &mut &stream[..])
                 .or_else(|error| init.error(format!("does not fit: {error}")))?;
             shape["init"] = init.value.clone();
         }
         self.layout.lists.push(column);
         Ok(shape)
-    }
-
-    /// Streams the words of a list's initial item, as a script would.
-    fn stream_words(&self, shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
-        match shape["type"].as_str() {
-            Some("struct") => {
-                each_member(shape, value, |shape, value| self.stream_words(shape, value, out))?
-            }
-            Some("vec") => {
-                let point = value.point(self.dimensions, -limits::COORDINATE)?;
-                out.extend(&point.to_array()[..self.dimensions.into()]);
-            }
-            Some("text" | "list" | "map") => {}
-            _ => out.push(scalar_value(shape, value)?),
-        }
-        Ok(())
-    }
-
-    fn stream_lists(&self, shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
-        let text = |text: &str, out: &mut Vec<f64>| {
-            out.push(text.chars().count() as f64);
-            out.extend(text.chars().map(|char| f64::from(u32::from(char))));
-        };
-        let items = match shape["type"].as_str() {
-            Some("struct") => {
-                return each_member(shape, value, |shape, value| {
-                    self.stream_lists(shape, value, out)
-                });
-            }
-            Some("text") => return value.text().map(|value| text(value, out)),
-            Some("list") => value.items()?.into_iter().map(|item| (None, item)).collect::<Vec<_>>(),
-            Some("map") => {
-                value.members()?.into_iter().map(|(key, item)| (Some(key), item)).collect()
-            }
-            _ => return Ok(()),
-        };
-        out.push(items.len() as f64);
-        for (key, item) in items {
-            self.stream_words(&shape["item"], &item, out)?;
-            if let Some(key) = key {
-                text(key, out);
-            }
-            self.stream_lists(&shape["item"], &item, out)?;
-        }
-        Ok(())
-    }
-}
-
-/// Visits a struct's members, with the `init` of any that the value leaves out.
-fn each_member(
-    shape: &Value,
-    value: &Node,
-    mut visit: impl FnMut(&Value, &Node) -> Result<()>,
-) -> Result<()> {
-    let members = shape["fields"].as_array().map_or(&[][..], Vec::as_slice);
-    let keys: Vec<&str> = members.iter().filter_map(|member| member["key"].as_str()).collect();
-    value.only(&keys)?;
-    for (member, key) in members.iter().zip(keys) {
-        let init = Node::root(&member["init"], super::Source::Game);
-        visit(member, &value.get(key).given().unwrap_or(init))?;
-    }
-    Ok(())
-}
-
-fn scalar_value(shape: &Value, value: &Node) -> Result<f64> {
-    match shape["type"].as_str() {
-        Some("bit") => Ok(u8::from(value.flag()?).into()),
-        Some("ref") if value.value.is_null() => Ok(0.0),
-        Some("ref") => value.error("cannot be set: no entity exists yet"),
-        Some("oneOf") => {
-            let mut values = shape["values"].as_array().into_iter().flatten();
-            let at = values.position(|known| known == value.value);
-            at.map_or_else(
-                || value.expected(format!("one of {}", shape["values"])),
-                |at| Ok(at as f64),
-            )
-        }
-        _ => value.value.as_f64().map_or_else(|| value.expected("a number"), Ok),
     }
 }

@@ -104,9 +104,11 @@ impl<'j> Kinds<'j> {
             "score": { "type": score },
             "place": { "type": "u16" },
         });
+        let has_rounds = self.game.get("rounds").given().is_some();
+        let (first_phase, first_number) = if has_rounds { ("lobby", 0) } else { ("live", 1) };
         let own = json!({
-            "phase": { "type": "oneOf", "values": phase::NAMES },
-            "number": { "type": "u32" },
+            "phase": { "type": "oneOf", "values": phase::NAMES, "init": first_phase },
+            "number": { "type": "u32", "init": first_number },
             "endsAt": { "type": "tick" },
             "results": { "type": "list", "max": seats, "of": { "type": "struct", "fields": result } },
         });

@@ -2,6 +2,7 @@
 
 mod fields;
 mod handlers;
+mod init;
 mod json;
 mod kinds;
 mod map;

@@ -2,11 +2,15 @@
 
 use super::Simulation;
 use crate::schema::columns::{phase, request, room, seat};
-use crate::{Entity, EntityId, KindId, Rows, Seat};
+use crate::{Entity, EntityId, KindId, Rows, Seat, Tick};
 
 impl Simulation {
     /// Before the tick's play: starts what is due to start.
     pub(super) fn open_round_phase(&mut self) {
+        // A game that declares no rounds is born in its first.
+        if self.world.tick == Tick(1) && self.world.room_word(room::PHASE) == phase::LIVE {
+            self.rule(self.schema.room_handlers.round_start, EntityId::ROOM);
+        }
         self.grant_request();
         let rounds = &self.schema.rounds;
         let ready =

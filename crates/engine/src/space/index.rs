@@ -14,7 +14,7 @@ const MERGE_AT: u32 = 8;
 const NARROWEST: f64 = 1.0 / 64.0;
 const ROOT: usize = 0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     dimensions: usize,
     nodes: Vec<Node>,
@@ -22,6 +22,9 @@ pub(crate) struct Index {
     spare: Vec<usize>,
     /// By slot: the leaf that holds the entity, and where in it.
     homes: Vec<(u32, u32)>,
+    /// The nodes and entities that searches have looked at.
+    #[cfg(test)]
+    pub visits: std::cell::Cell<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,9 +54,7 @@ impl Node {
 
 impl Index {
     pub fn new(dimensions: u8, items: Vec<(EntityId, DVec3)>) -> Index {
-        let dimensions = dimensions.into();
-        let mut index =
-            Index { dimensions, nodes: Vec::new(), spare: Vec::new(), homes: Vec::new() };
+        let mut index = Index { dimensions: dimensions.into(), ..Index::default() };
         index.rebuild(items);
         index
     }
@@ -166,6 +167,12 @@ impl Index {
         }
     }
 
+    fn visit(&self, at: usize) -> &Node {
+        #[cfg(test)]
+        self.visits.update(|visits| visits + 1 + self.nodes[at].items.len());
+        &self.nodes[at]
+    }
+
     /// Calls `found` for every entity in the leaves that `worth_entering` accepts.
     pub fn search(
         &self,
@@ -181,7 +188,7 @@ impl Index {
         worth_entering: &impl Fn(&Aabb) -> bool,
         found: &mut impl FnMut(EntityId, DVec3),
     ) {
-        let node = &self.nodes[at];
+        let node = self.visit(at);
         if node.count == 0 || !worth_entering(&node.aabb) {
             return;
         }
@@ -192,30 +199,42 @@ impl Index {
         }
     }
 
-    /// The entity nearest to a point, the lowest id among equals.
-    pub fn nearest(&self, to: DVec3, within: f64, except: EntityId) -> Option<EntityId> {
-        const NOBODY: EntityId = EntityId(u32::MAX);
-        let mut best = (within * within, NOBODY);
-        self.nearest_below(ROOT, to, except, &mut best);
-        Some(best.1).filter(|id| *id != NOBODY)
+    /// Lowers `best` to the entity with the lowest rating, the lowest id among equals.
+    ///
+    /// Ratings grow with the distance from `origin`. `floor` gives the lowest that a box could
+    /// hold, so that the search ends near what it finds.
+    pub fn lowest(
+        &self,
+        origin: DVec3,
+        floor: &impl Fn(&Aabb) -> Option<f64>,
+        rate: &impl Fn(EntityId, DVec3) -> Option<f64>,
+        best: &mut (f64, EntityId),
+    ) {
+        self.lowest_below(ROOT, origin, floor, rate, best);
     }
 
-    fn nearest_below(&self, at: usize, to: DVec3, except: EntityId, best: &mut (f64, EntityId)) {
-        let node = &self.nodes[at];
-        if node.count == 0 || node.aabb.distance_squared(to) > best.0 {
+    fn lowest_below(
+        &self,
+        at: usize,
+        origin: DVec3,
+        floor: &impl Fn(&Aabb) -> Option<f64>,
+        rate: &impl Fn(EntityId, DVec3) -> Option<f64>,
+        best: &mut (f64, EntityId),
+    ) {
+        let node = self.visit(at);
+        if node.count == 0 || floor(&node.aabb).is_none_or(|floor| floor > best.0) {
             return;
         }
         if let Some(first) = node.first_child {
-            // The point's own corner goes first, which lets the others be skipped.
-            let own = node.corner(to) % self.fan_out();
+            // The origin's own corner goes first, which lets the others be skipped.
+            let own = node.corner(origin) % self.fan_out();
             for flip in 0..self.fan_out() {
-                self.nearest_below(first + (own ^ flip), to, except, best);
+                self.lowest_below(first + (own ^ flip), origin, floor, rate, best);
             }
         }
-        for (id, pos) in &node.items {
-            let candidate = (pos.distance_squared(to), *id);
-            if candidate < *best && *id != except {
-                *best = candidate;
+        for &(id, pos) in &node.items {
+            if let Some(rating) = rate(id, pos).filter(|rating| (*rating, id) < *best) {
+                *best = (rating, id);
             }
         }
     }

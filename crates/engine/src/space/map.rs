@@ -1,15 +1,12 @@
-//! The fixed solids of a game's map, and how a body moves among them.
+//! The fixed solids of a game's map, and where a body meets them.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Aabb, Contact, Shape};
 
-/// The gap that `slide` leaves to a wall. It is wider than the rounding of a stored position, so
-/// a body that runs along a row of boxes never catches on their seams.
-const SKIN: f64 = 1.0 / 1024.0;
-/// The most surfaces that one `slide` turns along, or is pushed out of.
-const TURNS: usize = 4;
+/// Keeps rounding in the tree of boxes from hiding a graze.
+const MARGIN: f64 = 1.0 / 1024.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Map {
@@ -32,15 +29,6 @@ struct Branch {
     skip_to: u32,
     /// Set on leaves.
     solid: Option<u32>,
-}
-
-/// The end of a `slide`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Slid {
-    pub pos: DVec3,
-    /// The velocity, less its parts into the walls that were touched.
-    pub vel: DVec3,
-    pub touched: bool,
 }
 
 impl Solid {
@@ -86,7 +74,7 @@ impl Map {
         let mut best: Option<(f64, u32, DVec3)> = None;
         let mut at = 0;
         while let Some(branch) = self.branches.get(at) {
-            if branch.aabb.grown(body.reach() + SKIN).entry(from, path).is_none() {
+            if branch.aabb.grown(body.reach() + MARGIN).entry(from, path).is_none() {
                 at = branch.skip_to as usize;
                 continue;
             }
@@ -126,49 +114,16 @@ impl Map {
         Some(Aabb { min: room.min.min(middle), max: room.max.max(middle) })
     }
 
-    /// Moves `body` along a path, turning along whatever it meets.
-    pub fn slide(&self, body: Shape, from: DVec3, vel: DVec3, mut path: DVec3) -> Slid {
-        let mut slid = Slid { pos: self.push_out(body, from), vel, touched: false };
-        let mut previous = DVec3::ZERO;
-        for _ in 0..TURNS {
-            let Some(Contact { fraction, normal }) = self.cast(body, slid.pos, path) else {
-                slid.pos += path;
-                break;
-            };
-            let approach = -path.dot(normal);
-            let free = if approach > 0.0 { (fraction - SKIN / approach).max(0.0) } else { 0.0 };
-            slid.pos += path * free;
-            slid.touched = true;
-            path = along(path * (1.0 - free), normal, previous);
-            slid.vel = along(slid.vel, normal, previous);
-            previous = normal;
-        }
-        slid
+    /// The nearest place to `pos` at which `body` is within the bounds.
+    pub(super) fn confine(&self, body: Shape, pos: DVec3) -> DVec3 {
+        self.room_for(body).map_or(pos, |room| pos.clamp(room.min, room.max))
     }
 
-    /// Frees a body that rules put inside a solid or outside the bounds.
-    fn push_out(&self, body: Shape, mut pos: DVec3) -> DVec3 {
-        let room = self.room_for(body);
-        let within = |pos: DVec3| room.map_or(pos, |room| pos.clamp(room.min, room.max));
-        pos = within(pos);
-        for _ in 0..TURNS {
-            let deepest = self.lowest(body, (pos, DVec3::ZERO), |shape, point| {
-                Some(shape.separation(point)).filter(|(distance, _)| *distance <= 0.0)
-            });
-            let Some((distance, normal)) = deepest else { break };
-            pos = within(pos + normal * (SKIN - distance));
-        }
-        pos
+    /// How far `body` is inside the solid that it overlaps most, and the shortest way out.
+    pub(super) fn overlap(&self, body: Shape, pos: DVec3) -> Option<(f64, DVec3)> {
+        let deepest = self.lowest(body, (pos, DVec3::ZERO), |shape, point| {
+            Some(shape.separation(point)).filter(|(distance, _)| *distance <= 0.0)
+        });
+        deepest.map(|(distance, normal)| (-distance, normal))
     }
-}
-
-/// What is left of `motion` along a surface. If that leads back into the surface met before, only
-/// the crease between the two is left, which in 2D is nothing.
-fn along(motion: DVec3, normal: DVec3, previous: DVec3) -> DVec3 {
-    let left = motion - normal * motion.dot(normal).min(0.0);
-    if left.dot(previous) >= -1e-12 {
-        return left;
-    }
-    let crease = normal.cross(previous).normalize_or_zero();
-    crease * motion.dot(crease)
 }

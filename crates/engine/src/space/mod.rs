@@ -6,7 +6,9 @@
 mod index;
 mod map;
 mod shape;
+mod slide;
 
 pub(crate) use index::Index;
-pub use map::{Map, Slid, Solid};
+pub use map::{Map, Solid};
 pub use shape::{Aabb, Contact, Shape};
+pub use slide::Slid;

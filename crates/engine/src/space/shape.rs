@@ -108,12 +108,13 @@ impl Shape {
     }
 
     /// Where a path, given from the shape's centre, first meets the shape. A path that starts
-    /// inside meets it at once, unless it leads outwards.
+    /// inside meets it at once, unless it leads outwards, as every path from the centre does.
     pub fn cast(self, from: DVec3, path: DVec3) -> Option<Contact> {
         let entry = Aabb::around(DVec3::ZERO, self.reach()).entry(from, path)?;
         let (distance, normal) = self.separation(from);
         if distance <= 0.0 {
-            return (path.dot(normal) < 0.0).then_some(Contact { fraction: 0.0, normal });
+            let leads_inwards = path.dot(normal) < 0.0 && from != DVec3::ZERO;
+            return leads_inwards.then_some(Contact { fraction: 0.0, normal });
         }
         if self.radius == 0.0 {
             return Some(entry);

@@ -89,8 +89,9 @@ impl Entities {
         &self.by_kind[kind.index()]
     }
 
+    /// How many are of the author's kinds.
     pub fn count(&self) -> usize {
-        self.by_kind.iter().map(BTreeSet::len).sum()
+        self.by_kind[KindId::SEAT.index() + 1..].iter().map(BTreeSet::len).sum()
     }
 
     pub fn seat(&self, seat: Seat) -> Option<EntityId> {

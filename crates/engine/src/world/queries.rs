@@ -1,5 +1,8 @@
 //! Finding entities by place. Every result is ordered by distance or id, never by the index.
 
+#[cfg(test)]
+mod tests;
+
 use glam::DVec3;
 
 use super::World;
@@ -35,7 +38,12 @@ impl World {
         within: f64,
         except: EntityId,
     ) -> Option<EntityId> {
-        (within >= 0.0).then(|| self.entities.index(kind).nearest(to, within, except))?
+        const AFTER_ALL: EntityId = EntityId(u32::MAX);
+        let mut best = (within * within.abs(), AFTER_ALL);
+        let rate = |id, pos: DVec3| (id != except).then(|| pos.distance_squared(to));
+        let floor = |aabb: &Aabb| Some(aabb.distance_squared(to));
+        self.entities.index(kind).lowest(to, &floor, &rate, &mut best);
+        Some(best.1).filter(|id| *id != AFTER_ALL)
     }
 
     /// The entities whose centres are in a box, by id.
@@ -58,21 +66,17 @@ impl World {
         path: DVec3,
         among: Option<(KindId, EntityId)>,
     ) -> Option<(Contact, Option<EntityId>)> {
-        let mut first = self.schema.map.cast(body, from, path).map(|contact| (contact, None));
-        let Some((kind, except)) = among else { return first };
+        let wall = self.schema.map.cast(body, from, path).map(|contact| (contact, None));
+        let Some((kind, except)) = among else { return wall };
         let shape = self.schema.kind(kind).body.plus(body);
         // The margin keeps rounding in the index from hiding a graze.
         let reach = shape.reach() + 1e-3;
-        let worth_entering = |aabb: &Aabb| aabb.grown(reach).entry(from, path).is_some();
-        self.entities.index(kind).search(&worth_entering, &mut |id, pos| {
-            if id != except
-                && let Some(contact) = shape.cast(from - pos, path)
-                && first
-                    .is_none_or(|(best, who)| (contact.fraction, Some(id)) < (best.fraction, who))
-            {
-                first = Some((contact, Some(id)));
-            }
-        });
-        first
+        let floor = |aabb: &Aabb| Some(aabb.grown(reach).entry(from, path)?.fraction);
+        let contact = |pos: DVec3| shape.cast(from - pos, path);
+        let rate = |id, pos| Some(contact(pos).filter(|_| id != except)?.fraction);
+        let mut best = (wall.map_or(f64::INFINITY, |(wall, _)| wall.fraction), EntityId(0));
+        self.entities.index(kind).lowest(from, &floor, &rate, &mut best);
+        let met = self.get(best.1).and_then(|met| Some((contact(met.pos())?, Some(met.id))));
+        met.or(wall)
     }
 }
