@@ -3,11 +3,11 @@
 import { defineKinds, handleOf } from './entities';
 import type { Handle } from './entities';
 import { call, checked, connect, link, op, push, stream } from './link';
+import { forgetPlaces } from './live/place';
 import { begin, halted, left } from './meter';
 import { SEAT_KIND } from './shapes';
 import type { Shapes, StructShape } from './shapes';
 import { encode, mismatch, read } from './values';
-import { forgetPlaces } from './views';
 import { makeWorld, setTick } from './world';
 
 export interface Program {
@@ -41,10 +41,8 @@ export function boot(
     describe() {
       if (!game?.declarations)
         throw new TypeError('game.ts must `export const game = defineGame({ ... })`');
-      return JSON.stringify({
-        declarations: game.declarations,
-        handlers: listed.map(({ path }) => path),
-      });
+      const handlers = listed.map(({ path }) => path);
+      return JSON.stringify({ declarations: game.declarations, handlers }, withoutLoss);
     },
     start(shapes) {
       connect(shapes);
@@ -68,6 +66,13 @@ export function boot(
       return units - left();
     },
   };
+}
+
+/** JSON would drop these values or empty them, and the engine would never see the mistake. */
+function withoutLoss(_: string, value: unknown): unknown {
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (typeof value === 'function') return 'a function';
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
 }
 
 /** Every function in a tree of objects. The engine checks the paths. */
@@ -101,13 +106,9 @@ function caller(
     return ofKind ? given(shape) : () => handler(read(shape, stream()), world);
   }
   if (role === 'think') {
+    const result = { ...shapes.input, name: "think's result" };
     return (subject) => {
-      push(
-        encode(
-          { ...shapes.input, name: "think's result" },
-          handler(handleOf(subject, kind), world) ?? {},
-        ),
-      );
+      push(encode(result, handler(handleOf(subject, kind), world) ?? {}));
       checked(call(op.Steer));
     };
   }

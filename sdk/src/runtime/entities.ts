@@ -2,10 +2,12 @@
 // are accessors that read and write the engine's columns.
 
 import { call, checked, op } from './link';
+import { load, store } from './live/fields';
+import { refusingWrites } from './live/live';
+import { copy, loadVector, placeOf } from './live/place';
 import { ROOM_KIND, SEAT_KIND, slotOf } from './shapes';
 import type { KindShape, Shape, Shapes } from './shapes';
 import { freezeDeep, number, point } from './values';
-import { copy, load, loadVector, placeOf, store } from './views';
 
 export interface Handle {
   readonly id: number;
@@ -29,7 +31,6 @@ export function handleOf(id: number, kind: number): Handle {
     handleKinds.push(ROOM_KIND);
   }
   handleKinds[slot] = kind;
-  // Frozen, so that writing a misspelt field throws.
   return (handles[slot] = Object.freeze({ __proto__: prototypes[kind], id }));
 }
 
@@ -54,7 +55,10 @@ export function defineKinds(shapes: Shapes): void {
         return Object.fromEntries(shown.map((key) => [key, Reflect.get(this, key)]));
       },
     };
-    return Object.freeze(Object.defineProperties({}, accessors));
+    const name = at === SEAT_KIND ? 'seat' : kind.name;
+    const misspelt = (key: string): string =>
+      `\`${name}\` has no field '${key}'; declare it in game.ts`;
+    return Object.freeze(Object.create(refusingWrites(Object.prototype, misspelt), accessors));
   });
 }
 

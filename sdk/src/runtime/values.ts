@@ -166,7 +166,7 @@ function memberOf(struct: unknown, member: Shape): unknown {
 
 function writeWords(shape: Shape, value: unknown, out: number[]): void {
   if (shape.type === 'struct') {
-    if (typeof value !== 'object' || value === null) throw mismatch(shape.name, 'an object', value);
+    if (!isObject(value)) throw mismatch(shape.name, 'an object', value);
     for (const member of shape.fields) {
       if (member.words > 0) writeWords(member, memberOf(value, member), out);
     }
@@ -180,7 +180,7 @@ function writeWords(shape: Shape, value: unknown, out: number[]): void {
 
 function writeLists(shape: Shape, value: unknown, out: number[]): void {
   if (shape.type === 'struct') {
-    if (typeof value !== 'object' || value === null) throw mismatch(shape.name, 'an object', value);
+    if (!isObject(value)) throw mismatch(shape.name, 'an object', value);
     for (const member of shape.fields) {
       if (member.lists > 0) writeLists(member, memberOf(value, member), out);
     }
@@ -197,16 +197,38 @@ function writeLists(shape: Shape, value: unknown, out: number[]): void {
   }
 }
 
-export function entriesOf(shape: ItemsShape, value: unknown): [string, unknown][] {
+function entriesOf(shape: ItemsShape, value: unknown): [string, unknown][] {
   if (value instanceof Map) return [...value];
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+  if (!isObject(value) || Array.isArray(value)) {
     throw mismatch(shape.name, 'a Map or an object', value);
   }
   return Object.entries(value);
 }
 
+export function isObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
+}
+
+/** `Object.freeze`, which also holds for a Map. */
+export function freeze(value: object): void {
+  if (value instanceof Map && !Object.isFrozen(value)) {
+    for (const name of MAP_WRITES) Object.defineProperty(value, name, { value: refuseMapWrite });
+  }
+  Object.freeze(value);
+}
+
+const MAP_WRITES = ['set', 'delete', 'clear', 'getOrInsert', 'getOrInsertComputed'];
+
+function refuseMapWrite(): never {
+  throw new TypeError('this Map is a copy, so changing it would do nothing; change the field');
+}
+
 export function freezeDeep<T>(value: T): T {
-  if (typeof value === 'object' && value !== null)
-    Object.values(Object.freeze(value)).forEach(freezeDeep);
+  if (isObject(value)) {
+    freeze(value);
+    for (const part of value instanceof Map ? value.values() : Object.values(value)) {
+      freezeDeep(part);
+    }
+  }
   return value;
 }

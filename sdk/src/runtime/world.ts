@@ -4,11 +4,12 @@
 import { find, handleOf } from './entities';
 import type { Handle } from './entities';
 import { call, checked, link, op, push, random, stream } from './link';
+import { load } from './live/fields';
+import { copy, placeOf } from './live/place';
 import { halt, left } from './meter';
 import { KEY, ROOM_ID, ROOM_KIND, SEAT_KIND, numbering } from './shapes';
 import type { Point, Shapes, StructShape } from './shapes';
 import { encode, freezeDeep, idOf, mismatch, number, point } from './values';
-import { copy, load, placeOf } from './views';
 
 const ORIGIN: Point = { x: 0, y: 0 };
 
@@ -81,8 +82,6 @@ function spaceMethods(shapes: Shapes): object {
     const entity = handleOf(checked(answer), kind);
     if (fields === undefined) return entity;
     for (const [key, value] of Object.entries(fields)) {
-      if (!(key in entity))
-        throw new TypeError(`a ${shapes.kinds[kind].name} has no field '${key}'`);
       if (value !== undefined) (entity as unknown as Record<string, unknown>)[key] = value;
     }
     return entity;
@@ -174,9 +173,10 @@ function streaming(
   declared: readonly StructShape[],
 ): (name: string, payload: unknown) => number {
   const numberOf = numbering(what, declared);
+  const payloads = declared.map((shape) => ({ ...shape, name: `the payload of ${shape.name}` }));
   return (name, payload = {}) => {
     const message = numberOf(name);
-    push(encode(declared[message], payload));
+    push(encode(payloads[message], payload));
     return message;
   };
 }
@@ -243,10 +243,11 @@ function roundMethods({ teams }: Shapes): object {
     if (!Array.isArray(tiers))
       throw mismatch('world.finish', '{ seats: [...] } or { teams: [...] }', ranking);
     const seats = found(call(op.Seats), SEAT_KIND) as Seated[];
-    const membersOf = (entry: unknown): Seated[] =>
-      ranking.seats
-        ? [entry as Seated]
-        : seats.filter((seat) => seat.team === teams[teamOf(entry)]);
+    const membersOf = (entry: unknown): Seated[] => {
+      if (ranking.seats) return [entry as Seated];
+      const team = teams[teamOf(entry)];
+      return seats.filter((seat) => seat.team === team);
+    };
     const ranked = new Map<number, number>();
     tiers.forEach((tier: unknown, rank) => {
       for (const seat of [tier].flat().flatMap(membersOf)) {

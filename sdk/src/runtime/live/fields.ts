@@ -1,0 +1,71 @@
+// Reading and writing a field of any type.
+//
+// The live classes import this file and it imports them. `LiveList` and `LiveMap` need `Items` to
+// be defined first, so only this file may import them, and other folders enter the cycle here.
+
+import { call, checked, op, push } from '../link';
+import type { Shape } from '../shapes';
+import { encode, fromWord, point, toWord } from '../values';
+import { LiveList } from './list';
+import { isContainer, lives } from './live';
+import type { Container, Live } from './live';
+import { LiveMap } from './map';
+import { followCopies, release, settle } from './moves';
+import { copy, enter, loadVector } from './place';
+import type { Place } from './place';
+import { LiveStruct } from './struct';
+
+export function load(shape: Shape, place: Place): unknown {
+  if (isContainer(shape)) {
+    const live = liveAt(shape, place);
+    live.seen = true;
+    return live.handle;
+  }
+  if (shape.type === 'text') return copy(shape, place);
+  if (shape.type === 'vec') return loadVector(enter(place), shape.word);
+  return fromWord(shape, checked(call(op.Get, enter(place), shape.word)));
+}
+
+export function store(shape: Shape, place: Place, value: unknown): void {
+  if (isContainer(shape)) {
+    storeContainer(shape, place, value);
+  } else if (shape.type === 'text') {
+    write(shape, place, encode(shape, value));
+  } else if (shape.type === 'vec') {
+    const { x, y } = point(value, shape.name);
+    checked(call(op.SetVector, enter(place), shape.word, x, y));
+  } else {
+    const word = toWord(shape, value);
+    checked(call(op.Set, enter(place), shape.word, word));
+  }
+}
+
+function storeContainer(shape: Container, place: Place, value: unknown): void {
+  if (value !== undefined && place.lives.get(shape)?.handle === value) return;
+  const values = encode(shape, value);
+  const old = release(shape, place);
+  try {
+    write(shape, place, values);
+  } catch (error) {
+    settle(shape, place, old);
+    throw error;
+  }
+  settle(shape, place, value);
+  followCopies(old);
+}
+
+function write(shape: Shape, place: Place, values: readonly number[]): void {
+  push(values);
+  checked(call(op.Write, enter(place), shape.word, shape.words, shape.list, shape.lists));
+}
+
+/** The one live object of a field. */
+export function liveAt(shape: Container, place: Place): Live {
+  let live = place.lives.get(shape);
+  if (live) return live;
+  if (shape.type === 'struct') live = new LiveStruct(shape, place);
+  else live = shape.type === 'list' ? new LiveList(shape, place) : new LiveMap(shape, place);
+  lives.set(live.handle, live);
+  place.lives.set(shape, live);
+  return live;
+}
