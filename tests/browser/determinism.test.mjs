@@ -22,14 +22,16 @@ async function simulate(files) {
   const run = (...args) => rules.run(...args.map((arg) => arg >>> 0));
   const { instance } = await WebAssembly.instantiate(bytes(files.wasm), { tickroom: { run } });
   const engine = instance.exports;
-  const rules = program({
+  const link = {
     call: (op, ...args) => engine.call(op, ...args, 0, 0, 0, 0, 0, 0, 0, 0, 0),
     get io() {
       return new Float64Array(engine.memory.buffer, engine.io(), shapes.ioLength);
     },
+    vector: () => Object.freeze({ x: link.io[0], y: link.io[1] }),
     report() {},
     log() {},
-  });
+  };
+  const rules = program(link);
   rules.start(shapes);
 
   const recording = bytes(files.recording);

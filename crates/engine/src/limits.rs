@@ -4,6 +4,12 @@
 pub const TICK_UNITS: u32 = 4_000_000;
 /// Work units after which one handler is stopped.
 pub const HANDLER_UNITS: u32 = TICK_UNITS / 4;
+/// Work units after which one step is stopped. Steps do not draw on the tick's.
+pub const STEP_UNITS: u32 = HANDLER_UNITS / 4;
+/// Work units for the `migrate` handler, which may have a whole room to rewrite.
+pub const MIGRATE_UNITS: u32 = 100_000_000;
+/// The numbers, characters and lists in all of a room's entities and waiting events.
+pub const STATE_VALUES: usize = 8_000_000;
 pub const SEATS: u16 = 4096;
 pub const ENTITIES: u32 = 100_000;
 /// Events and timers that are waiting to be delivered.

@@ -60,6 +60,16 @@ impl Descent {
     }
 }
 
+impl Edit {
+    /// How many values it inserts.
+    pub fn size(&self) -> usize {
+        match &self.change {
+            Change::Word { .. } => 0,
+            Change::Splice { insert, .. } => insert.size(),
+        }
+    }
+}
+
 impl Span {
     pub fn whole(layout: &Layout) -> Span {
         Span { words: 0..layout.words.len(), lists: 0..layout.lists.len() }

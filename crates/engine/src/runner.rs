@@ -32,6 +32,8 @@ pub struct Outcome {
     pub units: u32,
     /// The error and where it was thrown, for the author to read.
     pub thrown: Option<String>,
+    /// The runner itself failed, as when it ran out of memory; `thrown` says how.
+    pub broke: bool,
 }
 
 /// A handler that was undone.
@@ -48,6 +50,8 @@ pub enum Cause {
     Thrown(String),
     /// With where it was when it was stopped, if the script noticed.
     BudgetSpent(Option<String>),
+    /// The runner failed, or the room outgrew its memory.
+    Engine(String),
 }
 
 impl fmt::Display for Fault {
@@ -55,9 +59,9 @@ impl fmt::Display for Fault {
         let Fault { handler, tick: Tick(tick), cause } = self;
         match cause {
             Cause::Thrown(error) => write!(f, "{handler} threw at tick {tick}: {error}"),
+            Cause::Engine(error) => write!(f, "{handler} failed at tick {tick}: {error}"),
             Cause::BudgetSpent(place) => {
-                let units = limits::HANDLER_UNITS;
-                write!(f, "{handler} was stopped at tick {tick}, after {units} work units")?;
+                write!(f, "{handler} was stopped at tick {tick}, with its work units spent")?;
                 place.iter().try_for_each(|place| write!(f, ": {place}"))
             }
         }
@@ -89,7 +93,7 @@ impl Invoker {
         subject: EntityId,
         argument: Option<(&Layout, &Rows)>,
     ) -> (u32, Result<(), Undone>) {
-        let (mark, tick, limit) = (world.mark(), world.tick, limits::HANDLER_UNITS);
+        let (mark, tick, size, limit) = (world.mark(), world.tick, world.size(), role.units());
         let invocation =
             Invocation { handler: handler.0, subject: subject.0, tick: tick.0, units: limit };
         let mut context = Context::new(world, &mut self.buffers, role, subject, argument);
@@ -102,22 +106,19 @@ impl Invoker {
             Err(Undone::Faulted(Fault { handler, tick, cause }))
         };
         let result = match (refusal, outcome.thrown) {
+            (_, error) if outcome.broke => fault(Cause::Engine(error.unwrap_or_default())),
             (_, place) if units > limit => fault(Cause::BudgetSpent(place)),
             (Some(reason), _) => Err(Undone::Refused(reason)),
             (None, Some(error)) => fault(Cause::Thrown(error)),
+            _ if world.size() > size.max(limits::STATE_VALUES) => fault(Cause::Engine(format!(
+                "a room holds at most {} values",
+                limits::STATE_VALUES
+            ))),
             (None, None) => Ok(()),
         };
         if result.is_err() {
             world.rollback(mark, &mut |_, _| {});
         }
-        (units.min(limit) + INVOCATION_UNITS, result)
-    }
-
-    /// Runs the step of a body on one tick's input, if its kind has one.
-    pub fn step(&mut self, world: &mut World, body: EntityId, input: &Rows) -> Result<(), Undone> {
-        let schema = world.schema.clone();
-        let step = world.get(body).and_then(|body| schema.kind(body.kind).handlers.step);
-        let Some(step) = step else { return Ok(()) };
-        self.invoke(world, (step, Role::Step), body, Some((&schema.input, input))).1
+        (if outcome.broke { limit } else { units.min(limit) } + INVOCATION_UNITS, result)
     }
 }

@@ -19,7 +19,7 @@ mod replica;
 mod time;
 pub mod wire;
 
-pub use host::{Host, HostConfig, HostEvent, Joiner, PeerId, PlayerId};
+pub use host::{Host, HostConfig, HostEvent, Joiner, PeerId, Placing, PlayerId, RoundResult};
 pub use replica::{Replica, Stats, Status, View};
 pub use time::{Epoch, Time};
 pub use wire::Refusal;

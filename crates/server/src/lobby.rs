@@ -48,7 +48,13 @@ impl Lobby {
         }
         let player = player_id(&hello.token);
         let name = hello.name.unwrap_or_else(|| guest_name(player));
-        let joiner = Joiner { player, name, watch: hello.watch, options: hello.options };
+        let joiner = Joiner {
+            player,
+            name,
+            watch: hello.watch,
+            options: hello.options,
+            resume: hello.resume,
+        };
 
         // Posting under the lock keeps a room's mail in the order of the directory's decisions:
         // it opens before anyone joins it, and nobody joins after it is told to end.

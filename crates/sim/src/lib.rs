@@ -11,10 +11,12 @@
 //! assert!(sim.drawn(ada, sim.body(ada), "pos.x") > 0.0);
 //! ```
 
+mod client;
 mod link;
 mod screen;
 mod sim;
 
+pub use client::Client;
 pub use link::Conditions;
 pub use screen::{Drawn, Screen};
-pub use sim::{Client, Sim, Who};
+pub use sim::{Sim, Who};

@@ -12,6 +12,7 @@ pub struct Screen {
     pub entities: BTreeMap<EntityId, Drawn>,
     pub effects: Vec<(Tick, Effect)>,
     pub replies: Vec<(u32, Verdict)>,
+    pub lost_replies: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +26,13 @@ pub struct Drawn {
 
 impl Screen {
     pub(crate) fn new(schema: Arc<Schema>) -> Screen {
-        Screen { schema, entities: BTreeMap::new(), effects: Vec::new(), replies: Vec::new() }
+        Screen {
+            schema,
+            entities: BTreeMap::new(),
+            effects: Vec::new(),
+            replies: Vec::new(),
+            lost_replies: Vec::new(),
+        }
     }
 
     fn drawn(&mut self, id: EntityId) -> &mut Drawn {
@@ -37,7 +44,8 @@ impl View for Screen {
     fn enter(&mut self, Entity { id, kind, row }: &Entity) {
         let columns = self.schema.kind(*kind).layout.words.iter().zip(&row.words);
         let values = columns.map(|(column, word)| column.scalar.load(*word)).collect();
-        self.entities.insert(*id, Drawn { kind: *kind, values, row: row.clone() });
+        let old = self.entities.insert(*id, Drawn { kind: *kind, values, row: row.clone() });
+        assert!(old.is_none_or(|old| old.kind == *kind), "an entity keeps its kind");
     }
 
     fn leave(&mut self, id: EntityId) {
@@ -56,6 +64,10 @@ impl View for Screen {
 
     fn effect(&mut self, tick: Tick, effect: &Effect) {
         self.effects.push((tick, effect.clone()));
+    }
+
+    fn reply_lost(&mut self, ticket: u32) {
+        self.lost_replies.push(ticket);
     }
 
     fn reply(&mut self, ticket: u32, verdict: &Verdict) {

@@ -2,34 +2,20 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tickroom_engine::{EntityId, Fault, Layout, Rows, Span};
+use tickroom_engine::{EntityId, Fault, Layout, RestoreError, Rows, Span};
 use tickroom_room::wire::Hello;
-use tickroom_room::{Epoch, Host, HostConfig, HostEvent, Joiner, PeerId, PlayerId, Replica, Time};
+use tickroom_room::{
+    Epoch, Host, HostConfig, HostEvent, Joiner, PlayerId, Replica, RoundResult, Time,
+};
 use tickroom_rules::Build;
 
-use crate::link::{Conditions, Pipe};
+use crate::client::Client;
+use crate::link::Conditions;
 use crate::screen::Screen;
-
-const FRAME: Time = Time(16_667);
 
 /// One of a simulation's clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Who(usize);
-
-pub struct Client {
-    pub replica: Replica,
-    pub screen: Screen,
-    pub conditions: Conditions,
-    /// The host writes to it only after every this many ticks, as to a socket that is backed up.
-    pub reads_every: u32,
-    pub messages_sent: u64,
-    controls: Vec<f64>,
-    up: Pipe,
-    down: Pipe,
-    peer: Option<PeerId>,
-    next_frame_at: Time,
-    connected: bool,
-}
 
 pub struct Sim<'b> {
     build: &'b Build,
@@ -37,31 +23,53 @@ pub struct Sim<'b> {
     pub host: Host,
     pub faults: Vec<Fault>,
     pub logs: Vec<String>,
+    /// Why the host gave up, if it has.
+    pub failure: Option<String>,
+    /// Whether results are confirmed as stored. If not, they gather in `unstored`.
+    pub disk_works: bool,
+    pub unstored: Vec<RoundResult>,
     clients: Vec<Client>,
+    epoch: Epoch,
     host_paused_until: Time,
     random: ChaCha8Rng,
 }
 
+fn config(epoch: Epoch, from: Time, random: &mut ChaCha8Rng) -> HostConfig {
+    let first_tick_at = from + Time(random.random_range(0..50_000));
+    HostConfig { room: "sim".into(), seed: random.random(), epoch, first_tick_at, durable: true }
+}
+
 impl<'b> Sim<'b> {
     pub fn new(build: &'b Build, seed: u64) -> Sim<'b> {
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let first_tick_at = Time(random.random_range(0..50_000));
-        let config = HostConfig {
-            room: "sim".into(),
-            seed: random.random(),
-            epoch: Epoch(1),
-            first_tick_at,
-        };
+        let (mut random, epoch) = (ChaCha8Rng::seed_from_u64(seed), Epoch(1));
         Sim {
-            host: Host::new(build.schema.clone(), build.runner(), config),
+            host: Host::new(
+                build.schema.clone(),
+                build.runner(),
+                config(epoch, Time(0), &mut random),
+            ),
             build,
             now: Time(0),
             faults: Vec::new(),
             logs: Vec::new(),
+            failure: None,
+            disk_works: true,
+            unstored: Vec::new(),
             clients: Vec::new(),
+            epoch,
             host_paused_until: Time(0),
             random,
         }
+    }
+
+    /// Kills the host with all its connections, and starts another from a save under `build`.
+    pub fn restart(&mut self, build: &'b Build, save: &[u8]) -> Result<(), RestoreError> {
+        let config = config(Epoch(self.epoch.0 + 1), self.now, &mut self.random);
+        let (epoch, host) =
+            (config.epoch, Host::restore(build.schema.clone(), build.runner(), config, save)?);
+        (0..self.clients.len()).for_each(|at| self.drop_link(Who(at)));
+        (self.host, self.build, self.epoch) = (host, build, epoch);
+        Ok(())
     }
 
     /// Connects a new player.
@@ -72,22 +80,7 @@ impl<'b> Sim<'b> {
 
     /// Connects a client. The token says which player it is.
     pub fn join_as(&mut self, hello: Hello, conditions: Conditions) -> Who {
-        let schema = &self.build.schema;
-        let mut controls = Vec::new();
-        schema.input.init().stream_row(&schema.input, &mut controls);
-        self.clients.push(Client {
-            replica: Replica::new(schema.clone(), Some(self.build.runner()), hello, self.now),
-            screen: Screen::new(schema.clone()),
-            conditions,
-            reads_every: 1,
-            messages_sent: 0,
-            controls,
-            up: Pipe::default(),
-            down: Pipe::default(),
-            peer: None,
-            next_frame_at: self.now + Time(self.random.random_range(0..FRAME.0)),
-            connected: true,
-        });
+        self.clients.push(Client::new(self.build, hello, conditions, self.now, &mut self.random));
         Who(self.clients.len() - 1)
     }
 
@@ -130,14 +123,20 @@ impl<'b> Sim<'b> {
         client.down.stall(until);
     }
 
-    /// Drops the connection, with whatever is on its way.
-    pub fn cut(&mut self, who: Who) {
+    /// Drops the connection, with whatever is on its way. Both ends notice at once.
+    pub fn drop_link(&mut self, who: Who) {
         let client = &mut self.clients[who.0];
-        client.connected = false;
         (client.up, client.down) = Default::default();
+        client.replica.handle_disconnect(self.now);
         if let Some(peer) = client.peer.take() {
-            self.host.handle_disconnect(self.now, peer);
+            self.host.handle_disconnect(peer);
         }
+    }
+
+    /// Closes a client's page.
+    pub fn cut(&mut self, who: Who) {
+        self.drop_link(who);
+        self.clients[who.0].running = false;
     }
 
     /// Stops the host's machine for a while.
@@ -178,7 +177,7 @@ impl<'b> Sim<'b> {
             self.act();
             let host = |at: Time| at.max(self.host_paused_until);
             let deadlines =
-                self.clients.iter().filter(|client| client.connected).flat_map(|client| {
+                self.clients.iter().filter(|client| client.running).flat_map(|client| {
                     let (frame, update) = (client.next_frame_at, client.replica.next_update_at());
                     [
                         Some(frame),
@@ -187,7 +186,10 @@ impl<'b> Sim<'b> {
                         client.up.next_arrival().map(host),
                     ]
                 });
-            let next = deadlines.flatten().fold(host(self.host.next_tick_at()), Time::min);
+            let next = deadlines
+                .flatten()
+                .chain(self.host.next_tick_at().map(host))
+                .fold(self.now + Time::SECOND, Time::min);
             self.now = next.min(end).max(self.now);
             if next > end {
                 return;
@@ -199,7 +201,7 @@ impl<'b> Sim<'b> {
     fn act(&mut self) {
         if self.now >= self.host_paused_until {
             (0..self.clients.len()).for_each(|at| self.deliver_to_host(at));
-            while self.host.next_tick_at() <= self.now {
+            while self.host.next_tick_at().is_some_and(|at| at <= self.now) {
                 self.host.handle_tick(self.now);
                 let tick = self.host.world().tick().0;
                 for at in 0..self.clients.len() {
@@ -208,9 +210,12 @@ impl<'b> Sim<'b> {
                     }
                 }
             }
+            if self.host.is_paused() {
+                (0..self.clients.len()).for_each(|at| self.write_to_client(at));
+            }
             self.take_host_events();
         }
-        for client in self.clients.iter_mut().filter(|client| client.connected) {
+        for client in self.clients.iter_mut().filter(|client| client.running) {
             client.act(self.now, &mut self.random);
         }
     }
@@ -222,11 +227,11 @@ impl<'b> Sim<'b> {
                 continue;
             }
             let joined = Hello::decode(&message).and_then(
-                |Hello { token, name, watch, options, .. }| {
+                |Hello { token, name, watch, options, resume, .. }| {
                     let name = name.unwrap_or_else(|| format!("Player {at}"));
                     self.host.handle_join(
                         self.now,
-                        Joiner { player: PlayerId(token), name, watch, options },
+                        Joiner { player: PlayerId(token), name, watch, options, resume },
                     )
                 },
             );
@@ -266,31 +271,15 @@ impl<'b> Sim<'b> {
                         self.send(at, |out| refusal.encode(out));
                     }
                 }
+                HostEvent::RoundEnded(result) if self.disk_works => {
+                    self.host.handle_stored(result.round)
+                }
+                HostEvent::RoundEnded(result) => self.unstored.push(result),
+                HostEvent::Failed(reason) => self.failure = Some(reason),
                 HostEvent::Fault(fault) => self.faults.push(fault),
                 HostEvent::Log(line) => self.logs.push(line),
                 HostEvent::Closed { .. } | HostEvent::SeatFreed { .. } => {}
             }
-        }
-    }
-}
-
-impl Client {
-    fn act(&mut self, now: Time, random: &mut ChaCha8Rng) {
-        let mut due = self.next_frame_at <= now || self.replica.next_update_at() <= now;
-        while let Some((_, message)) = self.down.receive(now) {
-            self.replica.handle_message(now, &message);
-            due = true;
-        }
-        if due {
-            self.replica.update(now, &mut self.screen);
-        }
-        while self.next_frame_at <= now {
-            self.next_frame_at = self.next_frame_at + FRAME;
-        }
-        let mut message = Vec::new();
-        while self.replica.poll_transmit(&mut message) {
-            self.up.send(now, std::mem::take(&mut message), self.conditions, random);
-            self.messages_sent += 1;
         }
     }
 }

@@ -54,6 +54,10 @@ impl Drawing<'_> {
             Status::Connecting => 0,
             Status::Playing => 1,
             Status::Watching => 2,
+            Status::Reconnecting(reason) => {
+                self.refusal(reason);
+                4
+            }
             Status::Closed(refusal) => {
                 refusal.iter().for_each(|refusal| self.refusal(refusal));
                 3
@@ -130,5 +134,11 @@ impl View for Drawing<'_> {
         };
         write_text(self.out, code);
         write_text(self.out, message);
+    }
+
+    fn reply_lost(&mut self, ticket: u32) {
+        self.start(Item::Reply, &[ticket]);
+        write_text(self.out, "seat-lost");
+        write_text(self.out, "The seat was lost before the command was answered.");
     }
 }

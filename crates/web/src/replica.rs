@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use tickroom_engine::{Rows, Schema, Span, ValueError};
-use tickroom_room::wire::{self, Hello};
+use tickroom_room::wire::{self, Hello, Welcome};
 use tickroom_room::{Replica, Time};
 
 use crate::buffers::{BYTES, BYTES_OUT, NUMBERS, NUMBERS_OUT, fail, read_text};
@@ -14,7 +14,8 @@ use crate::script::PageRunner;
 struct Open {
     schema: Arc<Schema>,
     replica: Replica,
-    welcomed: bool,
+    /// The last one that the page was told.
+    welcome: Option<Welcome>,
 }
 
 thread_local! {
@@ -39,7 +40,7 @@ extern "C" fn open(now: f64) -> u32 {
         Ok(hello) => {
             let replica =
                 Replica::new(schema.clone(), Some(Box::new(PageRunner)), hello, time(now));
-            OPEN.set(Some(Open { schema, replica, welcomed: false }));
+            OPEN.set(Some(Open { schema, replica, welcome: None }));
             1
         }
         Err(error) => fail(&error.to_string()),
@@ -68,6 +69,23 @@ fn read_hello(schema: &Schema, mut stream: &[f64]) -> Result<Hello, ValueError> 
 #[unsafe(no_mangle)]
 extern "C" fn receive(now: f64) {
     with_open(|open| BYTES.with_borrow(|bytes| open.replica.handle_message(time(now), bytes)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn disconnected(now: f64) {
+    with_open(|open| open.replica.handle_disconnect(time(now)));
+}
+
+/// One when it is time to close any socket that is left, and open a new one.
+#[unsafe(no_mangle)]
+extern "C" fn should_reconnect(now: f64) -> u32 {
+    with_open(|open| open.replica.poll_reconnect(time(now)).into())
+}
+
+/// The new socket is open.
+#[unsafe(no_mangle)]
+extern "C" fn connected(now: f64) {
+    with_open(|open| open.replica.handle_connect(time(now)));
 }
 
 /// Takes the controls in the numbers.
@@ -106,13 +124,13 @@ extern "C" fn leave() {
 /// Leaves what to draw in the numbers, and returns when to be called again at the latest.
 #[unsafe(no_mangle)]
 extern "C" fn update(now: f64) -> f64 {
-    with_open(|Open { schema, replica, welcomed }| {
+    with_open(|Open { schema, replica, welcome }| {
         NUMBERS_OUT.with_borrow_mut(|out| {
             out.clear();
             let mut drawing = Drawing { schema, out };
-            if let Some(welcome) = replica.welcome().filter(|_| !*welcomed) {
-                drawing.welcome(welcome);
-                *welcomed = true;
+            if replica.welcome() != welcome.as_ref() {
+                *welcome = replica.welcome().cloned();
+                welcome.iter().for_each(|welcome| drawing.welcome(welcome));
             }
             replica.update(time(now), &mut drawing);
             drawing.end(replica);

@@ -29,7 +29,7 @@ impl Runner for PageRunner {
         CONTEXT.set(std::ptr::null_mut());
         let threw = answer < 0.0;
         let units = if threw { -1.0 - answer } else { answer } as u32;
-        Outcome { units, thrown: threw.then(String::new) }
+        Outcome { units, broke: false, thrown: threw.then(String::new) }
     }
 }
 

@@ -54,10 +54,11 @@ export async function startEngine(module: WebAssembly.Module, game: GameModule):
   const { memory } = exports;
 
   let io = new Float64Array(0);
-  const program = game.program({
+  const link: Link = {
     // Wasm would take a missing argument as NaN.
     call: (op, a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, i = 0) =>
       exports.call(op, a, b, c, d, e, f, g, h, i),
+    vector: () => Object.freeze({ x: link.io[0], y: link.io[1] }),
     get io() {
       // Growing the memory empties every view of it.
       if (io.length === 0) io = new Float64Array(memory.buffer, exports.io(), game.shapes.ioLength);
@@ -67,7 +68,8 @@ export async function startEngine(module: WebAssembly.Module, game: GameModule):
     // reporting.
     report: () => {},
     log: () => {},
-  });
+  };
+  const program = game.program(link);
   program.start(game.shapes);
 
   return {

@@ -2,8 +2,10 @@
 
 import { defineKinds, handleOf } from './entities';
 import type { Handle } from './entities';
+import { former } from './former';
+import { keepLayout } from './layouts';
 import { call, checked, connect, link, op, push, stream } from './link';
-import { forgetPlaces } from './live/place';
+import { forgetPlaces, hasPlaces } from './live/place';
 import { begin, halted, left } from './meter';
 import { SEAT_KIND } from './shapes';
 import type { Shapes, StructShape } from './shapes';
@@ -46,6 +48,7 @@ export function boot(
     },
     start(shapes) {
       connect(shapes);
+      for (const writable of [true, false]) keepLayout(['x', 'y'], writable);
       defineKinds(shapes);
       const world = makeWorld(shapes);
       table = listed.map((entry) => caller(entry, shapes, world));
@@ -53,7 +56,7 @@ export function boot(
     run(handler, subject, tick, units) {
       begin(units);
       setTick(tick);
-      forgetPlaces();
+      if (hasPlaces) forgetPlaces();
       try {
         table[handler](subject);
       } catch (error) {
@@ -83,6 +86,22 @@ function list(path: readonly string[], node: unknown): Listed[] {
   return Object.entries(node).flatMap(([key, child]) => list([...path, key], child));
 }
 
+/** Makes the function that reads a handler's input or payload from the start of the stream. */
+function argumentReader(shape: StructShape): () => unknown {
+  const keys = shape.fields.map(({ key }) => key);
+  const bits = shape.fields.map(({ type }) => type === 'bit');
+  const flat = shape.fields.every(({ type }) => type === 'number' || type === 'bit');
+  if (!flat || shape.words > link.io.length) return () => read(shape, stream());
+  keepLayout(keys, true);
+  // Most input is like this, and every step reads one, so it skips the general decoder.
+  return () => {
+    const { io } = link;
+    const value: Record<string, unknown> = {};
+    for (let at = 0; at < keys.length; at++) value[keys[at]] = bits[at] ? io[at] !== 0 : io[at];
+    return value;
+  };
+}
+
 /** Makes the function that gives a handler its arguments, and acts on what it returns. */
 function caller(
   { path, handler }: Listed,
@@ -96,14 +115,17 @@ function caller(
   const [role, message] = isStep ? ['step'] : path.slice(ofKind ? 3 : 1);
   const named = (declared: readonly StructShape[]): StructShape =>
     declared.find(({ name }) => name === message)!;
-  const given = (shape: StructShape) => (subject: number) =>
-    handler(handleOf(subject, kind), read(shape, stream()), world);
+  const given = (shape: StructShape): ((subject: number) => void) => {
+    const argument = argumentReader(shape);
+    return (subject) => handler(handleOf(subject, kind), argument(), world);
+  };
 
   if (role === 'step') return given(shapes.input);
   if (role === 'commands') return given(named(shapes.commands));
   if (role === 'on') {
     const shape = named(shapes.events);
-    return ofKind ? given(shape) : () => handler(read(shape, stream()), world);
+    const payload = argumentReader(shape);
+    return ofKind ? given(shape) : () => handler(payload(), world);
   }
   if (role === 'think') {
     const result = { ...shapes.input, name: "think's result" };
@@ -119,6 +141,7 @@ function caller(
       if (body) (world as Joining).embody(seat, body.kind, body.at, body.fields);
     };
   }
+  if (role === 'migrate') return () => handler(world, former);
   if (ofKind || role === 'leave') return (subject) => handler(handleOf(subject, kind), world);
   return () => handler(world);
 }

@@ -5,7 +5,7 @@ import { call, checked, op } from './link';
 import { load, store } from './live/fields';
 import { refusingWrites } from './live/live';
 import { copy, loadVector, placeOf } from './live/place';
-import { ROOM_KIND, SEAT_KIND, slotOf } from './shapes';
+import { GENERATION_BITS, ROOM_KIND, SEAT_KIND } from './shapes';
 import type { KindShape, Shape, Shapes } from './shapes';
 import { freezeDeep, number, point } from './values';
 
@@ -22,7 +22,7 @@ const handles: (Handle | undefined)[] = [];
 const handleKinds: number[] = [];
 
 export function handleOf(id: number, kind: number): Handle {
-  const slot = slotOf(id);
+  const slot = id >>> GENERATION_BITS;
   const known = handles[slot];
   // An undone spawn gives its id back, and an entity of another kind may get it.
   if (known !== undefined && known.id === id && handleKinds[slot] === kind) return known;

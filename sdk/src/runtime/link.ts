@@ -10,6 +10,8 @@ export interface Link {
   readonly call: (op: number, ...args: number[]) => number;
   /** Read it anew after every call: in a browser, growing the Wasm memory replaces it. */
   readonly io: Float64Array;
+  /** The first two numbers of `io` as a frozen `{ x, y }`. An interpreter is slow to freeze. */
+  readonly vector: () => object;
   report(error: unknown): void;
   log(text: string): void;
 }
@@ -17,6 +19,7 @@ export interface Link {
 declare const $link: Link;
 
 export const link: Link = $link;
+export const vector: Link['vector'] = $link.vector;
 export const call: Link['call'] = $link.call;
 
 /** The number of each call, by its name in the engine's table. */

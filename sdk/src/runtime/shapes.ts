@@ -85,10 +85,8 @@ export const ROOM_KIND = 0;
 export const SEAT_KIND = 1;
 /** The id of the entity that holds the round and the `shared` fields. */
 export const ROOM_ID = 1;
-
-export function slotOf(id: number): number {
-  return id >>> 12;
-}
+/** An id is a slot, then this many bits of generation. */
+export const GENERATION_BITS = 12;
 
 /** The key of a map's entry, as a field of the entry's row. */
 export const KEY: TextShape = {

@@ -85,7 +85,7 @@ impl Hands {
                 Scalar::Angle => self.heading,
                 Scalar::Bit | Scalar::Press => random.bool().into(),
                 Scalar::Held | Scalar::I8 | Scalar::I16 | Scalar::I32 => random.i8(-1..=1).into(),
-                Scalar::U8 | Scalar::U16 | Scalar::U32 => random.u8(0..4).into(),
+                Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::Tick => random.u8(0..4).into(),
                 Scalar::Fix | Scalar::F32 | Scalar::Coordinate => random.f64() * 2.0 - 1.0,
                 Scalar::Choice(count) => random.u16(0..*count).into(),
                 Scalar::Ref | Scalar::Char => 0.0,
@@ -118,6 +118,7 @@ mod tests {
 
     fn held(names: &[&str]) -> Layout {
         let column = |name: &&str| Column {
+            choices: Vec::new(),
             name: name.to_string(),
             scalar: Scalar::Held,
             init: 0,

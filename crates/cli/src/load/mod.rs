@@ -138,7 +138,15 @@ fn hello(target: &Target, options: &Options) -> Result<Hello> {
     let mut token = [0; 16];
     getrandom::fill(&mut token).map_err(|error| miette!("cannot make a token: {error}"))?;
     let room = options.room.clone().or_else(|| target.room.clone());
-    Ok(Hello { build: target.build, token, room, watch: false, name: None, options: Vec::new() })
+    Ok(Hello {
+        resume: None,
+        build: target.build,
+        token,
+        room,
+        watch: false,
+        name: None,
+        options: Vec::new(),
+    })
 }
 
 fn play(crowd: &mut Crowd, options: &Options) -> Result<()> {

@@ -24,6 +24,8 @@ pub(super) enum CallError {
     NotEntity,
     #[error("`world.embody` takes a seat, not an entity; a body's seat is `body.seat`")]
     NotSeat,
+    #[error("the stored room had no {0}; `migrate` runs on every change, so ask `old.has` first")]
+    NotStored(String),
     #[error("a room holds at most {0} {1}")]
     Limit(usize, &'static str),
     #[error("the handler has spent its work units")]

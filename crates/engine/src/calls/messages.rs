@@ -39,7 +39,7 @@ impl Context<'_> {
         let payload = self.payload(&self.world.schema.events, event)?;
         self.near(args[1], self.vector(&args[2..]), args[5])?;
         for at in 0..self.buffers.found.len() {
-            if self.units > limits::HANDLER_UNITS {
+            if self.units > self.role.units() {
                 return Err(CallError::BudgetSpent);
             }
             self.queue(self.buffers.found[at].1, event, payload.clone(), 0)?;

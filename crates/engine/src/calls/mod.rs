@@ -8,6 +8,7 @@
 
 mod error;
 mod fields;
+mod former;
 mod math;
 mod messages;
 mod space;
@@ -17,6 +18,7 @@ use error::CallError;
 use glam::DVec3;
 pub use table::Op;
 
+use crate::save::Former;
 use crate::schema::columns::{request, room};
 use crate::world::Found;
 use crate::{Descent, Entity, EntityId, KindId, Layout, Rows, Scalar, Span, World, limits};
@@ -36,6 +38,18 @@ pub(crate) enum Role {
     Think,
     Command,
     Rule,
+    Migrate,
+}
+
+impl Role {
+    /// The work units after which such a handler is stopped.
+    pub fn units(self) -> u32 {
+        match self {
+            Role::Step => limits::STEP_UNITS,
+            Role::Migrate => limits::MIGRATE_UNITS,
+            _ => limits::HANDLER_UNITS,
+        }
+    }
 }
 
 type Answer = Result<f64, CallError>;
@@ -53,6 +67,8 @@ pub(crate) struct Buffers {
     pub bot_input: Option<Rows>,
     pub bot_commands: Vec<(u16, Rows)>,
     pub logs: Vec<String>,
+    /// While `migrate` runs.
+    pub former: Option<Former>,
 }
 
 /// One handler's access to its room.
@@ -132,7 +148,7 @@ impl<'a> Context<'a> {
         self.buffers.to_script.clear();
         self.charge(CALL_UNITS as usize);
         let answer = match op {
-            _ if self.units > limits::HANDLER_UNITS => Err(CallError::BudgetSpent),
+            _ if self.units > self.role.units() => Err(CallError::BudgetSpent),
             Some(op) => self.dispatch(op, args),
             None => Err(CallError::Malformed),
         };
@@ -195,6 +211,7 @@ impl<'a> Context<'a> {
             Op::Refuse => self.refuse(),
             Op::Command => self.bot_command(args[0] as u16),
             Op::Steer => self.steer(),
+            Op::FormerHas | Op::FormerAll | Op::FormerGet | Op::FormerDrop => self.former(op, id),
             Op::Math | Op::Push | Op::Pull | Op::Enter => Err(CallError::Malformed),
         }
     }

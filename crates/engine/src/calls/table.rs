@@ -99,4 +99,13 @@ calls! {
     Command,
     /// With streamed input: a bot's input for this tick.
     Steer,
+
+    /// With a streamed name: 1 if the stored room had that kind or field.
+    FormerHas,
+    /// With a streamed kind: streams out its stored entities' ids and returns their number.
+    FormerAll,
+    /// `(id)`, with a streamed field: streams out its stored value.
+    FormerGet,
+    /// With a streamed name: its stored values may go.
+    FormerDrop,
 }

@@ -52,10 +52,27 @@ impl Fields {
         self.add_struct("", fields, None, place)
     }
 
+    /// Adds an object of fields whose columns' names start with `prefix`.
+    pub fn add_prefixed(&mut self, prefix: &str, fields: &Node, place: Place) -> Result<Value> {
+        let (words, lists) = (self.layout.words.len(), self.layout.lists.len());
+        let shape = self.add_all(fields, place)?;
+        let word_names = self.layout.words[words..].iter_mut().map(|column| &mut column.name);
+        let list_names = self.layout.lists[lists..].iter_mut().map(|column| &mut column.name);
+        word_names.chain(list_names).for_each(|name| name.insert_str(0, prefix));
+        Ok(shape)
+    }
+
     /// Adds one column that the engine owns.
     pub fn add_word(&mut self, name: &str, scalar: Scalar, place: Place) {
         let Place { smooth, hidden, .. } = place;
-        self.layout.words.push(Column { name: name.into(), scalar, init: 0, smooth, hidden });
+        self.layout.words.push(Column {
+            name: name.into(),
+            scalar,
+            choices: Vec::new(),
+            init: 0,
+            smooth,
+            hidden,
+        });
     }
 
     /// Adds one field and returns its shape. `given` overrides its `init`.
@@ -138,6 +155,9 @@ impl Fields {
             if key == "__proto__" {
                 return member.error("is a name that JavaScript keeps for itself");
             }
+            if key.is_empty() || key.contains(['.', '[', '$', ' ']) {
+                return member.error("needs a name without spaces, `.`, `[` or `$`");
+            }
             let path = if name.is_empty() { key.into() } else { format!("{name}.{key}") };
             let given = init.as_ref().and_then(|init| init.get(key).given());
             let mut shape = self.add(&path, &member, given, place)?;
@@ -161,7 +181,8 @@ impl Fields {
         let scalar = match type_name {
             "u8" => Scalar::U8,
             "u16" => Scalar::U16,
-            "u32" | "tick" => Scalar::U32,
+            "u32" => Scalar::U32,
+            "tick" => Scalar::Tick,
             "i8" => Scalar::I8,
             "i16" => Scalar::I16,
             "i32" => Scalar::I32,
@@ -186,6 +207,8 @@ impl Fields {
             _ => json!({ "type": "number", "init": 0 }),
         };
         self.add_word(name, scalar, place);
+        self.layout.words.last_mut().expect("just added").choices =
+            values.into_iter().map(String::from).collect();
         if let Some(init) = init {
             if matches!(scalar, Scalar::Press | Scalar::Held) {
                 return init.error("cannot be set: a control at rest is always zero");

@@ -6,8 +6,18 @@ use super::json::{Node, Result, Source};
 use crate::schema::{Handler, Message};
 use crate::{KindId, Schema};
 
-const ROOM_KEYS: &[&str] =
-    &["start", "join", "leave", "tick", "roundStart", "roundOver", "on", "commands", "kinds"];
+const ROOM_KEYS: &[&str] = &[
+    "start",
+    "join",
+    "leave",
+    "tick",
+    "roundStart",
+    "roundOver",
+    "migrate",
+    "on",
+    "commands",
+    "kinds",
+];
 const KIND_KEYS: &[&str] = &["tick", "think", "on", "commands"];
 
 /// `table` lists each function's key path, starting with `steps` or `rules`.
@@ -56,6 +66,7 @@ fn slot<'s>(schema: &'s mut Schema, keys: &[&str]) -> Result<&'s mut Option<Hand
         ["join"] if depth == 0 => &mut room.join,
         ["leave"] if depth == 0 => &mut room.leave,
         ["roundStart"] if depth == 0 => &mut room.round_start,
+        ["migrate"] if depth == 0 => &mut room.migrate,
         ["roundOver"] if depth == 0 => &mut room.round_over,
         [] | ["on" | "commands" | "kinds"] => {
             return at(keys.len()).error("must be an object of handlers");

@@ -133,6 +133,14 @@ impl<'j> Node<'j> {
         }
     }
 
+    /// A choice of two words, the first of which is the default.
+    pub fn is_second_of(&self, [first, second]: [&str; 2]) -> Result<bool> {
+        if self.value.is_null() || self.value == first || self.value == second {
+            return Ok(self.value == second);
+        }
+        self.expected(format!("'{first}' or '{second}'"))
+    }
+
     pub fn text(&self) -> Result<&'j str> {
         self.value.as_str().map_or_else(|| self.expected("a string"), Ok)
     }

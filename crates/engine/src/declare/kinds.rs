@@ -10,7 +10,7 @@ use super::fields::{Fields, Place};
 use super::json::{Node, Result, Source};
 use super::map::SMALLEST;
 use crate::limits::{COORDINATE, NAME_CHARS};
-use crate::schema::columns::{entity, phase, room, seat};
+use crate::schema::columns::{entity, phase, room, seat, storage};
 use crate::schema::{Kind, KindHandlers};
 use crate::space::Shape;
 use crate::{Layout, Scalar};
@@ -61,7 +61,7 @@ pub(super) fn declare(game: &Node, dimensions: u8, seats: u16) -> Result<Declare
 /// Adds fields that the engine declares as an author would.
 fn add_own(fields: &mut Fields, declared: Value, place: Place) -> Value {
     fields
-        .add_all(&Node::root(&declared, Source::Game), place)
+        .add_prefixed("$", &Node::root(&declared, Source::Game), place)
         .expect("the engine's fields are valid")
 }
 
@@ -83,9 +83,9 @@ impl<'j> Kinds<'j> {
             "name": { "type": "text", "max": NAME_CHARS },
         });
         let own = add_own(&mut fields, own, Place::PLAIN);
-        fields.add_word("placement", Scalar::U8, Place::HIDDEN);
+        fields.add_word("$placement", Scalar::U8, Place::HIDDEN);
         assert_eq!(fields.layout.words.len(), seat::OPTIONS);
-        let options = fields.add_all(&self.game.get("options"), Place::HIDDEN)?;
+        let options = fields.add_prefixed("options.", &self.game.get("options"), Place::HIDDEN)?;
         let node = self.game.get("seat");
         let (kind, mut shape) =
             self.conclude("$seat", fields, (&node, SEAT_MEMBERS), Place::SCORED)?;
@@ -111,13 +111,14 @@ impl<'j> Kinds<'j> {
             "number": { "type": "u32", "init": first_number },
             "endsAt": { "type": "tick" },
             "results": { "type": "list", "max": seats, "of": { "type": "struct", "fields": result } },
+            "storage": { "type": "oneOf", "values": storage::NAMES },
         });
         let own = add_own(&mut fields, own, Place::PLAIN);
         let rank = json!({ "type": "struct", "fields": { "seat": { "type": "u16" }, "rank": { "type": "u16" } } });
         let hidden = json!({ "request": { "type": "u8" }, "ranking": { "type": "list", "max": seats, "of": rank } });
         add_own(&mut fields, hidden, Place::HIDDEN);
         assert_eq!(fields.layout.words.len(), room::STEP_SEED);
-        fields.add_word("stepSeed", Scalar::U32, Place::PLAIN);
+        fields.add_word("$stepSeed", Scalar::U32, Place::PLAIN);
         let node = self.game.get("shared");
         let (kind, mut shape) = self.conclude("$room", fields, (&node, &[]), Place::PLAIN)?;
         shape["own"] = own;
@@ -144,9 +145,9 @@ impl<'j> Kinds<'j> {
         }
         fields.add_word("heading", Scalar::Angle, Place::PLAIN);
         fields.layout.words.iter_mut().for_each(|column| column.smooth = true);
-        fields.add_word("placed", Scalar::U8, Place::PLAIN);
+        fields.add_word("$placed", Scalar::U8, Place::PLAIN);
         assert_eq!(fields.layout.words.len(), entity::SEAT);
-        fields.add_word("seat", Scalar::U16, Place::PLAIN);
+        fields.add_word("$seat", Scalar::U16, Place::PLAIN);
 
         let place = if player { Place::SCORED } else { Place::PLAIN };
         let (mut kind, shape) =

@@ -14,7 +14,7 @@ use json::{Node, Result};
 use serde_json::{Value, json};
 
 use crate::schema::columns::entity;
-use crate::schema::{Bots, Message, RoomHandlers, Rounds, ticks};
+use crate::schema::{Bots, CatalogBytes, Message, RoomHandlers, Rounds, Survival, ticks};
 use crate::{IO_LEN, Op, Schema, limits};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -24,6 +24,10 @@ const GAME_KEYS: &[&str] = &[
     "precision",
     "map",
     "holdSeconds",
+    "whileAway",
+    "afterHold",
+    "saveSeconds",
+    "lifetime",
     "rounds",
     "bots",
     "teams",
@@ -62,8 +66,6 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     let dimensions = 2;
     let seats = game.get("seats").whole(1, limits::SEATS.into())? as u16;
     let tick_rate = game.get("tickRate").given().map_or(Ok(20), |rate| rate.whole(1, 60))?;
-    let hold_seconds =
-        game.get("holdSeconds").given().map_or(Ok(60.0), |hold| hold.number(0.0, DAY_SECONDS))?;
     let precision = game.get("precision").given();
     let precision =
         precision.map_or(Ok(1.0 / 256.0), |metres| metres.number(1.0 / 1024.0, 16.0))?;
@@ -87,7 +89,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         tick_rate,
         dimensions,
         steps_per_metre: 1.0 / precision,
-        hold_ms: (hold_seconds * 1000.0) as u32,
+        survival: survival(&game)?,
         rounds: rounds(&game.get("rounds"), seats, tick_rate)?,
         bots: bots(&game.get("bots"), seats)?,
         teams: teams.len() as u16,
@@ -100,6 +102,8 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         room_handlers: RoomHandlers::default(),
         handler_names: Vec::new(),
         map,
+        map_fingerprint: xxhash_rust::xxh64::xxh64(map_view.to_string().as_bytes(), 0),
+        catalog: CatalogBytes::default(),
     };
     handlers::bind(&mut schema, &Node::root(&described["handlers"], Source::Rules))?;
 
@@ -145,17 +149,28 @@ fn rounds(node: &Node, seats: u16, tick_rate: u32) -> Result<Rounds> {
         Some(least) => least.whole(0, seats.into())? as u16,
         None => (!node.value.is_null()).into(),
     };
-    let automatic = match node.get("start").given() {
-        None => true,
-        Some(start) if start.value == "auto" || start.value == "manual" => start.value == "auto",
-        Some(start) => return start.expected("'auto' or 'manual'"),
-    };
+    let automatic = !node.get("start").is_second_of(["auto", "manual"])?;
     Ok(Rounds {
         live_ticks: duration("seconds", 0.1)?.map(|ticks| ticks.max(1)),
         break_ticks: duration("breakSeconds", 0.0)?,
         countdown_ticks: duration("countdownSeconds", 0.0)?.unwrap_or(0),
         min_players,
         automatic,
+    })
+}
+
+fn survival(game: &Node) -> Result<Survival> {
+    let ms = |key: &str, default: f64, least: f64| {
+        let seconds =
+            game.get(key).given().map_or(Ok(default), |given| given.number(least, DAY_SECONDS))?;
+        Ok((seconds * 1000.0) as u32)
+    };
+    Ok(Survival {
+        hold_ms: ms("holdSeconds", 60.0, 0.0)?,
+        think_while_away: game.get("whileAway").is_second_of(["idle", "think"])?,
+        becomes_bot: game.get("afterHold").is_second_of(["leave", "bot"])?,
+        save_ms: ms("saveSeconds", 1.0, 0.05)?,
+        persistent: game.get("lifetime").is_second_of(["match", "persistent"])?,
     })
 }
 

@@ -43,10 +43,12 @@ pub mod room {
     pub const NUMBER: usize = 1;
     /// The tick at which the phase ends, or zero if it has no timer.
     pub const ENDS_AT: usize = 2;
+    /// Whether the results are safely stored.
+    pub const STORAGE: usize = 3;
     /// The change of phase that rules have asked for.
-    pub const REQUEST: usize = 3;
+    pub const REQUEST: usize = 4;
     /// The public seed of the steps' random numbers.
-    pub const STEP_SEED: usize = 4;
+    pub const STEP_SEED: usize = 5;
 
     /// Items of seat, team, score and place, each with a name.
     pub const RESULTS_LIST: usize = 0;
@@ -70,4 +72,12 @@ pub mod request {
     pub const FINISH_BY_SCORE: u32 = 2;
     pub const FINISH_BY_RANKING: u32 = 3;
     pub const LOBBY: u32 = 4;
+}
+
+/// The values of [`room::STORAGE`].
+pub mod storage {
+    pub const NAMES: [&str; 3] = ["final", "pending", "unsaved"];
+    pub const FINAL: u32 = 0;
+    pub const PENDING: u32 = 1;
+    pub const UNSAVED: u32 = 2;
 }

@@ -20,9 +20,12 @@ pub struct Layout {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
-    /// The field's dotted path, such as `aim.x`.
+    /// The field's dotted path, such as `aim.x`. It is unique in its layout, and is what a
+    /// migration goes by. The names of the engine's own columns start with `$`.
     pub name: String,
     pub scalar: Scalar,
+    /// The values of a `oneOf`.
+    pub choices: Vec<String>,
     pub init: u32,
     /// Views interpolate it.
     pub smooth: bool,
@@ -69,6 +72,10 @@ impl Layout {
         for ((word, value), column) in words.iter_mut().zip(values).zip(&self.words[first..]) {
             *word = column.scalar.store(*value);
         }
+        self.normalise_dirs(first, words);
+    }
+
+    pub(crate) fn normalise_dirs(&self, first: usize, words: &mut [u32]) {
         for dir in &self.dirs {
             let start = usize::from(dir.start).checked_sub(first);
             if let Some(axes) = start.and_then(|at| words.get_mut(at..at + dir.len())) {

@@ -4,6 +4,8 @@ pub mod columns;
 mod layout;
 mod scalar;
 
+use std::sync::OnceLock;
+
 pub use layout::{Column, Layout, ListColumn, ListForm};
 pub use scalar::Scalar;
 use serde::{Deserialize, Serialize};
@@ -20,8 +22,7 @@ pub struct Schema {
     pub dimensions: u8,
     /// How finely the positions of other players' entities travel.
     pub steps_per_metre: f64,
-    /// How long a dropped player's seat is kept.
-    pub hold_ms: u32,
+    pub survival: Survival,
     pub rounds: Rounds,
     pub bots: Bots,
     pub teams: u16,
@@ -37,6 +38,35 @@ pub struct Schema {
     /// The key path of each [`Handler`], for error messages.
     pub handler_names: Vec<String>,
     pub map: Map,
+    /// Changes with anything in the map, its spots included.
+    pub map_fingerprint: u64,
+    #[serde(skip)]
+    pub(crate) catalog: CatalogBytes,
+}
+
+/// What becomes of a room and its seats when people drop out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Survival {
+    /// How long a dropped player's seat is kept, and how long an empty room waits.
+    pub hold_ms: u32,
+    /// Whether `think` steers a body while its player is away.
+    pub think_while_away: bool,
+    /// Whether a seat whose hold runs out goes to a bot, body and all.
+    pub becomes_bot: bool,
+    /// The time between saves.
+    pub save_ms: u32,
+    /// Whether the room sleeps on disk where another would end.
+    pub persistent: bool,
+}
+
+/// The start of every save, encoded once. It follows from the rest of the schema.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CatalogBytes(pub OnceLock<Vec<u8>>);
+
+impl PartialEq for CatalogBytes {
+    fn eq(&self, _: &CatalogBytes) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +126,7 @@ pub struct RoomHandlers {
     pub leave: Option<Handler>,
     pub round_start: Option<Handler>,
     pub round_over: Option<Handler>,
+    pub migrate: Option<Handler>,
 }
 
 impl Schema {
@@ -112,9 +143,15 @@ impl Schema {
         ticks(seconds, self.tick_rate)
     }
 
-    /// The form in which a build hands its schema to replicas of the same build.
+    /// The form in which a build hands its schema to replicas. It names no handler but the steps,
+    /// so a change to the rules alone leaves it as it was.
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_allocvec(self).expect("a schema has only sized collections")
+        let mut public = Schema { room_handlers: RoomHandlers::default(), ..self.clone() };
+        public.handler_names.retain(|name| name.starts_with("steps."));
+        for kind in &mut public.kinds {
+            kind.handlers = KindHandlers { step: kind.handlers.step, ..KindHandlers::default() };
+        }
+        postcard::to_allocvec(&public).expect("a schema has only sized collections")
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Schema, postcard::Error> {

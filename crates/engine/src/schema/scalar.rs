@@ -10,6 +10,8 @@ const FIX_STEPS: f64 = 1000.0;
 const ANGLE_STEPS: f64 = 65536.0;
 
 /// The type of one word. Signed types store their two's complement, floats their bits.
+///
+/// Saves name a type by its position here, so new ones go at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scalar {
     U8,
@@ -36,6 +38,8 @@ pub enum Scalar {
     Press,
     /// An input's mean over a tick, from -1 to 1 in steps of `1 / HELD_STEPS`.
     Held,
+    /// A `U32` that is a tick, and so moves when a migration changes the tick rate.
+    Tick,
 }
 
 impl Scalar {
@@ -51,7 +55,7 @@ impl Scalar {
             Scalar::Coordinate => float(limits::COORDINATE),
             Scalar::U8 => (value.round() as u8).into(),
             Scalar::U16 => (value.round() as u16).into(),
-            Scalar::U32 | Scalar::Ref => value.round() as u32,
+            Scalar::U32 | Scalar::Tick | Scalar::Ref => value.round() as u32,
             Scalar::I8 => value.round() as i8 as u32,
             Scalar::I16 => value.round() as i16 as u32,
             Scalar::I32 => value.round() as i32 as u32,

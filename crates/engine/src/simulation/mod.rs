@@ -1,28 +1,37 @@
 //! The tick: which handlers run, and in what order. `docs/rules.md` gives authors this order.
 
+mod backlog;
+mod commands;
 mod record;
 mod round;
 mod seats;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use record::{Record, Reply, TickOutput, Verdict};
+pub(crate) use backlog::Backlog;
+use backlog::WaitingCommand;
+pub use record::{Record, Reply, TickOutput, Verdict, Work};
 
 use crate::calls::Role;
 use crate::runner::{Invoker, Runner, Undone};
+use crate::save::Former;
 use crate::schema::Handler;
 use crate::schema::columns::seat;
-use crate::{EntityId, KindId, Layout, Rows, Schema, Seat, Tick, World, limits};
+use crate::{Cause, EntityId, Fault, KindId, Layout, Rows, Schema, Seat, Tick, World, limits};
 
 pub struct Simulation {
     schema: Arc<Schema>,
     world: World,
+    backlog: Backlog,
     invoker: Invoker,
     output: TickOutput,
+    /// Whether a round's results wait to be stored before they are final.
+    durable: bool,
     /// What rules may still use in this tick.
     units_left: u32,
-    /// Where the kinds' `tick` handlers start, after a tick that could not afford them all.
-    resume_at: Option<(KindId, EntityId)>,
+    /// Whether the running handler is a player's command.
+    obeying: bool,
     neutral_input: Rows,
     /// Reused: by seat, the position of its `Input` record.
     inputs: Vec<Option<usize>>,
@@ -32,16 +41,50 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn new(schema: Arc<Schema>, runner: Box<dyn Runner>, seed: [u8; 32]) -> Simulation {
+        Simulation::resume(World::new(schema, seed), Backlog::default(), runner)
+    }
+
+    pub(crate) fn resume(world: World, backlog: Backlog, runner: Box<dyn Runner>) -> Simulation {
         Simulation {
-            world: World::new(schema.clone(), seed),
+            schema: world.schema.clone(),
+            neutral_input: world.schema.input.init(),
+            world,
+            backlog,
             invoker: Invoker::new(runner),
             output: TickOutput::default(),
+            durable: false,
             units_left: 0,
-            resume_at: None,
-            neutral_input: schema.input.init(),
+            obeying: false,
             inputs: Vec::new(),
             due: Vec::new(),
-            schema,
+        }
+    }
+
+    /// From now on a round's results are not final, and no new round starts, until a
+    /// [`Record::Stored`] comes.
+    pub fn await_storage(&mut self) {
+        self.durable = true;
+    }
+
+    /// Swaps the handlers for those of a build whose declarations are the same.
+    pub fn replace_rules(&mut self, schema: Arc<Schema>, runner: Box<dyn Runner>) {
+        assert!(schema.stores_like(&self.schema), "other declarations need a save and a restore");
+        self.world.schema = schema.clone();
+        self.schema = schema;
+        self.invoker = Invoker::new(runner);
+    }
+
+    /// Runs the `migrate` handler, and returns the kinds and fields that it answered for.
+    pub(crate) fn migrate(&mut self, former: Former) -> Result<BTreeSet<String>, Fault> {
+        let Some(handler) = self.schema.room_handlers.migrate else { return Ok(BTreeSet::new()) };
+        self.invoker.buffers.former = Some(former);
+        let (_, result) =
+            self.invoker.invoke(&mut self.world, (handler, Role::Migrate), EntityId::ROOM, None);
+        self.world.commit();
+        self.world.forget_edits();
+        match (result, self.invoker.buffers.former.take()) {
+            (Err(Undone::Faulted(fault)), _) => Err(fault),
+            (_, former) => Ok(former.map(|former| former.claimed).unwrap_or_default()),
         }
     }
 
@@ -49,41 +92,76 @@ impl Simulation {
         &self.world
     }
 
+    pub(crate) fn backlog(&self) -> &Backlog {
+        &self.backlog
+    }
+
     /// What the last tick did.
     pub fn output(&self) -> &TickOutput {
         &self.output
     }
 
-    pub fn tick(&mut self, records: &[Record]) -> &TickOutput {
-        self.world.tick = self.world.tick.next();
-        self.units_left = limits::TICK_UNITS;
-        self.output.replies.clear();
-        self.output.faults.clear();
+    /// Takes a record for the next tick that can afford it. Input is not queued: it is for one tick.
+    pub fn queue(&mut self, record: Record) {
+        match record {
+            Record::Input { .. } => {}
+            Record::Command { seat, ticket, command, args } => {
+                self.backlog.commands.push_back(WaitingCommand { seat, ticket, command, args });
+            }
+            change => self.backlog.seat_changes.push_back(change),
+        }
+    }
 
+    /// The joins, leaves and the like that have yet to happen.
+    pub fn waiting_changes(&self) -> impl Iterator<Item = &Record> {
+        self.backlog.seat_changes.iter()
+    }
+
+    /// The seat of each command that has yet to run.
+    pub fn waiting_commands(&self) -> impl Iterator<Item = Seat> {
+        self.backlog.commands.iter().map(|waiting| waiting.seat)
+    }
+
+    /// Runs the next tick, on what is queued and on `records`.
+    pub fn tick(&mut self, records: &[Record]) -> &TickOutput {
+        for record in records.iter().filter(|record| !matches!(record, Record::Input { .. })) {
+            self.queue(record.clone());
+        }
+        self.begin_tick();
         if self.world.tick == Tick(1) {
             self.rule(self.schema.room_handlers.start, EntityId::ROOM);
+            self.output.failed_start = self.output.faults.first().cloned();
         }
-        self.change_seats(records);
+        self.change_seats();
         self.open_round_phase();
-        for record in records {
-            if let Record::Command { seat, ticket, command, args } = record {
-                let verdict = self.command(*seat, *command, args);
-                self.output.replies.push(Reply { seat: *seat, ticket: *ticket, verdict });
-            }
-        }
+        // Events that an earlier tick could not afford go before this tick's own work.
+        self.deliver_events(Tick(self.world.tick.0 - 1));
+        self.run_commands();
         self.step_seats(records);
         self.tick_entities();
         self.rule(self.schema.kind(KindId::ROOM).handlers.tick, EntityId::ROOM);
-        self.deliver_events();
+        self.deliver_events(self.world.tick);
         self.close_round_phase();
 
         self.world.commit();
         self.world.take_changes(&mut self.output.changes);
-        self.output.effects.clear();
         self.output.effects.append(&mut self.world.effects);
-        self.output.logs.clear();
         self.output.logs.append(&mut self.invoker.buffers.logs);
         &self.output
+    }
+
+    fn begin_tick(&mut self) {
+        self.world.tick = self.world.tick.next();
+        self.units_left = limits::TICK_UNITS;
+        let TickOutput { effects, replies, faults, logs, work, round_ended, failed_start, .. } =
+            &mut self.output;
+        effects.clear();
+        replies.clear();
+        faults.clear();
+        logs.clear();
+        work.rules.clear();
+        work.rules.resize(self.schema.handler_names.len(), 0);
+        (work.commands, work.stopped, *round_ended, *failed_start) = (0, None, false, None);
     }
 
     /// Runs a handler that takes no argument, if the game has it.
@@ -102,33 +180,29 @@ impl Simulation {
         self.world.commit();
         let (units, result) = self.invoker.invoke(&mut self.world, handler, subject, argument);
         self.units_left = self.units_left.saturating_sub(units);
-        self.conclude(result)
+        self.conclude(handler.0, units, result)
     }
 
-    fn conclude(&mut self, result: Result<(), Undone>) -> Verdict {
+    fn conclude(&mut self, handler: Handler, units: u32, result: Result<(), Undone>) -> Verdict {
         self.world.commit();
+        let work = &mut self.output.work;
+        *if self.obeying { &mut work.commands } else { &mut work.rules[handler.0 as usize] } +=
+            u64::from(units);
         match result {
             Ok(()) => Verdict::Done,
             Err(Undone::Refused(reason)) => Verdict::Refused(reason),
             Err(Undone::Faulted(fault)) => {
+                if !self.obeying && !matches!(fault.cause, Cause::Thrown(_)) {
+                    work.stopped = Some(handler);
+                }
                 self.output.faults.push(fault);
                 Verdict::Failed
             }
         }
     }
 
-    fn command(&mut self, seat: Seat, command: u16, args: &Rows) -> Verdict {
-        let (schema, command) = (self.schema.clone(), usize::from(command));
-        let handler_of = |kind| schema.kind(kind).handlers.commands[command];
-        let of_body =
-            self.world.body(seat).and_then(|body| Some((handler_of(body.kind)?, body.id)));
-        let of_room = || Some((handler_of(KindId::ROOM)?, self.world.seat(seat)?.id));
-        let Some((handler, subject)) = of_body.or_else(of_room) else { return Verdict::Unhandled };
-        let argument = (&schema.commands[command].layout, args);
-        self.invoke((handler, Role::Command), subject, Some(argument))
-    }
-
-    /// Runs exactly one step for each body, whatever the records hold.
+    /// Runs exactly one step for each body, whatever the records hold and whatever the tick has
+    /// spent: players predict their steps.
     fn step_seats(&mut self, records: &[Record]) {
         self.inputs.clear();
         self.inputs.resize(self.schema.seats.into(), None);
@@ -139,19 +213,26 @@ impl Simulation {
         }
         for seat in (0..self.schema.seats).map(Seat) {
             let Some(holder) = self.world.seat(seat) else { continue };
-            let placed = holder.row.words[seat::PLACEMENT];
-            let is_bot = holder.row.words[seat::DRIVER] == seat::BOT;
-            let thought = if is_bot { self.think(seat) } else { None };
+            let words = &holder.row.words;
+            let placed = words[seat::PLACEMENT];
+            let stands_in = words[seat::AWAY] != 0 && self.schema.survival.think_while_away;
+            let thought =
+                if words[seat::DRIVER] == seat::BOT || stands_in { self.think(seat) } else { None };
             let recorded = match self.inputs[seat.index()].map(|at| &records[at]) {
                 Some(Record::Input { placement, input, .. }) if placed == u32::from(*placement) => {
                     Some(input)
                 }
                 _ => None,
             };
-            let Some(body) = self.world.body(seat).map(|body| body.id) else { continue };
-            let input = thought.as_ref().or(recorded).unwrap_or(&self.neutral_input);
-            let result = self.invoker.step(&mut self.world, body, input);
-            self.conclude(result);
+            let Some(body) = self.world.body(seat) else { continue };
+            let (body, Some(step)) = (body.id, self.schema.kind(body.kind).handlers.step) else {
+                continue;
+            };
+            let input =
+                (&self.schema.input, thought.as_ref().or(recorded).unwrap_or(&self.neutral_input));
+            let (units, result) =
+                self.invoker.invoke(&mut self.world, (step, Role::Step), body, Some(input));
+            self.conclude(step, units, result);
         }
     }
 
@@ -182,13 +263,13 @@ impl Simulation {
                 due.extend(self.world.all(kind).map(|id| (kind, id)));
             }
         }
-        if let Some(skipped) = self.resume_at.take() {
+        if let Some(skipped) = self.backlog.resume_at.take() {
             let first = due.partition_point(|entry| *entry < skipped);
             due.rotate_left(first);
         }
         for &(kind, id) in &due {
             if self.units_left == 0 {
-                self.resume_at = Some((kind, id));
+                self.backlog.resume_at = Some((kind, id));
                 break;
             }
             if self.world.get(id).is_some() {
@@ -199,11 +280,11 @@ impl Simulation {
     }
 
     /// Events that the tick cannot afford wait, in order, for the next.
-    fn deliver_events(&mut self) {
-        let schema = self.schema.clone();
+    fn deliver_events(&mut self, due_by: Tick) {
         while self.units_left > 0
-            && let Some(event) = self.world.pop_due_event()
+            && let Some(event) = self.world.pop_due_event(due_by)
         {
+            let schema = self.schema.clone();
             let message = usize::from(event.message);
             let target = self.world.get(event.target);
             if let Some(handler) = target.and_then(|to| schema.kind(to.kind).handlers.on[message]) {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::schema::Handler;
 use crate::{Changes, Effect, Fault, Rows, Seat};
 
 /// Something that reaches the simulation from outside. The same records give the same state.
@@ -22,10 +23,19 @@ pub enum Record {
         seat: Seat,
         away: bool,
     },
+    /// The seat's person is not coming back, and a bot takes over.
+    Abandon {
+        seat: Seat,
+    },
+    /// Whether the results of this round reached the disk in time.
+    Stored {
+        round: u32,
+        stored: bool,
+    },
     /// `ticket` comes back in the [`Reply`].
     Command {
         seat: Seat,
-        ticket: u32,
+        ticket: u64,
         command: u16,
         args: Rows,
     },
@@ -45,16 +55,32 @@ pub struct TickOutput {
     pub faults: Vec<Fault>,
     /// What handlers printed.
     pub logs: Vec<String>,
+    pub work: Work,
+    /// Whether a round ended, with results that wait for [`Record::Stored`].
+    pub round_ended: bool,
+    /// The fault, if the `start` handler had one.
+    pub failed_start: Option<Fault>,
+}
+
+/// What a tick's handlers cost. Players' commands are kept apart, so that they cannot make a room
+/// look unhealthy.
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    /// Work units, by handler.
+    pub rules: Vec<u64>,
+    pub commands: u64,
+    /// The last handler that spent its budget or broke its runner.
+    pub stopped: Option<Handler>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {
     pub seat: Seat,
-    pub ticket: u32,
+    pub ticket: u64,
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     Done,
     /// Rules refused it, for this reason.

@@ -1,7 +1,7 @@
 //! The round's phases, and its results.
 
 use super::Simulation;
-use crate::schema::columns::{phase, request, room, seat};
+use crate::schema::columns::{phase, request, room, seat, storage};
 use crate::{Entity, EntityId, KindId, Rows, Seat, Tick};
 
 impl Simulation {
@@ -11,11 +11,15 @@ impl Simulation {
         if self.world.tick == Tick(1) && self.world.room_word(room::PHASE) == phase::LIVE {
             self.rule(self.schema.room_handlers.round_start, EntityId::ROOM);
         }
-        self.grant_request();
+        // A round that ran out in a tick with no units left ends now.
+        self.end_round_by(Tick(self.world.tick.0 - 1));
+        if !self.may_change_phase() {
+            return;
+        }
         let rounds = &self.schema.rounds;
         let ready =
             rounds.automatic && self.world.all(KindId::SEAT).len() >= rounds.min_players.into();
-        match (self.world.room_word(room::PHASE), self.phase_is_due()) {
+        match (self.world.room_word(room::PHASE), self.phase_ends_by(self.world.tick)) {
             (phase::LOBBY, _) | (phase::OVER, true) if ready => self.start_round(),
             (phase::OVER, true) => self.enter(phase::LOBBY, None),
             (phase::COUNTDOWN, true) => self.enter(phase::LIVE, rounds.live_ticks),
@@ -25,14 +29,35 @@ impl Simulation {
 
     /// After the tick's play, so that a point scored in a round's last tick counts.
     pub(super) fn close_round_phase(&mut self) {
-        self.grant_request();
-        if self.world.room_word(room::PHASE) == phase::LIVE && self.phase_is_due() {
-            self.finish_round(false);
+        self.end_round_by(self.world.tick);
+    }
+
+    /// Does what rules asked for, and ends a round whose time was up by `tick`.
+    fn end_round_by(&mut self, tick: Tick) {
+        if self.may_change_phase() {
+            self.grant_request();
+            if self.world.room_word(room::PHASE) == phase::LIVE && self.phase_ends_by(tick) {
+                self.finish_round(false);
+            }
         }
     }
 
-    fn phase_is_due(&self) -> bool {
-        (1..=self.world.tick.0).contains(&self.world.room_word(room::ENDS_AT))
+    fn may_change_phase(&self) -> bool {
+        self.units_left > 0 && self.world.room_word(room::STORAGE) != storage::PENDING
+    }
+
+    fn phase_ends_by(&self, tick: Tick) -> bool {
+        (1..=tick.0).contains(&self.world.room_word(room::ENDS_AT))
+    }
+
+    /// Results that were late to reach the disk still become final, if they are still shown.
+    pub(super) fn settle_results(&mut self, round: u32, stored: bool) {
+        if round == self.world.room_word(room::NUMBER)
+            && self.world.room_word(room::STORAGE) != storage::FINAL
+        {
+            let state = if stored { storage::FINAL } else { storage::UNSAVED };
+            self.world.set_word(EntityId::ROOM, room::STORAGE, state);
+        }
     }
 
     fn grant_request(&mut self) {
@@ -58,6 +83,7 @@ impl Simulation {
     fn start_round(&mut self) {
         let number = self.world.room_word(room::NUMBER).saturating_add(1);
         self.world.set_word(EntityId::ROOM, room::NUMBER, number);
+        self.world.set_word(EntityId::ROOM, room::STORAGE, storage::FINAL);
         self.world.set_list(EntityId::ROOM, room::RESULTS_LIST, Rows::default());
         match self.schema.rounds.countdown_ticks {
             0 => self.enter(phase::LIVE, self.schema.rounds.live_ticks),
@@ -69,6 +95,10 @@ impl Simulation {
     fn finish_round(&mut self, ranked: bool) {
         let results = self.results(ranked);
         self.world.set_list(EntityId::ROOM, room::RESULTS_LIST, results);
+        if self.durable {
+            self.world.set_word(EntityId::ROOM, room::STORAGE, storage::PENDING);
+            self.output.round_ended = true;
+        }
         self.enter(phase::OVER, self.schema.rounds.break_ticks);
         self.rule(self.schema.room_handlers.round_over, EntityId::ROOM);
     }

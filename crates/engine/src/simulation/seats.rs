@@ -5,23 +5,28 @@ use crate::schema::columns::seat;
 use crate::{KindId, Rows, Seat};
 
 impl Simulation {
-    pub(super) fn change_seats(&mut self, records: &[Record]) {
-        for record in records {
+    pub(super) fn change_seats(&mut self) {
+        while self.units_left > 0
+            && let Some(record) = self.backlog.seat_changes.pop_front()
+        {
             match record {
                 Record::Join { seat, name, options } => {
-                    self.leave(*seat);
-                    self.join(*seat, seat::PERSON, name, options);
+                    self.leave(seat);
+                    self.join(seat, seat::PERSON, &name, &options);
                 }
-                Record::Leave { seat } => self.leave(*seat),
-                Record::Away { seat, away } => {
-                    if let Some(holder) = self.world.seat(*seat) {
-                        self.world.set_word(holder.id, seat::AWAY, (*away).into());
-                    }
+                Record::Leave { seat } => self.leave(seat),
+                Record::Away { seat, away } => self.set_seat_word(seat, seat::AWAY, away.into()),
+                Record::Abandon { seat } => {
+                    self.set_seat_word(seat, seat::AWAY, 0);
+                    self.set_seat_word(seat, seat::DRIVER, seat::BOT);
                 }
+                Record::Stored { round, stored } => self.settle_results(round, stored),
                 Record::Command { .. } | Record::Input { .. } => {}
             }
         }
-        while self.world.all(KindId::SEAT).len() < self.schema.bots.keep.into() {
+        while self.units_left > 0
+            && self.world.all(KindId::SEAT).len() < self.schema.bots.keep.into()
+        {
             let mut seats = (0..self.schema.seats).map(Seat);
             let free = seats.find(|seat| self.world.seat(*seat).is_none());
             let seat = free.expect("bots.keep is at most the number of seats");
@@ -30,6 +35,12 @@ impl Simulation {
             }
         }
         self.world.commit();
+    }
+
+    fn set_seat_word(&mut self, seat: Seat, column: usize, word: u32) {
+        if let Some(holder) = self.world.seat(seat) {
+            self.world.set_word(holder.id, column, word);
+        }
     }
 
     /// False if the room has run out of entity ids.
@@ -53,6 +64,7 @@ impl Simulation {
             self.world.despawn(body.id);
         }
         self.world.despawn(holder);
+        self.backlog.debts.remove(&seat);
         self.world.commit();
     }
 

@@ -58,6 +58,8 @@ pub(super) struct Entities {
     indexes: Vec<Option<Index>>,
     seats: Vec<Option<EntityId>>,
     dimensions: u8,
+    /// Of all the living entities' rows.
+    pub size: usize,
 }
 
 impl Entities {
@@ -69,6 +71,7 @@ impl Entities {
             indexes: vec![None; schema.kinds.len()],
             seats: vec![None; schema.seats.into()],
             dimensions: schema.dimensions,
+            size: 0,
         }
     }
 
@@ -141,8 +144,10 @@ impl Entities {
         let kind = entity.kind.index();
         if alive {
             self.by_kind[kind].insert(id);
+            self.size += entity.row.size();
         } else {
             self.by_kind[kind].remove(&id);
+            self.size -= entity.row.size();
         }
         match &mut self.indexes[kind] {
             Some(index) if alive => index.insert(id, entity.pos()),

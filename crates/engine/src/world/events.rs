@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{EntityId, Rows, Tick};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Event {
     /// Counts up as events are sent, and is the number that `cancel` takes.
     pub number: u32,
@@ -21,6 +21,8 @@ pub(crate) struct Event {
 pub(super) struct Events {
     queue: BTreeMap<(Tick, u32), Event>,
     due_by_number: BTreeMap<u32, Tick>,
+    /// Of all the payloads.
+    pub size: usize,
 }
 
 impl Events {
@@ -33,13 +35,15 @@ impl Events {
     }
 
     pub fn insert(&mut self, event: Event) {
+        self.remove(event.number);
+        self.size += event.payload.size();
         self.due_by_number.insert(event.number, event.due);
         self.queue.insert((event.due, event.number), event);
     }
 
     pub fn remove(&mut self, number: u32) -> Option<Event> {
         let due = self.due_by_number.remove(&number)?;
-        self.queue.remove(&(due, number))
+        self.queue.remove(&(due, number)).inspect(|event| self.size -= event.payload.size())
     }
 
     pub fn pop_due(&mut self, now: Tick) -> Option<Event> {

@@ -6,6 +6,7 @@ mod journal;
 mod queries;
 mod writes;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use entities::Entities;
@@ -19,6 +20,7 @@ pub(crate) use queries::Found;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
+use crate::save::{State, StoredSlot};
 use crate::schema::columns::{room, seat};
 use crate::{Edit, EntityId, KindId, Layout, Rows, Schema, Seat, Tick, ValueError};
 
@@ -128,27 +130,66 @@ impl World {
         self.get(EntityId::ROOM).map_or(0, |room| room.row.words[column])
     }
 
+    /// How many values the room holds, as [`limits::STATE_VALUES`](crate::limits) counts them.
+    pub(crate) fn size(&self) -> usize {
+        self.entities.size + self.events.size
+    }
+
     /// A fingerprint of all state, the same on every platform.
     pub fn hash(&self) -> u64 {
-        let slots = self.entities.slots.iter().map(|slot| {
-            (slot.generation, slot.entity.as_ref().map(|entity| (entity.kind, &entity.row)))
-        });
-        let state = (
-            self.tick,
-            slots.collect::<Vec<_>>(),
-            self.events.iter().collect::<Vec<_>>(),
-            self.last_event,
-            self.random.get_word_pos(),
-        );
-        let bytes = postcard::to_allocvec(&state).expect("state has only sized collections");
+        let bytes = postcard::to_allocvec(&self.state()).expect("state has only sized collections");
         xxhash_rust::xxh64::xxh64(&bytes, 0)
+    }
+
+    pub(crate) fn state(&self) -> State<'_> {
+        let slots = self.entities.slots.iter().map(|slot| StoredSlot {
+            generation: slot.generation,
+            entity: slot.entity.as_ref().map(|entity| (entity.kind, Cow::Borrowed(&entity.row))),
+        });
+        State {
+            tick: self.tick,
+            slots: slots.collect(),
+            events: self.events.iter().map(Cow::Borrowed).collect(),
+            last_event: self.last_event,
+            seed: self.random.get_seed(),
+            random_position: self.random.get_word_pos(),
+        }
+    }
+
+    /// The state must fit the schema.
+    pub(crate) fn from_state(schema: Arc<Schema>, state: State) -> World {
+        let mut world = World::empty(schema);
+        (world.tick, world.last_event) = (state.tick, state.last_event);
+        world.random = ChaCha8Rng::from_seed(state.seed);
+        world.random.set_word_pos(state.random_position);
+        world.entities.slots.resize_with(state.slots.len(), Default::default);
+        for (slot, StoredSlot { generation, entity }) in (0..).zip(state.slots) {
+            let id = EntityId::new(slot, generation);
+            match entity {
+                Some((kind, row)) => {
+                    world.entities.insert(Entity { id, kind, row: row.into_owned() })
+                }
+                None => world.entities.vacate(id, generation),
+            }
+        }
+        if world.tick == Tick(0) {
+            // Nothing has been published yet, so the first tick must report all of it.
+            world.changes.slots = world.entities().map(|entity| entity.id.slot()).collect();
+        }
+        state.events.into_iter().for_each(|event| world.events.insert(event.into_owned()));
+        world
+    }
+
+    /// Forgets the edits so far, for a caller that takes the world whole.
+    pub(crate) fn forget_edits(&mut self) {
+        self.changes.edits.clear();
     }
 }
 
 /// Writes that cannot be undone. No undoable write may be pending.
 impl World {
-    pub(crate) fn pop_due_event(&mut self) -> Option<Event> {
-        self.events.pop_due(self.tick)
+    pub(crate) fn pop_due_event(&mut self, due_by: Tick) -> Option<Event> {
+        self.events.pop_due(due_by)
     }
 
     pub fn set_tick(&mut self, tick: Tick) {
@@ -177,7 +218,9 @@ impl World {
 
     /// Edits a living entity's lists, and returns the inverse edit.
     pub fn apply(&mut self, id: EntityId, edit: Edit) -> Result<Edit, ValueError> {
-        let entity = self.entities.known(id);
-        entity.row.apply(&self.schema.kind(entity.kind).layout, edit)
+        let (entity, added) = (self.entities.known(id), edit.size());
+        let inverse = entity.row.apply(&self.schema.kind(entity.kind).layout, edit)?;
+        self.entities.size = self.entities.size + added - inverse.size();
+        Ok(inverse)
     }
 }

@@ -48,7 +48,7 @@ impl Runner for Meddler {
         if !is_attempt {
             script.call(Op::Send, &[1.0, 0.0]);
         }
-        Outcome { units: 0, thrown: is_attempt.then(String::new) }
+        Outcome { broke: false, units: 0, thrown: is_attempt.then(String::new) }
     }
 }
 

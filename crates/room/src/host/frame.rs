@@ -43,6 +43,15 @@ struct Delta {
 }
 
 impl Frame {
+    /// Starts an empty frame off from a world that has already run.
+    pub fn publish_whole(&mut self, world: &World) {
+        if world.tick() > Tick(0) {
+            let mut output = TickOutput::default();
+            output.changes.slots = world.entities().map(|entity| entity.id.slot()).collect();
+            self.publish(world, &output);
+        }
+    }
+
     /// Brings the frame up to the tick that has just run.
     pub fn publish(&mut self, world: &World, output: &TickOutput) {
         self.tick = world.tick();
@@ -219,10 +228,6 @@ fn root_list(edit: &Edit) -> usize {
 
 /// A tick may rewrite its lists many times over. Then the entity itself is shorter than the edits.
 fn worth_editing(entity: &Entity, edits: &[(EntityId, Edit)]) -> bool {
-    let size = |(_, edit): &(EntityId, Edit)| match &edit.change {
-        Change::Word { .. } => 3,
-        Change::Splice { insert, .. } => 3 + insert.size(),
-    };
-    let edited: usize = edits.iter().map(size).sum();
+    let edited: usize = edits.iter().map(|(_, edit)| 3 + edit.size()).sum();
     edited < 256 || edited < 2 * entity.row.size()
 }

@@ -2,6 +2,10 @@
 //! snapshot for each peer.
 
 mod frame;
+mod health;
+mod peers;
+mod results;
+mod save;
 mod seats;
 mod timeline;
 
@@ -9,22 +13,23 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use frame::Frame;
-use seats::{Command, Presence, Seats};
-use tickroom_engine::{Fault, Record, Runner, Schema, Seat, Simulation, Tick, Verdict, World};
-use timeline::Timeline;
+use health::Health;
+use peers::Peer;
+pub use peers::{Joiner, PeerId};
+use results::Awaited;
+pub use results::{Placing, RoundResult};
+use seats::{Presence, Seats};
+use serde::{Deserialize, Serialize};
+use tickroom_engine::{Cause, Fault, Record, Runner, Schema, Simulation, Tick, World};
 
-use crate::wire::{self, ClientMessage, Entry, Header, InputFrame, Welcome, Writer};
+use crate::wire::{Entry, Writer};
 use crate::{Epoch, Refusal, Time};
 
 /// After a stall a room runs at most this much of the time that it missed.
 const CATCH_UP: Time = Time::SECOND;
 
-/// One connection. A host never gives out the same id twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PeerId(u64);
-
 /// Who someone is, as the caller has established it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PlayerId(pub [u8; 16]);
 
 #[derive(Clone, Debug)]
@@ -32,17 +37,12 @@ pub struct HostConfig {
     pub room: String,
     /// A secret: it decides every random number of the rules.
     pub seed: [u8; 32],
+    /// It must be higher than any before if the room may have gone back to an earlier tick.
     pub epoch: Epoch,
+    /// When the next tick is due. Later ones keep this phase, through pauses too.
     pub first_tick_at: Time,
-}
-
-#[derive(Clone, Debug)]
-pub struct Joiner {
-    pub player: PlayerId,
-    pub name: String,
-    pub watch: bool,
-    /// As in the hello.
-    pub options: Vec<u8>,
+    /// Whether the caller stores results. If so, they are not final until [`Host::handle_stored`].
+    pub durable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,24 +55,14 @@ pub enum HostEvent {
     SeatFreed {
         player: PlayerId,
     },
+    /// Store this and a [`Host::save`] in one synced transaction, then call
+    /// [`Host::handle_stored`]. A restored room repeats it if it never heard back.
+    RoundEnded(RoundResult),
+    /// The rules cannot go on, for this reason. Every peer has been closed and no tick will run.
+    Failed(String),
     Fault(Fault),
     /// A line that a handler printed.
     Log(String),
-}
-
-#[derive(Debug)]
-struct Peer {
-    /// `None` for a watcher.
-    seat: Option<Seat>,
-    welcomed: bool,
-    /// The first tick whose state has this peer's join in it.
-    first_tick: Tick,
-    /// The header of the last snapshot that it was sent, and so its baseline.
-    sent: Header,
-    last_ticket: u32,
-    open_commands: usize,
-    /// Kept until a snapshot goes out, however many are skipped.
-    replies: Vec<(u32, Verdict)>,
 }
 
 pub struct Host {
@@ -84,8 +74,12 @@ pub struct Host {
     seats: Seats,
     peers: BTreeMap<PeerId, Peer>,
     last_peer: PeerId,
-    /// When tick 1 was due, moved on by any time that the room did not catch up.
+    last_session: u32,
+    /// When tick 1 was due, moved on by any time that the room was paused or did not catch up.
     origin: Time,
+    awaited: Option<Awaited>,
+    health: Health,
+    failure: Option<Refusal>,
     events: VecDeque<HostEvent>,
     /// Reused for each snapshot and each entry.
     writer: Writer,
@@ -94,16 +88,28 @@ pub struct Host {
 
 impl Host {
     pub fn new(schema: Arc<Schema>, runner: Box<dyn Runner>, config: HostConfig) -> Host {
+        Host::around(Simulation::new(schema, runner, config.seed), config)
+    }
+
+    fn around(mut simulation: Simulation, config: HostConfig) -> Host {
+        if config.durable {
+            simulation.await_storage();
+        }
+        let (schema, tick) = (simulation.world().schema().clone(), simulation.world().tick());
         Host {
-            simulation: Simulation::new(schema.clone(), runner, config.seed),
-            seats: Seats::new(&schema),
+            origin: config.first_tick_at - Time::of_ticks(tick.0.into(), schema.tick_rate),
+            simulation,
             schema,
             room: config.room,
             epoch: config.epoch,
             frame: Frame::default(),
+            seats: Seats::default(),
             peers: BTreeMap::new(),
             last_peer: PeerId(0),
-            origin: config.first_tick_at,
+            last_session: 0,
+            awaited: None,
+            health: Health::default(),
+            failure: None,
             events: VecDeque::new(),
             writer: Writer::default(),
             entry: Entry::default(),
@@ -114,13 +120,33 @@ impl Host {
         self.simulation.world()
     }
 
-    /// Whether nobody holds a seat and nobody watches.
-    pub fn is_empty(&self) -> bool {
-        self.seats.people() == 0 && self.peers.is_empty()
+    /// Those who hold a seat, connected or not.
+    pub fn players(&self) -> impl ExactSizeIterator<Item = PlayerId> {
+        self.seats.occupants.values().map(|occupant| occupant.player)
     }
 
-    pub fn next_tick_at(&self) -> Time {
-        self.time_of(self.next_tick())
+    /// Whether nobody holds a seat and nobody watches.
+    pub fn is_empty(&self) -> bool {
+        self.seats.occupants.is_empty() && self.peers.is_empty()
+    }
+
+    /// A room runs while a person is connected to a seat, and besides only for its first tick and
+    /// to see off those who have left. Watchers never keep it going.
+    pub fn is_paused(&self) -> bool {
+        let mut presences = self.seats.occupants.values().map(|occupant| occupant.presence);
+        let runs = self.world().tick() == Tick(0)
+            || presences.any(|presence| !matches!(presence, Presence::HeldUntil(_)));
+        self.failure.is_some() || !runs
+    }
+
+    /// Whether the last ticks had handlers stopped or ran slow. A save from now may fail again.
+    pub fn is_strained(&self) -> bool {
+        self.health.is_strained()
+    }
+
+    /// `None` while the room is paused.
+    pub fn next_tick_at(&self) -> Option<Time> {
+        (!self.is_paused()).then(|| self.time_of(self.next_tick()))
     }
 
     fn next_tick(&self) -> Tick {
@@ -131,177 +157,114 @@ impl Host {
         self.origin + Time::of_ticks(i64::from(tick.0) - 1, self.schema.tick_rate)
     }
 
-    /// Lets someone in. A player who already holds a seat here gets it back, and any connection
-    /// that had it is told `replaced`.
-    pub fn handle_join(&mut self, _now: Time, joiner: Joiner) -> Result<PeerId, Refusal> {
-        let id = PeerId(self.last_peer.0 + 1);
-        let seat = if joiner.watch { None } else { Some(self.seat(id, joiner)?) };
-        let peer = Peer {
-            seat,
-            welcomed: false,
-            first_tick: self.next_tick(),
-            sent: Header::default(),
-            last_ticket: 0,
-            open_commands: 0,
-            replies: Vec::new(),
-        };
-        self.peers.insert(id, peer);
-        self.last_peer = id;
-        Ok(id)
+    /// Moves the schedule on by whole ticks, until the next is due no earlier than `earliest`.
+    fn postpone_to(&mut self, earliest: Time) {
+        let skipped =
+            (earliest - self.time_of(self.next_tick())).as_ticks(self.schema.tick_rate).ceil();
+        self.origin = self.origin + Time::of_ticks(skipped.max(0.0) as i64, self.schema.tick_rate);
     }
 
-    fn seat(&mut self, peer: PeerId, joiner: Joiner) -> Result<Seat, Refusal> {
-        let options = wire::read_options(&self.schema, &joiner.options)?;
-        let timeline = Timeline::new(&self.schema, self.next_tick());
-        let Some(seat) = self.seats.of(joiner.player) else {
-            if !wire::is_player_name(&joiner.name) {
-                return Err(Refusal::BadName);
-            }
-            let seat = self.seats.vacancy(self.simulation.world()).ok_or(Refusal::RoomFull)?;
-            self.seats.take(seat, joiner.player, peer, timeline);
-            self.seats.records.push(Record::Join { seat, name: joiner.name, options });
-            return Ok(seat);
-        };
-        let occupant = self.seats.occupant(seat);
-        occupant.timeline = timeline;
-        match std::mem::replace(&mut occupant.presence, Presence::Connected(peer)) {
-            Presence::HeldUntil(_) => self.seats.records.push(Record::Away { seat, away: false }),
-            Presence::Connected(old) => {
-                self.peers.remove(&old);
-                self.events
-                    .push_back(HostEvent::Closed { peer: old, refusal: Some(Refusal::Replaced) });
-            }
-        }
-        Ok(seat)
-    }
-
-    /// The connection is gone. Its seat is held for the time that the game declares.
-    pub fn handle_disconnect(&mut self, now: Time, peer: PeerId) {
-        self.release(peer, now + Time::from_ms(self.schema.hold_ms.into()));
-    }
-
-    fn release(&mut self, peer: PeerId, held_until: Time) {
-        if let Some(seat) = self.peers.remove(&peer).and_then(|peer| peer.seat) {
-            self.seats.occupant(seat).presence = Presence::HeldUntil(held_until);
-            self.seats.records.push(Record::Away { seat, away: true });
+    /// A pause is not caught up.
+    fn wake(&mut self, now: Time, was_paused: bool) {
+        if was_paused {
+            self.postpone_to(now);
         }
     }
 
-    /// `arrived` is when the message reached this machine, which may be before it was read.
-    pub fn handle_message(&mut self, arrived: Time, peer: PeerId, bytes: &[u8]) {
-        let Some(seat) = self.peers.get(&peer).map(|peer| peer.seat) else { return };
-        let handled =
-            ClientMessage::decode(&self.schema, bytes).and_then(|message| match (message, seat) {
-                (ClientMessage::Input(frame), Some(seat)) => self.take_input(arrived, seat, frame),
-                (ClientMessage::Command { ticket, command, args }, Some(seat)) => {
-                    self.take_command(seat, Command { sender: peer, ticket, command, args })
-                }
-                (ClientMessage::Leave, _) => {
-                    self.release(peer, Time(i64::MIN));
-                    self.events.push_back(HostEvent::Closed { peer, refusal: None });
-                    Ok(())
-                }
-                (_, None) => Err(Refusal::BadMessage),
-            });
-        if let Err(refusal) = handled {
-            self.handle_disconnect(arrived, peer);
-            self.events.push_back(HostEvent::Closed { peer, refusal: Some(refusal) });
-        }
-    }
-
-    fn take_input(
-        &mut self,
-        arrived: Time,
-        seat: Seat,
-        mut frame: InputFrame,
-    ) -> Result<(), Refusal> {
-        let next = self.next_tick();
-        while frame.epoch == self.epoch && frame.read(&self.schema.input, &mut self.entry)? {
-            let lead = self.time_of(self.entry.tick) - arrived;
-            let timeline = &mut self.seats.occupant(seat).timeline;
-            if timeline.accept(&self.schema, &self.entry, lead, next).is_err() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn take_command(&mut self, seat: Seat, command: Command) -> Result<(), Refusal> {
-        let peer = self.peers.get_mut(&command.sender).expect("the sender is connected");
-        let waiting = &mut self.seats.occupant(seat).commands;
-        if command.ticket <= peer.last_ticket {
-            return Ok(());
-        }
-        // The seat's queue may also hold commands from the connections before this one.
-        if peer.open_commands >= wire::MAX_OPEN_COMMANDS
-            || waiting.len() >= 2 * wire::MAX_OPEN_COMMANDS
-        {
-            return Err(Refusal::TooManyCommands);
-        }
-        peer.last_ticket = command.ticket;
-        peer.open_commands += 1;
-        waiting.push_back(command);
-        Ok(())
+    /// Swaps the rules between two ticks. Peers notice nothing, so the new build must give them the
+    /// same page. Any other change takes a [`Host::save`] and a [`Host::restore`].
+    pub fn replace_rules(&mut self, schema: Arc<Schema>, runner: Box<dyn Runner>) {
+        self.simulation.replace_rules(schema.clone(), runner);
+        self.schema = schema;
+        self.health = Health::default();
     }
 
     /// Runs the next tick. Call it when [`Host::next_tick_at`] has come.
     pub fn handle_tick(&mut self, now: Time) {
-        let behind = now - self.next_tick_at();
-        if behind > CATCH_UP {
-            // Whole ticks are skipped, so the room keeps its place within the period.
-            let skipped = (behind - CATCH_UP).as_ticks(self.schema.tick_rate).ceil();
-            self.origin = self.origin + Time::of_ticks(skipped as i64, self.schema.tick_rate);
-        }
+        self.postpone_to(now - CATCH_UP);
         let (tick, events) = (self.next_tick(), &mut self.events);
-        self.seats.gather(&self.schema, now, tick, |player| {
+        self.seats.expire(&mut self.simulation, tick, |player| {
             events.push_back(HostEvent::SeatFreed { player })
         });
-        self.simulation.tick(&self.seats.records);
+        if let Some(record) = self.awaited.and_then(|awaited| awaited.overdue(tick)) {
+            self.awaited = None;
+            self.simulation.queue(record);
+        }
+        self.seats.gather_inputs(&self.schema, tick);
+        self.simulation.tick(&self.seats.inputs);
 
         let output = self.simulation.output();
         self.frame.publish(self.simulation.world(), output);
-        for (sender, reply) in self.seats.senders.iter().zip(&output.replies) {
-            if let Some(peer) = self.peers.get_mut(sender) {
-                peer.replies.push((reply.ticket, reply.verdict.clone()));
+        for reply in &output.replies {
+            let Some(occupant) = self.seats.occupants.get_mut(&reply.seat) else { continue };
+            occupant.waiting_commands = occupant.waiting_commands.saturating_sub(1);
+            if let (Some(ticket), Presence::Connected(peer)) =
+                (occupant.answer(reply.ticket, &reply.verdict), occupant.presence)
+                && let Some(peer) = self.peers.get_mut(&peer)
+            {
+                peer.replies.push((ticket, reply.verdict.clone()));
             }
         }
         self.events.extend(output.logs.iter().cloned().map(HostEvent::Log));
         self.events.extend(output.faults.iter().cloned().map(HostEvent::Fault));
-        self.seats.recycle();
+        self.health.note_tick(&self.schema, &output.work);
+        if let Some(fault) = output.failed_start.clone() {
+            return self.fail(cannot_start(&fault), format!("the rules could not start: {fault}"));
+        }
+        if output.round_ended {
+            self.await_results();
+        }
+        self.check_health();
     }
 
-    /// Appends the peer's next message, if it has one: its welcome, or the latest snapshot.
-    ///
-    /// Nothing queues up. A peer that is not asked for a while is brought up to date in one
-    /// snapshot, so ask only when its connection has nothing unsent.
-    pub fn poll_transmit(&mut self, now: Time, peer: PeerId, out: &mut Vec<u8>) -> bool {
-        let (next_tick, next_tick_in) = (self.next_tick(), self.next_tick_at() - now);
-        let Some(peer) = self.peers.get_mut(&peer) else { return false };
-        if !std::mem::replace(&mut peer.welcomed, true) {
-            let (room, epoch, seat) = (self.room.clone(), self.epoch, peer.seat);
-            Welcome { room, epoch, seat, next_tick, next_tick_in }.encode(out);
-            return true;
+    /// Tells the host the processor time that the last [`Host::handle_tick`] took. It matters only
+    /// if that is longer than a tick's period, so a caller need not measure every tick.
+    pub fn handle_tick_cost(&mut self, cpu: Time) {
+        self.health.note_cost(&self.schema, &self.simulation.output().work, cpu);
+        self.check_health();
+    }
+
+    fn check_health(&mut self) {
+        if let Some(reason) = self.health.verdict(&self.schema, &self.simulation.output().work) {
+            self.fail(Refusal::RoomOver, reason);
         }
-        if self.frame.tick < peer.first_tick || self.frame.tick == peer.sent.tick {
-            return false;
+    }
+
+    fn fail(&mut self, refusal: Refusal, reason: String) {
+        if self.failure.is_none() {
+            while let Some(&peer) = self.peers.keys().next() {
+                self.close(peer, Some(refusal.clone()));
+            }
+            self.failure = Some(refusal);
+            self.events.push_back(HostEvent::Failed(reason));
         }
-        let mut header = Header { tick: self.frame.tick, ..Header::default() };
-        if let Some(seat) = peer.seat {
-            header.ack = self.seats.occupant(seat).timeline.ack;
-            header.placement = self.frame.placement(seat);
+    }
+
+    fn await_results(&mut self) {
+        let player_in = |seat| self.seats.occupants.get(&seat).map(|occupant| occupant.player);
+        if let Some((awaited, result)) = Awaited::of(self.world(), player_in) {
+            self.awaited = Some(awaited);
+            self.events.push_back(HostEvent::RoundEnded(result));
         }
-        self.writer.clear();
-        header.write(&mut self.writer, &peer.sent);
-        self.frame.write(&mut self.writer, &self.schema, peer.seat, peer.sent.tick);
-        wire::write_replies(&mut self.writer, &peer.replies);
-        self.writer.finish(out);
-        peer.sent = header;
-        peer.open_commands -= peer.replies.len();
-        peer.replies.clear();
-        true
+    }
+
+    /// The results of this round are on the disk.
+    pub fn handle_stored(&mut self, round: u32) {
+        self.awaited.take_if(|awaited| awaited.round == round);
+        self.simulation.queue(Record::Stored { round, stored: true });
     }
 
     pub fn poll_event(&mut self) -> Option<HostEvent> {
         self.events.pop_front()
     }
+}
+
+/// Players get the error's own message, and none of the rules' source that follows it.
+fn cannot_start(fault: &Fault) -> Refusal {
+    let reason = match &fault.cause {
+        Cause::Thrown(error) | Cause::Engine(error) => error.lines().next().unwrap_or_default(),
+        Cause::BudgetSpent(_) => "`start` spent all its work units",
+    };
+    let message = format!("The game's rules could not start: {reason}");
+    Refusal::Received { code: Refusal::HostFailed.code().into(), message }
 }

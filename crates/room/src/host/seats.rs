@@ -1,130 +1,155 @@
-//! Who has which seat, and the records that follow from that.
+//! The people who hold seats, connected or not, and the records that follow from that.
+//!
+//! A hold is counted in ticks, so it does not run out while its room is paused.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tickroom_engine::{Record, Rows, Schema, Seat, Tick, World};
+use serde::{Deserialize, Serialize};
+use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Verdict};
 
 use super::timeline::Timeline;
 use super::{PeerId, PlayerId};
-use crate::Time;
+use crate::wire::MAX_OPEN_COMMANDS;
 
-/// How many of one seat's commands run in a tick. The rest wait, in order.
-const COMMANDS_PER_TICK: usize = 16;
-
-/// A person who holds a seat, connected or not.
-#[derive(Debug)]
+/// A person who holds a seat. This is part of the save format.
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Occupant {
     pub player: PlayerId,
     pub presence: Presence,
+    /// One page's visit. It outlasts connections, and its commands' tickets count up from 1.
+    pub session: u32,
+    pub last_ticket: u32,
+    /// The latest replies, for a client that lost its connection before it heard them.
+    pub answered: VecDeque<(u32, Verdict)>,
     pub timeline: Timeline,
-    pub commands: VecDeque<Command>,
+    /// How many of its commands the simulation has yet to run.
+    #[serde(skip)]
+    pub waiting_commands: usize,
     /// The buffer of its last `Input` record.
-    input: Rows,
+    #[serde(skip)]
+    input: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Presence {
     Connected(PeerId),
-    HeldUntil(Time),
+    HeldUntil(Tick),
+    /// Gone on purpose. The seat is freed once its commands have run.
+    Leaving,
 }
 
-#[derive(Debug)]
-pub(super) struct Command {
-    pub sender: PeerId,
-    pub ticket: u32,
-    pub command: u16,
-    pub args: Rows,
-}
-
-#[derive(Debug)]
-pub(super) struct Seats {
-    occupants: Vec<Option<Occupant>>,
-    by_player: BTreeMap<PlayerId, Seat>,
-    /// The records of the coming tick.
-    pub records: Vec<Record>,
-    /// Who sent each `Command` among them.
-    pub senders: Vec<PeerId>,
-}
-
-impl Seats {
-    pub fn new(schema: &Schema) -> Seats {
-        Seats {
-            occupants: (0..schema.seats).map(|_| None).collect(),
-            by_player: BTreeMap::new(),
-            records: Vec::new(),
-            senders: Vec::new(),
+impl Occupant {
+    pub fn new(player: PlayerId, presence: Presence, timeline: Timeline) -> Occupant {
+        let answered = VecDeque::new();
+        Occupant {
+            player,
+            presence,
+            session: 0,
+            last_ticket: 0,
+            answered,
+            timeline,
+            waiting_commands: 0,
+            input: Vec::new(),
         }
     }
 
-    pub fn people(&self) -> usize {
-        self.by_player.len()
+    pub fn start_session(&mut self, session: u32) {
+        (self.session, self.last_ticket) = (session, 0);
+        self.answered.clear();
     }
 
+    /// A ticket as the simulation knows it, which no other session shares.
+    pub fn full_ticket(&self, ticket: u32) -> u64 {
+        u64::from(self.session) << 32 | u64::from(ticket)
+    }
+
+    /// Remembers a reply, and returns its ticket if it is for this session.
+    pub fn answer(&mut self, full_ticket: u64, verdict: &Verdict) -> Option<u32> {
+        let ticket =
+            Some(full_ticket as u32).filter(|ticket| self.full_ticket(*ticket) == full_ticket)?;
+        if self.answered.len() >= MAX_OPEN_COMMANDS {
+            self.answered.pop_front();
+        }
+        self.answered.push_back((ticket, verdict.clone()));
+        Some(ticket)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Seats {
+    pub occupants: BTreeMap<Seat, Occupant>,
+    by_player: BTreeMap<PlayerId, Seat>,
+    /// The `Input` records of the coming tick.
+    pub inputs: Vec<Record>,
+}
+
+impl Seats {
     pub fn of(&self, player: PlayerId) -> Option<Seat> {
         self.by_player.get(&player).copied()
     }
 
     /// The occupant of a seat that a peer or `of` names.
     pub fn occupant(&mut self, seat: Seat) -> &mut Occupant {
-        self.occupants[seat.index()].as_mut().expect("the seat is held")
+        self.occupants.get_mut(&seat).expect("the seat is held")
     }
 
     /// A bot's seat if there is one, else the lowest that is free.
-    pub fn vacancy(&self, world: &World) -> Option<Seat> {
+    pub fn vacancy(&self, simulation: &Simulation) -> Option<Seat> {
+        let world = simulation.world();
         let mut open =
-            (0..).map(Seat).zip(&self.occupants).filter(|(_, occupant)| occupant.is_none());
-        let bots = open.clone().find(|(seat, _)| world.seat(*seat).is_some());
-        bots.or_else(|| open.next()).map(|(seat, _)| seat)
+            (0..world.schema().seats).map(Seat).filter(|seat| !self.occupants.contains_key(seat));
+        open.clone().find(|seat| world.seat(*seat).is_some()).or_else(|| open.next())
     }
 
-    pub fn take(&mut self, seat: Seat, player: PlayerId, peer: PeerId, timeline: Timeline) {
-        let (presence, commands) = (Presence::Connected(peer), VecDeque::new());
-        let input = Rows { len: 1, ..Rows::default() };
-        self.occupants[seat.index()] =
-            Some(Occupant { player, presence, timeline, commands, input });
-        self.by_player.insert(player, seat);
+    /// False if the seat or the player is already here.
+    pub fn take(&mut self, seat: Seat, occupant: Occupant) -> bool {
+        self.by_player.insert(occupant.player, seat).is_none()
+            && self.occupants.insert(seat, occupant).is_none()
     }
 
-    /// Completes the records for `tick`, telling `freed` of each player whose hold has run out.
-    pub fn gather(
+    /// Frees the seats whose time has come, telling `freed` whose they were.
+    pub fn expire(
         &mut self,
-        schema: &Schema,
-        now: Time,
+        simulation: &mut Simulation,
         tick: Tick,
         mut freed: impl FnMut(PlayerId),
     ) {
-        for (seat, place) in (0..).map(Seat).zip(&mut self.occupants) {
-            let Some(occupant) = place else { continue };
+        let becomes_bot = simulation.world().schema().survival.becomes_bot;
+        self.occupants.retain(|&seat, occupant| {
+            let record = match occupant.presence {
+                Presence::HeldUntil(until) if until <= tick && becomes_bot => {
+                    Record::Abandon { seat }
+                }
+                Presence::HeldUntil(until) if until <= tick => Record::Leave { seat },
+                Presence::Leaving => Record::Leave { seat },
+                _ => return true,
+            };
             // Commands that were sent before leaving still run.
-            let expired = matches!(occupant.presence, Presence::HeldUntil(until) if until <= now);
-            if expired && occupant.commands.is_empty() {
-                self.by_player.remove(&occupant.player);
-                freed(occupant.player);
-                self.records.push(Record::Leave { seat });
-                *place = None;
-                continue;
+            if occupant.waiting_commands > 0 {
+                return true;
             }
-            let due = occupant.commands.len().min(COMMANDS_PER_TICK);
-            for Command { sender, ticket, command, args } in occupant.commands.drain(..due) {
-                self.records.push(Record::Command { seat, ticket, command, args });
-                self.senders.push(sender);
-            }
-            if matches!(occupant.presence, Presence::Connected(_)) {
-                let mut input = std::mem::take(&mut occupant.input);
-                let placement = occupant.timeline.take(schema, tick, &mut input.words);
-                self.records.push(Record::Input { seat, placement, input });
-            }
-        }
+            simulation.queue(record);
+            self.by_player.remove(&occupant.player);
+            freed(occupant.player);
+            false
+        });
     }
 
-    /// Clears the records of the tick that has run, keeping their buffers.
-    pub fn recycle(&mut self) {
-        self.senders.clear();
-        for record in self.records.drain(..) {
+    /// Takes each connected seat's input for `tick`, reusing the last tick's buffers.
+    pub fn gather_inputs(&mut self, schema: &Schema, tick: Tick) {
+        for record in self.inputs.drain(..) {
             if let Record::Input { seat, input, .. } = record
-                && let Some(occupant) = &mut self.occupants[seat.index()]
+                && let Some(occupant) = self.occupants.get_mut(&seat)
             {
-                occupant.input = input;
+                occupant.input = input.words;
+            }
+        }
+        for (&seat, occupant) in &mut self.occupants {
+            if matches!(occupant.presence, Presence::Connected(_)) {
+                let mut words = std::mem::take(&mut occupant.input);
+                let placement = occupant.timeline.take(schema, tick, &mut words);
+                let input = Rows { len: 1, words, lists: Vec::new() };
+                self.inputs.push(Record::Input { seat, placement, input });
             }
         }
     }

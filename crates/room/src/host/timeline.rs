@@ -10,6 +10,7 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
 use tickroom_engine::{Scalar, Schema, Tick};
 
 use crate::Time;
@@ -20,12 +21,14 @@ const EARLIEST: Time = Time::SECOND;
 /// Presses later than this do not fire.
 const LATEST_PRESS: Time = Time::from_ms(250);
 
-#[derive(Debug)]
+/// This is part of the save format.
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Timeline {
     pub ack: Ack,
     /// Entries whose tick is still to come.
     early: VecDeque<Entry>,
     /// The buffers of entries that have been applied, for later ones to use.
+    #[serde(skip)]
     spare: Vec<Vec<u32>>,
     /// What holds now, with the presses that have yet to fire.
     current: Entry,
@@ -57,6 +60,23 @@ impl Timeline {
         }
     }
 
+    /// Whether a timeline that was stored has this schema's input.
+    pub fn fits(&self, schema: &Schema) -> bool {
+        let debts_fit = self.debts.iter().all(|debt| debt.unsigned_abs() < 1 << 24);
+        let mut entries = self.early.iter().chain([&self.current]);
+        debts_fit
+            && self.debts.len() == schema.input.words.len()
+            && entries.all(|entry| schema.input.holds(&entry.words))
+    }
+
+    /// The seat has a new connection, whose entries may name ticks that the old one's did. If it is
+    /// the same page, the input that it sent for ticks to come still stands until then.
+    pub fn reconnect(&mut self, schema: &Schema, next: Tick, same_page: bool) {
+        let mut early = std::mem::take(&mut self.early);
+        early.retain(|entry| same_page && entry.tick >= next);
+        *self = Timeline { early, ..Timeline::new(schema, next) };
+    }
+
     /// Takes an entry that arrived `lead` before its tick was due.
     pub fn accept(
         &mut self,
@@ -73,6 +93,7 @@ impl Timeline {
             return Ok(());
         }
         self.ack = Ack { tick: entry.tick, lead_ms: lead.as_ms().floor() as i16 };
+        while self.early.pop_back_if(|queued| queued.tick >= entry.tick).is_some() {}
         if entry.tick >= next {
             let mut words = self.spare.pop().unwrap_or_default();
             words.clone_from(&entry.words);

@@ -37,6 +37,11 @@ impl Controls {
         }
     }
 
+    /// Takes over what is held, but no press that has yet to fire: it was for another moment.
+    pub fn hold_as(&mut self, other: Controls) {
+        self.values = other.values;
+    }
+
     /// Lets the open tick run on until this much of it has passed.
     pub fn pass(&mut self, layout: &Layout, elapsed: f64) {
         let span = (elapsed - self.elapsed).max(0.0);

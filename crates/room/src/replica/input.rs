@@ -40,6 +40,17 @@ impl Input {
         }
     }
 
+    /// Starts afresh at `next_tick`, on a new connection. The controls stay as they are held.
+    pub fn reconnect(&mut self, schema: &Schema, now: Time, next_tick: Tick) {
+        let fresh = Input {
+            closed: Tick(next_tick.0.saturating_sub(1)),
+            hidden: self.hidden,
+            ..Input::new(schema, now)
+        };
+        let old = std::mem::replace(self, fresh);
+        self.controls.hold_as(old.controls);
+    }
+
     /// Closes the ticks that have passed. `latest` is the newest snapshot's header.
     pub fn advance(&mut self, schema: &Schema, now: Time, latest: &Header) {
         if self.hidden {

@@ -1,16 +1,19 @@
 //! The client's end of a room. Browsers, the load generator and the simulator all run this.
 
 mod clock;
+mod commands;
 mod controls;
 mod input;
+mod link;
 mod prediction;
 mod scene;
 mod view;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
+use commands::Commands;
 use input::Input;
+use link::Link;
 use prediction::Prediction;
 use scene::Scene;
 use tickroom_engine::{EntityId, Predictor, Rows, Runner, Schema, Seat, Tick, World};
@@ -19,12 +22,17 @@ pub use view::View;
 use crate::wire::{self, Baseline, ClientMessage, Hello, InputFrame, Welcome};
 use crate::{Refusal, Time};
 
+/// A replica that has never had a snapshot gives up after this many connections.
+const FIRST_ATTEMPTS: u32 = 4;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
     /// No snapshot has come yet.
     Connecting,
     Playing,
     Watching,
+    /// The connection was lost, for this reason, and the replica is trying for another.
+    Reconnecting(Refusal),
     /// With the reason, unless the player left.
     Closed(Option<Refusal>),
 }
@@ -44,21 +52,31 @@ pub struct Stats {
     pub delay: Time,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    SendHello,
+    AwaitWelcome,
+    InRoom,
+    SendLeave,
+    Done,
+}
+
 pub struct Replica {
     schema: Arc<Schema>,
     status: Status,
+    link: Link,
+    hello: Hello,
     hello_at: Time,
     welcome: Option<Welcome>,
+    /// What this connection has yet to say or hear.
+    stage: Stage,
     /// The latest snapshot, with the prediction on top.
     world: World,
     baseline: Baseline,
     input: Input,
     prediction: Prediction,
     scene: Scene,
-    /// Encoded messages other than input, and whether each is a command.
-    outbox: VecDeque<(Vec<u8>, bool)>,
-    last_ticket: u32,
-    open_commands: usize,
+    commands: Commands,
     updated_at: Time,
     stats: Stats,
 }
@@ -72,20 +90,19 @@ impl Replica {
         hello: Hello,
         now: Time,
     ) -> Replica {
-        let mut first = Vec::new();
-        hello.encode(&mut first);
         Replica {
             status: Status::Connecting,
+            link: Link::new(now, &hello.token),
+            hello,
             hello_at: now,
+            stage: Stage::SendHello,
             welcome: None,
             world: World::empty(schema.clone()),
             baseline: Baseline::default(),
             input: Input::new(&schema, now),
             prediction: Prediction::new(runner.map(Predictor::new)),
             scene: Scene::new(&schema),
-            outbox: VecDeque::from([(first, false)]),
-            last_ticket: 0,
-            open_commands: 0,
+            commands: Commands::default(),
             updated_at: now,
             stats: Stats::default(),
             schema,
@@ -124,28 +141,75 @@ impl Replica {
     }
 
     pub fn handle_message(&mut self, now: Time, bytes: &[u8]) {
-        if matches!(self.status, Status::Closed(_)) {
+        if self.is_closed() || !self.link.is_open() {
             return;
         }
+        self.link.hear(now);
         self.stats.bytes_in += bytes.len() as u64;
-        let handled = match (Refusal::decode(bytes), &self.welcome) {
-            (Some(refusal), _) => Err(refusal),
-            (None, None) => self.read_welcome(now, bytes),
-            (None, Some(_)) => self.read_snapshot(now, bytes),
+        let handled = match Refusal::decode(bytes) {
+            Some(refusal) => Err(refusal),
+            None if bytes == wire::BEAT => Ok(()),
+            None if self.stage == Stage::InRoom => self.read_snapshot(now, bytes),
+            None => self.read_welcome(now, bytes),
         };
         if let Err(refusal) = handled {
-            self.status = Status::Closed(Some(refusal));
-            self.outbox.clear();
+            self.lose_link(now, refusal);
+        }
+    }
+
+    /// The connection has closed, or the one that [`Replica::poll_reconnect`] asked for has failed.
+    pub fn handle_disconnect(&mut self, now: Time) {
+        if !self.is_closed() && !self.link.is_waiting() {
+            // A refusal says more than the failures that follow it.
+            let reason = if let Status::Reconnecting(reason) = &self.status {
+                reason.clone()
+            } else {
+                Refusal::ConnectionLost
+            };
+            self.lose_link(now, reason);
+        }
+    }
+
+    /// True when it is time to close any connection that is left, and open a new one.
+    pub fn poll_reconnect(&mut self, now: Time) -> bool {
+        !self.is_closed() && !self.input.is_hidden() && self.link.poll_retry(now)
+    }
+
+    /// The new connection is open.
+    pub fn handle_connect(&mut self, now: Time) {
+        if !self.is_closed() {
+            self.link.open(now);
+            (self.stage, self.hello_at) = (Stage::SendHello, now);
+        }
+    }
+
+    fn is_closed(&self) -> bool {
+        matches!(self.status, Status::Closed(_))
+    }
+
+    fn lose_link(&mut self, now: Time, reason: Refusal) {
+        self.stage = Stage::Done;
+        self.link.lose(now);
+        let has_played = self.stats.snapshots > 0;
+        if !reason.is_temporary() || (!has_played && self.link.failures() >= FIRST_ATTEMPTS) {
+            self.status = Status::Closed(Some(reason));
+        } else if has_played {
+            self.status = Status::Reconnecting(reason);
         }
     }
 
     fn read_welcome(&mut self, now: Time, bytes: &[u8]) -> Result<(), Refusal> {
         let welcome = Welcome::decode(&self.schema, bytes)?;
+        (self.world, self.baseline) = (World::empty(self.schema.clone()), Baseline::default());
+        self.prediction.reconnect();
+        self.scene.reconnect(&self.schema);
+        self.commands.reconnect(welcome.resumed);
+        self.input.reconnect(&self.schema, now, welcome.next_tick);
         // An entry sent with the hello would have arrived `next_tick_in` before that tick.
         self.input.clock.sample(now, welcome.next_tick, self.hello_at + welcome.next_tick_in);
-        self.input.closed = Tick(welcome.next_tick.0.saturating_sub(1));
         self.stats.round_trip = now - self.hello_at;
         self.welcome = Some(welcome);
+        self.stage = Stage::InRoom;
         Ok(())
     }
 
@@ -154,10 +218,20 @@ impl Replica {
         // Input so far was made without knowing what this snapshot says.
         self.advance_input(now);
         let guess = self.prediction.rewind(&mut self.world);
-        let snapshot = self.baseline.read(bytes, seat, &mut self.world)?;
+        let mut snapshot = self.baseline.read(bytes, seat, &mut self.world)?;
         let header = snapshot.header;
         self.stats.snapshots += 1;
-        self.open_commands = self.open_commands.saturating_sub(snapshot.replies.len());
+        self.commands.settle(&mut snapshot.replies);
+        if let Some(welcome) = self
+            .welcome
+            .as_ref()
+            .filter(|_| self.link.failures() > 0 || self.hello.resume.is_none())
+        {
+            // From here on there is a room to come back to.
+            (self.hello.room, self.hello.resume) =
+                (Some(welcome.room.clone()), Some(welcome.session));
+            self.link.works();
+        }
         self.status = if seat.is_some() { Status::Playing } else { Status::Watching };
 
         if header.ack != last_ack
@@ -194,32 +268,25 @@ impl Replica {
     /// Tells the replica that its player cannot see the game, or can again.
     pub fn set_hidden(&mut self, now: Time, hidden: bool) {
         self.advance_input(now);
-        if self.status == Status::Playing {
-            self.input.set_hidden(&self.schema, now, hidden, &self.baseline.header);
+        if self.input.is_hidden() && !hidden {
+            self.link.hurry(now);
         }
+        self.input.set_hidden(&self.schema, now, hidden, &self.baseline.header);
     }
 
-    /// Sends a command, and returns the ticket that its reply will carry. `None` if the arguments
-    /// are longer than [`wire::MAX_COMMAND`], or the replica is not playing.
+    /// Sends a command, now or once reconnected, and returns the ticket that its reply will carry.
+    /// `None` if the arguments are longer than [`wire::MAX_COMMAND`], or there is no seat.
     pub fn command(&mut self, command: u16, args: &Rows) -> Option<u32> {
-        let (ticket, mut message) = (self.last_ticket + 1, Vec::new());
-        ClientMessage::encode_command(&self.schema, (ticket, command), args, &mut message);
-        if message.len() > wire::MAX_COMMAND || self.status != Status::Playing {
-            return None;
-        }
-        self.last_ticket = ticket;
-        self.outbox.push_back((message, true));
-        Some(ticket)
+        let seated = self.seat().is_some()
+            && matches!(self.status, Status::Playing | Status::Reconnecting(_));
+        seated.then(|| self.commands.add(&self.schema, command, args))?
     }
 
-    /// Gives up the seat at once. Close the connection after sending what is left.
+    /// Gives up the seat at once, and for good. Close the connection after sending what is left.
     pub fn leave(&mut self) {
-        if !matches!(self.status, Status::Closed(_)) {
-            // No more replies will come to make room for commands that are held back.
-            self.outbox.truncate(wire::MAX_OPEN_COMMANDS - self.open_commands);
-            let mut message = Vec::new();
-            ClientMessage::encode_leave(&mut message);
-            self.outbox.push_back((message, false));
+        if !self.is_closed() {
+            let heard = matches!(self.stage, Stage::AwaitWelcome | Stage::InRoom);
+            self.stage = if heard { Stage::SendLeave } else { Stage::Done };
             self.status = Status::Closed(None);
         }
     }
@@ -227,6 +294,11 @@ impl Replica {
     /// Moves the clocks on to `now`, and tells `view` what to draw.
     pub fn update(&mut self, now: Time, view: &mut impl View) {
         self.updated_at = now;
+        if !self.is_closed() && self.link.has_gone_silent(now) {
+            self.lose_link(now, Refusal::TimedOut);
+        }
+        self.commands.lost.drain(..).for_each(|ticket| view.reply_lost(ticket));
+        self.prediction.tell(view);
         self.advance_input(now);
         if self.status == Status::Playing {
             self.prediction.draw(
@@ -245,28 +317,33 @@ impl Replica {
     /// after each message.
     pub fn next_update_at(&self) -> Time {
         let input = self.input.next_due(&self.schema).filter(|_| self.status == Status::Playing);
-        let due = input.into_iter().chain(self.scene.next_due()).min();
-        due.unwrap_or(self.updated_at + Time::SECOND).max(self.updated_at + Time::from_ms(1))
+        let retry = self.link.retry_at().filter(|_| !self.is_closed() && !self.input.is_hidden());
+        let due = [input, retry, self.scene.next_due()].into_iter().flatten();
+        due.fold(self.updated_at + Time::SECOND, Time::min).max(self.updated_at + Time::from_ms(1))
     }
 
     /// Appends one message to send, if there is one.
     pub fn poll_transmit(&mut self, out: &mut Vec<u8>) -> bool {
-        let has_room = self.open_commands < wire::MAX_OPEN_COMMANDS;
-        if let Some((message, is_command)) =
-            self.outbox.pop_front_if(|(_, is_command)| has_room || !*is_command)
+        let playing = self.stage == Stage::InRoom && self.status == Status::Playing;
+        if self.stage == Stage::SendHello {
+            self.hello.encode(out);
+            self.stage = Stage::AwaitWelcome;
+        } else if (playing || self.stage == Stage::SendLeave)
+            && let Some(command) = self.commands.next_to_send()
         {
-            self.open_commands += usize::from(is_command);
-            out.extend(message);
-            return true;
-        }
-        let entries = self.input.take_unsent();
-        let Some(welcome) = self.welcome.as_ref().filter(|_| self.status == Status::Playing) else {
-            return false;
-        };
-        if !entries.is_empty() {
+            out.extend_from_slice(command);
+        } else if self.stage == Stage::SendLeave {
+            ClientMessage::encode_leave(out);
+            self.stage = Stage::Done;
+        } else {
+            let entries = self.input.take_unsent();
+            let Some(welcome) = self.welcome.as_ref().filter(|_| playing && !entries.is_empty())
+            else {
+                return false;
+            };
             InputFrame::encode(&self.schema.input, welcome.epoch, &entries, out);
             self.stats.entries_sent += entries.len() as u64;
         }
-        !entries.is_empty()
+        true
     }
 }

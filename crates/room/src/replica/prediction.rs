@@ -60,6 +60,13 @@ impl Prediction {
         }
     }
 
+    /// The world has been replaced, so there is nothing to take back. The body stays drawn until
+    /// the next snapshot says what became of it.
+    pub fn reconnect(&mut self) {
+        (self.confirmed, self.before_throwaway, self.reached) = (None, None, Tick(0));
+        self.errors.fill(0.0);
+    }
+
     pub fn body(&self) -> Option<EntityId> {
         self.body.map(|(id, _)| id)
     }
@@ -168,6 +175,16 @@ impl Prediction {
         self.news.extend(own.map(|(_, edit)| News::Edit(id, kind, edit)));
     }
 
+    pub fn tell(&mut self, view: &mut impl View) {
+        for news in self.news.drain(..) {
+            match news {
+                News::Enter(entity) => view.enter(&entity),
+                News::Leave(id) => view.leave(id),
+                News::Edit(id, kind, edit) => view.edit(id, kind, &edit),
+            }
+        }
+    }
+
     /// Draws the body between the last final tick and the open one.
     pub fn draw(
         &mut self,
@@ -185,13 +202,7 @@ impl Prediction {
             self.before_throwaway = Some(world.mark());
             self.step(world, self.reached.next(), input.controls.so_far(&schema.input));
         }
-        for news in self.news.drain(..) {
-            match news {
-                News::Enter(entity) => view.enter(&entity),
-                News::Leave(id) => view.leave(id),
-                News::Edit(id, kind, edit) => view.edit(id, kind, &edit),
-            }
-        }
+        self.tell(view);
         let elapsed = now - std::mem::replace(&mut self.faded_at, now);
         let (Some(from), Some(to), Some((id, kind))) = (from, self.words(world), self.body) else {
             return;

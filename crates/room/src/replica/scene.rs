@@ -16,6 +16,10 @@ use crate::wire::{Snapshot, Update};
 pub(super) struct Scene {
     clock: Clock,
     waiting: VecDeque<Snapshot>,
+    /// How many of them came on an earlier connection, or are the first of this one.
+    overdue: usize,
+    /// Whether the next snapshot is a connection's first, and so the whole room.
+    starting: bool,
     /// By slot, as of `tick`.
     drawn: Vec<Option<Drawn>>,
     /// The newest snapshot that has been shown.
@@ -37,6 +41,8 @@ impl Scene {
         Scene {
             clock: Clock::new(Side::Behind, schema.tick_rate),
             waiting: VecDeque::new(),
+            overdue: 0,
+            starting: true,
             drawn: Vec::new(),
             tick: Tick(0),
             position: 0.0,
@@ -44,10 +50,43 @@ impl Scene {
         }
     }
 
-    pub fn receive(&mut self, schema: &Schema, now: Time, snapshot: Snapshot) {
+    /// A new connection starts. What is drawn stays until its first snapshot says otherwise.
+    pub fn reconnect(&mut self, schema: &Schema) {
+        self.clock = Clock::new(Side::Behind, schema.tick_rate);
+        self.overdue = self.waiting.len();
+        self.starting = true;
+    }
+
+    pub fn receive(&mut self, schema: &Schema, now: Time, mut snapshot: Snapshot) {
+        if std::mem::take(&mut self.starting) {
+            self.remove_the_unnamed(&mut snapshot);
+            self.overdue = self.waiting.len() + 1;
+        }
         // Gliding towards a tick starts one tick before it, and needs its snapshot by then.
         self.clock.sample(now, snapshot.header.tick, now + Time::of_ticks(1, schema.tick_rate));
         self.waiting.push_back(snapshot);
+    }
+
+    /// Adds removals for the entities, drawn or waiting, that a whole room no longer has.
+    fn remove_the_unnamed(&self, whole: &mut Snapshot) {
+        let arrivals = |snapshot: &Snapshot| -> Vec<u32> {
+            let slot = |update: &Update| {
+                if let Update::Whole(entity) = update { Some(entity.id.slot()) } else { None }
+            };
+            snapshot.updates.iter().filter_map(slot).collect()
+        };
+        let named = arrivals(whole);
+        let known = self
+            .drawn
+            .iter()
+            .flatten()
+            .map(|drawn| drawn.id.slot())
+            .chain(self.waiting.iter().flat_map(arrivals));
+        whole.updates.extend(
+            known
+                .filter(|slot| named.binary_search(slot).is_err())
+                .map(|slot| Update::Removed { slot }),
+        );
     }
 
     /// When the next waiting snapshot is to be shown.
@@ -57,6 +96,11 @@ impl Scene {
 
     /// The entities of `own` are left to the prediction.
     pub fn draw(&mut self, schema: &Schema, now: Time, own: Option<Seat>, view: &mut impl View) {
+        for _ in 0..std::mem::take(&mut self.overdue) {
+            if let Some(snapshot) = self.waiting.pop_front() {
+                self.show(schema, snapshot, own, view);
+            }
+        }
         let Some(newest) = self.waiting.back().map(|snapshot| snapshot.header.tick) else { return };
         self.position = self.clock.read(now, newest.0.into());
         while let Some(snapshot) = self.waiting.pop_front() {
@@ -108,7 +152,7 @@ impl Scene {
                 Update::Removed { slot } => self.vacate(slot, None, view),
                 Update::Whole(entity) => {
                     let (id, kind, slot) = (entity.id, entity.kind, entity.id.slot() as usize);
-                    self.vacate(id.slot(), Some(id), view);
+                    self.vacate(id.slot(), Some((id, kind)), view);
                     if own.is_none() || entity.seat() != own {
                         view.enter(&entity);
                         self.drawn.resize_with(self.drawn.len().max(slot + 1), || None);
@@ -130,10 +174,11 @@ impl Scene {
         snapshot.replies.iter().for_each(|(ticket, verdict)| view.reply(*ticket, verdict));
     }
 
-    /// Empties a slot. Its entity leaves the view, unless it is the `successor`.
-    fn vacate(&mut self, slot: u32, successor: Option<EntityId>, view: &mut impl View) {
+    /// Empties a slot. Its entity leaves the view, unless it is the `successor`. A room that has gone
+    /// back to a save may give the same id to another kind.
+    fn vacate(&mut self, slot: u32, successor: Option<(EntityId, KindId)>, view: &mut impl View) {
         let drawn = self.drawn.get_mut(slot as usize).and_then(Option::take);
-        if let Some(drawn) = drawn.filter(|drawn| Some(drawn.id) != successor) {
+        if let Some(drawn) = drawn.filter(|drawn| Some((drawn.id, drawn.kind)) != successor) {
             view.leave(drawn.id);
         }
     }

@@ -15,6 +15,8 @@ pub trait View {
     fn edit(&mut self, _id: EntityId, _kind: KindId, _edit: &Edit) {}
     fn effect(&mut self, _tick: Tick, _effect: &Effect) {}
     fn reply(&mut self, _ticket: u32, _verdict: &Verdict) {}
+    /// The seat was lost before this command was answered. It ran once, or not at all.
+    fn reply_lost(&mut self, _ticket: u32) {}
 }
 
 /// Draws nothing.

@@ -18,7 +18,11 @@ pub(crate) enum Tag {
     Leave = 6,
     Welcome = 8,
     Refusal = 10,
+    Beat = 12,
 }
+
+/// What a host sends when it has had nothing else to send for a while.
+pub const BEAT: [u8; 1] = [Tag::Beat as u8];
 
 impl Writer {
     pub(super) fn starting(tag: Tag) -> Writer {
@@ -43,7 +47,7 @@ impl<'b> Reader<'b> {
 /// A client's first message.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hello {
-    /// The hash of the build that the client runs.
+    /// The hash of what browsers get of the build that the client runs.
     pub build: [u8; 8],
     /// The secret that is this guest's identity.
     pub token: [u8; 16],
@@ -52,6 +56,9 @@ pub struct Hello {
     pub name: Option<String>,
     /// From [`encode_options`]. Empty means every option at its `init`.
     pub options: Vec<u8>,
+    /// Set when reconnecting to `room`, to the session of the last welcome. Such a hello never
+    /// opens a room.
+    pub resume: Option<u32>,
 }
 
 impl Hello {
@@ -64,6 +71,8 @@ impl Hello {
         writer.optional_text(self.room.as_deref());
         writer.optional_text(self.name.as_deref());
         writer.sized_bytes(&self.options);
+        writer.flag(self.resume.is_some());
+        self.resume.iter().for_each(|session| writer.uint(*session, 4));
         writer.finish(out);
     }
 
@@ -75,15 +84,15 @@ impl Hello {
         let (build, token, watch) = (from.array()?, from.array()?, from.flag()?);
         let trimmed = |from: &mut Reader| Ok(from.text()?.trim().to_owned());
         let (room, name) = (from.optional(trimmed)?, from.optional(trimmed)?);
-        let options = from.sized_bytes()?;
+        let (options, resume) = (from.sized_bytes()?, from.optional(|from| from.uint(4))?);
         from.finish()?;
-        if !room.as_deref().is_none_or(is_room_name) {
+        if !room.as_deref().map_or(resume.is_none(), is_room_name) {
             return Err(Refusal::BadRoomName);
         }
         if !name.as_deref().is_none_or(is_player_name) {
             return Err(Refusal::BadName);
         }
-        Ok(Hello { build, token, room, watch, name, options })
+        Ok(Hello { build, token, room, watch, name, options, resume })
     }
 }
 
@@ -127,6 +136,9 @@ pub struct Welcome {
     pub epoch: Epoch,
     /// `None` for a watcher.
     pub seat: Option<Seat>,
+    /// What to name when reconnecting, and whether this is the one that the hello named.
+    pub session: u32,
+    pub resumed: bool,
     /// The tick that runs next, and how long until it does.
     pub next_tick: Tick,
     pub next_tick_in: Time,
@@ -138,6 +150,8 @@ impl Welcome {
         writer.sized_bytes(self.room.as_bytes());
         writer.uint(self.epoch.0, 2);
         writer.uint(self.seat.map_or(0, |seat| u32::from(seat.0) + 1), 2);
+        writer.uint(self.session, 4);
+        writer.flag(self.resumed);
         writer.bits(self.next_tick.0.into(), 32);
         writer.int(self.next_tick_in.0.clamp(i32::MIN.into(), i32::MAX.into()) as i32, 15);
         writer.finish(out);
@@ -150,14 +164,15 @@ impl Welcome {
             .index(2, usize::from(schema.seats) + 1)?
             .checked_sub(1)
             .map(|seat| Seat(seat as u16));
+        let (session, resumed) = (from.uint(4)?, from.flag()?);
         let (next_tick, next_tick_in) = (Tick(from.bits(32)?), Time(from.int(15)?.into()));
         from.finish()?;
-        Ok(Welcome { room, epoch, seat, next_tick, next_tick_in })
+        Ok(Welcome { room, epoch, seat, session, resumed, next_tick, next_tick_in })
     }
 }
 
 /// A seat's input from one tick on.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Entry {
     pub tick: Tick,
     /// The placement count that the player had seen when making it.

@@ -13,7 +13,7 @@ pub(crate) use entity::{write_absolute, write_change};
 pub use messages::encode_options;
 pub(crate) use messages::read_options;
 pub use messages::{
-    ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name,
+    BEAT, ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name,
 };
 pub use refusal::Refusal;
 pub use snapshot::{Ack, Baseline, Header, Snapshot, Update};

@@ -8,7 +8,7 @@ macro_rules! refusals {
         #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
         pub enum Refusal {
             $(#[error($message)] $name,)*
-            /// As a replica receives it, which need not know every code.
+            /// One with its own wording, or as a replica receives it, which need not know every code.
             #[error("{message}")]
             Received { code: String, message: String },
         }
@@ -36,6 +36,13 @@ refusals! {
     TooManyCommands "too-many-commands" "Too many commands were waiting for an answer.",
     Replaced "replaced" "You are playing in another tab or on another device.",
     TimedOut "timed-out" "Nothing was heard from this connection for too long.",
+    ConnectionLost "connection-lost" "The connection to the server was lost.",
+    TooFast "too-fast" "This connection sent more than a player could.",
+    TooManySockets "too-many-sockets" "There are too many connections from your network. Try again soon.",
+    TooManyGuests "too-many-guests" "Too many new players have come from your network. Try again soon.",
+    RoomOver "room-over" "This match is over.",
+    RoomDelayed "room-delayed" "The room is recovering from a crash, and will be back shortly.",
+    RoomSuspended "room-suspended" "This room is suspended until its game is mended. Nothing in it is lost.",
     HostFailed "host-failed" "The room stopped because of an error on the server.",
     ServerFull "server-full" "The server has all the rooms that it can take. Try again soon.",
     ServerClosing "server-closing" "The server is shutting down.",
@@ -48,6 +55,21 @@ impl From<Malformed> for Refusal {
 }
 
 impl Refusal {
+    /// Whether the same hello may well succeed a little later.
+    pub fn is_temporary(&self) -> bool {
+        use Refusal::*;
+        let temporary = [
+            ConnectionLost,
+            TimedOut,
+            ServerClosing,
+            ServerFull,
+            RoomDelayed,
+            TooManySockets,
+            TooManyGuests,
+        ];
+        temporary.iter().any(|refusal| refusal.code() == self.code())
+    }
+
     /// Appends the message. Its form is the same in every version, so that any client can read it.
     pub fn encode(&self, out: &mut Vec<u8>) {
         let mut writer = Writer::starting(Tag::Refusal);

@@ -22,7 +22,7 @@ pub struct Header {
 }
 
 /// The newest entry that the host has taken from a seat.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Ack {
     pub tick: Tick,
     /// How long before its tick it arrived. Negative if it was late.

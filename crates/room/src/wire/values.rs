@@ -16,7 +16,7 @@ pub(super) fn write_word(out: &mut Writer, scalar: Scalar, word: u32) {
         Scalar::Angle => out.bits(word.into(), 16),
         Scalar::Held => out.bits((word as u8).into(), 8),
         Scalar::Char => out.uint(word, 7),
-        Scalar::U8 | Scalar::U16 | Scalar::U32 => out.uint(word, 3),
+        Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::Tick => out.uint(word, 3),
         Scalar::I8 | Scalar::I16 | Scalar::I32 => out.int(word as i32, 3),
         Scalar::Fix => out.int(word as i32, 10),
         Scalar::Ref => {
@@ -38,7 +38,7 @@ pub(super) fn read_word(from: &mut Reader, scalar: Scalar) -> Result<u32> {
         Scalar::Angle => from.bits(16)?,
         Scalar::Held => from.bits(8)? as i8 as u32,
         Scalar::Char => from.uint(7)?,
-        Scalar::U8 | Scalar::U16 | Scalar::U32 => from.uint(3)?,
+        Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::Tick => from.uint(3)?,
         Scalar::I8 | Scalar::I16 | Scalar::I32 => from.int(3)? as u32,
         Scalar::Fix => from.int(10)? as u32,
         Scalar::Ref => {
@@ -70,7 +70,13 @@ pub(super) fn write_difference(out: &mut Writer, scalar: Scalar, old: u32, new: 
         }
         Scalar::Angle => out.int((new.wrapping_sub(old) as i16).into(), 8),
         Scalar::Fix => out.int(new.wrapping_sub(old) as i32, 7),
-        Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::I8 | Scalar::I16 | Scalar::I32 => {
+        Scalar::U8
+        | Scalar::U16
+        | Scalar::U32
+        | Scalar::Tick
+        | Scalar::I8
+        | Scalar::I16
+        | Scalar::I32 => {
             out.int(new.wrapping_sub(old) as i32, 2);
         }
         _ => write_word(out, scalar, new),
@@ -84,9 +90,13 @@ pub(super) fn read_difference(from: &mut Reader, scalar: Scalar, old: u32) -> Re
         ),
         Scalar::Angle => (old.wrapping_add_signed(from.int(8)?) as u16).into(),
         Scalar::Fix => old.wrapping_add_signed(from.int(7)?),
-        Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::I8 | Scalar::I16 | Scalar::I32 => {
-            old.wrapping_add_signed(from.int(2)?)
-        }
+        Scalar::U8
+        | Scalar::U16
+        | Scalar::U32
+        | Scalar::Tick
+        | Scalar::I8
+        | Scalar::I16
+        | Scalar::I32 => old.wrapping_add_signed(from.int(2)?),
         _ => return read_word(from, scalar),
     };
     checked(scalar, word)

@@ -10,7 +10,7 @@ use tickroom_engine::{Entity, Op, Rows, World};
 use tickroom_room::wire::{ClientMessage, Hello, Welcome, encode_options};
 use tickroom_room::{Host, Joiner, PlayerId, Refusal, Time};
 
-use crate::{Calls, PAWN, ROCK, Reader, TICK, host, schema, seeded, tick, transmit};
+use crate::{Calls, PAWN, ROCK, Reader, TICK, host, next_tick_at, schema, seeded, tick, transmit};
 
 /// One thing that rules do, to the entity at `target` among all pawns and rocks.
 #[derive(Clone, Debug)]
@@ -162,7 +162,7 @@ proptest! {
             let bytes = [&[tag * 2], &rest[..]].concat();
             let _ = (Hello::decode(&bytes), Refusal::decode(&bytes), Welcome::decode(host.world().schema(), &bytes));
             let reader = Reader::join(&mut host, 1, false);
-            host.handle_message(host.next_tick_at(), reader.peer, &bytes);
+            host.handle_message(next_tick_at(&host), reader.peer, &bytes);
             tick(&mut host);
         }
         prop_assert_eq!(host.world().tick().0, 40);
@@ -176,7 +176,7 @@ proptest! {
         name in prop::option::of("[A-Za-z漢]{1,24}"),
         options in vec(any::<u8>(), 0..40),
     ) {
-        let (hello, mut bytes) = (Hello { build: [5; 8], token, room, watch, name, options }, Vec::new());
+        let (hello, mut bytes) = (Hello { build: [5; 8], token, room, watch, name, options, resume: None }, Vec::new());
         hello.encode(&mut bytes);
         prop_assert_eq!(Hello::decode(&bytes), Ok(hello));
     }
@@ -223,8 +223,13 @@ fn a_command_that_no_write_could_have_made_is_refused() {
 fn join_options_reach_the_rules_and_no_reader() {
     let (mut host, [mut other, ..], _) = room();
     let options = Rows { len: 1, words: Vec::new(), lists: vec![Rows::text("swordfish")] };
-    let joiner =
-        |options| Joiner { player: PlayerId([8; 16]), name: "Bob".into(), watch: false, options };
+    let joiner = |options| Joiner {
+        player: PlayerId([8; 16]),
+        name: "Bob".into(),
+        watch: false,
+        options,
+        resume: None,
+    };
     assert_eq!(host.handle_join(Time(0), joiner(vec![0xfe])), Err(Refusal::BadOptions));
     host.handle_join(Time(0), joiner(encode_options(&schema(), &options))).unwrap();
     tick(&mut host);

@@ -54,8 +54,15 @@ fn the_wire_format_is_as_pinned() {
         bytes
     };
     let (schema, room, name) = (schema(), Some("den".into()), Some("Ada".into()));
-    let hello =
-        Hello { build: [0xb0; 8], token: [0x70; 16], room, watch: false, name, options: vec![2] };
+    let hello = Hello {
+        build: [0xb0; 8],
+        token: [0x70; 16],
+        room,
+        watch: false,
+        name,
+        options: vec![2],
+        resume: Some(5),
+    };
     note("hello", &mut |out| hello.encode(out));
 
     let mut host = host(|call, calls| rules(call.handler, call.subject.into(), call.tick, calls));

@@ -100,12 +100,17 @@ fn host(script: impl FnMut(Invocation, &mut Calls) + 'static) -> Host {
         seed: [9; 32],
         epoch: EPOCH,
         first_tick_at: Time::from_ms(50),
+        durable: false,
     };
     Host::new(schema(), Box::new(Script(script)), config)
 }
 
 fn tick(host: &mut Host) {
-    host.handle_tick(host.next_tick_at());
+    host.handle_tick(next_tick_at(host));
+}
+
+fn next_tick_at(host: &Host) -> Time {
+    Time::from_ms(50 * i64::from(host.world().tick().next().0))
 }
 
 /// A peer that decodes what it is sent.
@@ -123,6 +128,7 @@ impl Reader {
             name: "Ada".into(),
             watch,
             options: Vec::new(),
+            resume: None,
         };
         let peer = host.handle_join(Time(0), joiner).unwrap();
         let schema = host.world().schema().clone();

@@ -7,7 +7,7 @@ use tickroom_engine::{Scalar, Tick};
 use tickroom_room::wire::{Ack, Entry, InputFrame};
 use tickroom_room::{Epoch, Host, Time};
 
-use crate::{EPOCH, Reader, STEP, host, tick};
+use crate::{EPOCH, Reader, STEP, host, next_tick_at, tick};
 
 /// A seat whose first 20 ticks have run, with the inputs that its steps have been given since.
 struct Seated {
@@ -60,7 +60,7 @@ impl Seated {
             &mut bytes,
         );
         self.host.handle_message(
-            self.host.next_tick_at() - Time::from_ms(10),
+            next_tick_at(&self.host) - Time::from_ms(10),
             self.reader.peer,
             &bytes,
         );

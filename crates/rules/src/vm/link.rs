@@ -6,7 +6,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
@@ -33,12 +33,15 @@ pub(super) struct Link {
     pub mailbox: Rc<RefCell<Mailbox>>,
     /// The contents of `$link.io`.
     io: NonNull<Io>,
+    /// The names `x` and `y`.
+    axes: [qjs::JSAtom; 2],
 }
 
 /// The handler that is running on this thread.
 struct Active<'r, 'c> {
     context: &'r mut Context<'c>,
     io: NonNull<Io>,
+    axes: [qjs::JSAtom; 2],
     /// A panic cannot unwind through C, so it waits here until the VM has returned.
     panic: Option<Box<dyn Any + Send>>,
 }
@@ -58,20 +61,8 @@ impl Link {
         let io = array.as_raw().ok_or(rquickjs::Error::Allocation)?.cast();
         object.set("io", array)?;
 
-        // SAFETY: `call` has the signature of a generic C function, and we own the new value.
-        let call = unsafe {
-            let generic = qjs::JSCFunctionEnum_JS_CFUNC_generic;
-            let raw = qjs::JS_NewCFunction2(
-                ctx.as_raw().as_ptr(),
-                Some(call),
-                c"call".as_ptr(),
-                0,
-                generic,
-                0,
-            );
-            Value::from_raw(ctx.clone(), raw)
-        };
-        object.set("call", call)?;
+        object.set("call", bare_function(ctx, c"call", call))?;
+        object.set("vector", bare_function(ctx, c"vector", vector))?;
 
         let (reports, script) = (Rc::clone(&mailbox), Arc::clone(script));
         let report = move |value: Value<'js>| {
@@ -88,7 +79,11 @@ impl Link {
         };
         object.set("log", Function::new(ctx.clone(), log)?)?;
 
-        Ok((Self { mailbox, io }, object))
+        let axes = [c"x", c"y"].map(|name| {
+            // SAFETY: the name ends in NUL. The atom is freed with the runtime.
+            unsafe { qjs::JS_NewAtom(ctx.as_raw().as_ptr(), name.as_ptr()) }
+        });
+        Ok((Self { mailbox, io, axes }, object))
     }
 
     /// Directs `$link.call` to `context` while `run` runs the script. `run` must not unwind.
@@ -96,7 +91,7 @@ impl Link {
         // SAFETY: the array is alive, and never detached, since only the runtime can reach it. No
         // script is running.
         context.begin(unsafe { self.io.as_mut() });
-        let mut active = Active { context, io: self.io, panic: None };
+        let mut active = Active { context, io: self.io, axes: self.axes, panic: None };
         let outer = ACTIVE.replace((&raw mut active).cast());
         let result = run();
         ACTIVE.set(outer);
@@ -104,6 +99,51 @@ impl Link {
             panic::resume_unwind(payload);
         }
         result
+    }
+}
+
+type BareFunction = unsafe extern "C" fn(
+    *mut qjs::JSContext,
+    qjs::JSValue,
+    c_int,
+    *mut qjs::JSValue,
+) -> qjs::JSValue;
+
+fn bare_function<'js>(ctx: &Ctx<'js>, name: &CStr, function: BareFunction) -> Value<'js> {
+    let (raw, generic) = (ctx.as_raw().as_ptr(), qjs::JSCFunctionEnum_JS_CFUNC_generic);
+    // SAFETY: the type is that of a generic C function, and we own the new value.
+    unsafe {
+        Value::from_raw(
+            ctx.clone(),
+            qjs::JS_NewCFunction2(raw, Some(function), name.as_ptr(), 0, generic, 0),
+        )
+    }
+}
+
+/// Makes the object read-only from the start, where `Object.freeze` would copy its shape.
+unsafe extern "C" fn vector(
+    ctx: *mut qjs::JSContext,
+    _: qjs::JSValue,
+    _: c_int,
+    _: *mut qjs::JSValue,
+) -> qjs::JSValue {
+    // SAFETY: `ACTIVE` as in `call`. The object is ours, and numbers need no freeing. A property
+    // that cannot be added leaves its exception pending, for the script to throw.
+    unsafe {
+        let Some(active) = ACTIVE.get().as_ref() else { return qjs::JS_UNDEFINED };
+        let object = qjs::JS_NewObject(ctx);
+        for (axis, value) in active.axes.into_iter().zip(active.io.as_ref()) {
+            let flags = qjs::JS_PROP_ENUMERABLE as c_int;
+            if qjs::JS_IsException(object)
+                || qjs::JS_DefinePropertyValue(ctx, object, axis, qjs::JS_NewFloat64(*value), flags)
+                    < 0
+            {
+                qjs::JS_FreeValue(ctx, object);
+                return qjs::JS_EXCEPTION;
+            }
+        }
+        qjs::JS_PreventExtensions(ctx, object);
+        object
     }
 }
 

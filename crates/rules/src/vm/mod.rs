@@ -47,9 +47,10 @@ impl Runner for Interpreter {
             Ok(vm) => vm.run(&invocation, context),
             Err(thrown) => (invocation.units, Some(thrown)),
         };
-        if thrown.as_ref().is_some_and(|thrown| thrown.fatal) {
+        let broke = thrown.as_ref().is_some_and(|thrown| thrown.fatal);
+        if broke {
             self.vm = None;
         }
-        Outcome { units, thrown: thrown.map(|thrown| thrown.to_string()) }
+        Outcome { units, broke, thrown: thrown.map(|thrown| thrown.to_string()) }
     }
 }

@@ -66,8 +66,13 @@ impl Room {
         first_tick_at: Time,
         load: Load,
     ) -> Room {
-        let config =
-            HostConfig { room: name.into(), seed: random_bytes(), epoch: Epoch(1), first_tick_at };
+        let config = HostConfig {
+            room: name.into(),
+            seed: random_bytes(),
+            epoch: Epoch(1),
+            first_tick_at,
+            durable: false,
+        };
         Room {
             phase,
             tick_cost: Duration::ZERO,
@@ -91,7 +96,11 @@ impl Room {
     }
 
     pub fn due_at(&self) -> Time {
-        self.host.next_tick_at().min(clock::after(self.read_at, MAX_READ_GAP))
+        self.next_tick_at().min(clock::after(self.read_at, MAX_READ_GAP))
+    }
+
+    fn next_tick_at(&self) -> Time {
+        self.host.next_tick_at().unwrap_or(Time(i64::MAX))
     }
 
     pub fn admit(&mut self, joiner: Joiner) -> Result<Admission, Refusal> {
@@ -116,7 +125,7 @@ impl Room {
         let turn_end = clock::after(clock::now(), slice);
         loop {
             self.read(tools);
-            if self.host.next_tick_at() > self.read_at {
+            if self.next_tick_at() > self.read_at {
                 break;
             }
             self.host.handle_tick(clock::now());
@@ -126,7 +135,7 @@ impl Room {
 
             let now = clock::now();
             self.tick_cost = (self.tick_cost * 7 + clock::between(self.read_at, now)) / 8;
-            if self.host.next_tick_at() > now || clock::after(now, self.tick_cost) > turn_end {
+            if self.next_tick_at() > now || clock::after(now, self.tick_cost) > turn_end {
                 break;
             }
         }
@@ -171,7 +180,7 @@ impl Room {
     }
 
     fn disconnect(&mut self, index: usize, Ended(refusal): Ended) {
-        self.host.handle_disconnect(clock::now(), self.peers[index].admission.id);
+        self.host.handle_disconnect(self.peers[index].admission.id);
         self.close_socket(index, refusal);
     }
 
@@ -195,6 +204,8 @@ impl Room {
                 HostEvent::SeatFreed { player } => {
                     self.lobby.directory.lock().seat_freed(self.id, player);
                 }
+                HostEvent::RoundEnded(result) => self.host.handle_stored(result.round),
+                HostEvent::Failed(reason) => self.log(log, Level::Error, &reason),
                 HostEvent::Fault(fault) => self.report(&fault, log),
                 HostEvent::Log(text) => self.log(log, Level::Info, &text),
             }

@@ -21,6 +21,7 @@ fn play(seed: u64) -> (Sim<'static>, Vec<Who>) {
     };
     let mut clients: Vec<Who> =
         (0..4).map(|player| sim.join_as(hello(player), link(&mut random))).collect();
+    let mut save = sim.host.save();
     for _ in 0..250 {
         let player = random.random_range(0..clients.len());
         let who = clients[player];
@@ -32,6 +33,9 @@ fn play(seed: u64) -> (Sim<'static>, Vec<Who>) {
                 clients[player] = sim.join_as(hello(player), link(&mut random));
             }
             2..=4 => sim.client(who).reads_every = random.random_range(1..6),
+            11 => sim.drop_link(who),
+            12..=14 => save = sim.host.save(),
+            15 => sim.restart(&CHURN, &save).unwrap(),
             5..=9 if playing => drop(sim.command(who, "draw", &[])),
             10 if playing => drop(sim.command(who, "respawn", &[])),
             _ => {
@@ -55,7 +59,7 @@ fn every_screen_converges_on_the_hosts_state() {
         }
         sim.run_ms(4000);
         sim.pause_host(60_000);
-        sim.run_ms(10_000);
+        sim.run_ms(5000);
 
         let world = sim.host.world();
         assert!(

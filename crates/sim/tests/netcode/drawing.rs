@@ -72,8 +72,8 @@ fn the_delay_grows_with_jitter_and_shrinks_again() {
         sim.client(bob).conditions = link;
         sim.run_ms(6000);
         sim.frame(bob);
-        let truth =
-            sim.truth(body, "pos.x") + 0.5 - (sim.host.next_tick_at() - sim.now).as_ms() / 100.0;
+        let truth = sim.truth(body, "pos.x") + 0.5
+            - (sim.host.next_tick_at().unwrap() - sim.now).as_ms() / 100.0;
         truth - sim.drawn(bob, body, "pos.x")
     };
     // At 10 m/s: 30 ms of link, one tick, and the margin.

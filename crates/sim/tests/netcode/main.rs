@@ -4,6 +4,7 @@ mod commands;
 mod convergence;
 mod drawing;
 mod input;
+mod reconnecting;
 mod seats;
 
 use std::path::Path;

@@ -59,20 +59,21 @@ fn a_full_room_refuses_a_player_and_takes_a_watcher() {
 fn a_dropped_player_is_away_and_gets_the_same_body_back() {
     let (mut sim, hello) = (Sim::new(&WALK, 3), Hello { token: [7; 16], ..Hello::default() });
     let first = sim.join_as(hello.clone(), LINK);
+    sim.join(LINK);
     sim.run_ms(500);
     sim.input(first, &[("x", 1.0)]);
     sim.run_ms(500);
     sim.cut(first);
     let (body, x) = (sim.body(first), sim.truth(sim.body(first), "pos.x"));
     sim.run_ms(4000);
-    assert_eq!((column(&sim, seat::AWAY), sim.truth(body, "pos.x")), (vec![1], x));
+    assert_eq!((column(&sim, seat::AWAY), sim.truth(body, "pos.x")), (vec![1, 0], x));
 
     let second = sim.join_as(hello, LINK);
     sim.run_ms(3000);
-    assert_eq!((column(&sim, seat::AWAY), sim.body(second)), (vec![0], body));
+    assert_eq!((column(&sim, seat::AWAY), sim.body(second)), (vec![0, 0], body));
     sim.cut(second);
-    sim.run_ms(5100);
-    assert!(sim.host.is_empty() && sim.host.world().get(body).is_none());
+    sim.run_ms(5200);
+    assert!(sim.host.world().get(body).is_none());
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn a_handler_that_throws_refuses_or_is_stopped_leaves_no_trace() {
         let output = room.output().clone();
         let traces = (output.effects, output.logs, room.tick(), room.simulation.world().hash());
         let causes = output.faults.iter().map(|fault| match fault.cause {
-            Cause::Thrown(_) => "thrown",
+            Cause::Thrown(_) | Cause::Engine(_) => "thrown",
             Cause::BudgetSpent(_) => "stopped",
         });
         let verdicts = output.replies.iter().map(|reply| format!("{:?}", reply.verdict));

@@ -1,6 +1,6 @@
 // Where a field is: in an entity's own row, or in an item of one of its lists.
 
-import { call, checked, link, op, stream } from '../link';
+import { call, checked, op, stream, vector } from '../link';
 import type { Shape } from '../shapes';
 import { read } from '../values';
 import type { Items } from './items';
@@ -17,16 +17,18 @@ export interface Place {
 }
 
 const entityPlaces = new Map<number, Place>();
+export let hasPlaces = false;
 
 /** To be called between handlers: no place or live object outlasts one. */
 export function forgetPlaces(): void {
-  if (entityPlaces.size === 0) return;
+  hasPlaces = false;
   entityPlaces.clear();
   lives.clear();
 }
 
 export function placeOf(id: number): Place {
   let place = entityPlaces.get(id);
+  hasPlaces = true;
   if (!place) entityPlaces.set(id, (place = { id, items: null, index: 0, lives: new Map() }));
   return place;
 }
@@ -48,7 +50,7 @@ export function copy(shape: Shape, place: Place): unknown {
 
 /** Frozen, so that `self.pos.x = 1` throws. */
 export function loadVector(id: number, word: number): unknown {
-  checked(call(op.Read, id, word, 2));
-  const { io } = link;
-  return Object.freeze({ x: io[0], y: io[1] });
+  const answer = call(op.Read, id, word, 2);
+  if (answer !== 0) checked(answer);
+  return vector();
 }

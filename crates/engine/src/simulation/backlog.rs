@@ -1,0 +1,28 @@
+//! What a tick could not afford, and so leaves for the next: nothing is dropped, and order is kept.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::Record;
+use crate::{EntityId, KindId, Rows, Seat};
+
+/// Part of a room's state, and so of the save format.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Backlog {
+    /// Joins, leaves and the like.
+    pub seat_changes: VecDeque<Record>,
+    pub commands: VecDeque<WaitingCommand>,
+    /// The work units that a seat's commands have used and not yet earned back.
+    pub debts: BTreeMap<Seat, u32>,
+    /// Where the kinds' `tick` handlers start, after a tick that could not afford them all.
+    pub resume_at: Option<(KindId, EntityId)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct WaitingCommand {
+    pub seat: Seat,
+    pub ticket: u64,
+    pub command: u16,
+    pub args: Rows,
+}

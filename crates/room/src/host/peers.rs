@@ -1,0 +1,245 @@
+//! Connections: letting them in, reading them, writing to them and letting them go.
+
+use tickroom_engine::{Record, Rows, Seat, Tick, Verdict};
+
+use super::seats::{Occupant, Presence};
+use super::timeline::Timeline;
+use super::{Host, HostEvent, PlayerId};
+use crate::wire::{self, ClientMessage, Header, InputFrame, Welcome};
+use crate::{Refusal, Time};
+
+/// A peer that is sent no snapshots, as in a paused room, hears from the host this often.
+const BEAT: Time = Time::from_ms(2000);
+/// After a reconnect a client sends its open commands again, so a seat may briefly have two lots.
+const MOST_OPEN: usize = 2 * wire::MAX_OPEN_COMMANDS;
+
+/// One connection. A host never gives out the same id twice.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+pub struct PeerId(pub(super) u64);
+
+#[derive(Clone, Debug)]
+pub struct Joiner {
+    pub player: PlayerId,
+    pub name: String,
+    pub watch: bool,
+    /// As in the hello.
+    pub options: Vec<u8>,
+    /// As in the hello: the session that a reconnecting client had.
+    pub resume: Option<u32>,
+}
+
+#[derive(Debug)]
+pub(super) struct Peer {
+    /// `None` for a watcher.
+    pub seat: Option<Seat>,
+    /// Until its welcome is sent: whether it carries on the session that it asked for.
+    resumed: Option<bool>,
+    /// The header of the last snapshot that it was sent, and so its baseline.
+    sent: Header,
+    sent_at: Time,
+    /// Kept until a snapshot goes out, however many are skipped.
+    pub replies: Vec<(u32, Verdict)>,
+}
+
+impl Host {
+    /// Lets someone in. A player who already holds a seat here gets it back, and any connection
+    /// that had it is told `replaced`.
+    pub fn handle_join(&mut self, now: Time, joiner: Joiner) -> Result<PeerId, Refusal> {
+        if let Some(refusal) = &self.failure {
+            return Err(refusal.clone());
+        }
+        let (id, was_paused) = (PeerId(self.last_peer.0 + 1), self.is_paused());
+        let (seat, resumed) =
+            if joiner.watch { None } else { Some(self.seat(id, joiner)?) }.unzip();
+        let (resumed, replies) = (Some(resumed.unwrap_or(false)), Vec::new());
+        self.peers
+            .insert(id, Peer { seat, resumed, sent: Header::default(), sent_at: now, replies });
+        self.last_peer = id;
+        self.wake(now, was_paused);
+        Ok(id)
+    }
+
+    /// Returns the seat, and whether the joiner's session goes on.
+    fn seat(&mut self, peer: PeerId, joiner: Joiner) -> Result<(Seat, bool), Refusal> {
+        let options = wire::read_options(&self.schema, &joiner.options)?;
+        let (next, presence) = (self.next_tick(), Presence::Connected(peer));
+        let Some(seat) = self.seats.of(joiner.player) else {
+            if !wire::is_player_name(&joiner.name) {
+                return Err(Refusal::BadName);
+            }
+            let seat = self.seats.vacancy(&self.simulation).ok_or(Refusal::RoomFull)?;
+            self.seats.take(
+                seat,
+                Occupant::new(joiner.player, presence, Timeline::new(&self.schema, next)),
+            );
+            self.simulation.queue(Record::Join { seat, name: joiner.name, options });
+            self.start_session(seat, None);
+            return Ok((seat, false));
+        };
+        match joiner.resume.map(|session| session.cmp(&self.seats.occupant(seat).session)) {
+            // Another page has had the seat since this one lost its connection.
+            Some(std::cmp::Ordering::Less) => return Err(Refusal::Replaced),
+            Some(std::cmp::Ordering::Equal) => {}
+            // A later session than the seat's began after the save that this room came back from.
+            _ => self.start_session(seat, joiner.resume),
+        }
+        let occupant = self.seats.occupant(seat);
+        occupant.timeline.reconnect(&self.schema, next, joiner.resume.is_some());
+        match std::mem::replace(&mut occupant.presence, presence) {
+            Presence::Connected(old) => self.close(old, Some(Refusal::Replaced)),
+            _ => self.simulation.queue(Record::Away { seat, away: false }),
+        }
+        Ok((seat, joiner.resume.is_some()))
+    }
+
+    /// A session is later than the seat's last, so that the page that had it cannot come back.
+    fn start_session(&mut self, seat: Seat, known: Option<u32>) {
+        self.last_session = self.last_session.saturating_add(1);
+        let occupant = self.seats.occupant(seat);
+        let fresh = self.last_session.max(occupant.session.saturating_add(1));
+        occupant.start_session(known.unwrap_or(fresh));
+    }
+
+    /// The connection is gone. Its seat is held for the time that the game declares.
+    pub fn handle_disconnect(&mut self, peer: PeerId) {
+        let until = self
+            .next_tick()
+            .after(self.schema.ticks(f64::from(self.schema.survival.hold_ms) / 1000.0));
+        self.release(peer, Presence::HeldUntil(until));
+    }
+
+    /// Takes a player's seat away, as when they have sat down in another room.
+    pub fn evict(&mut self, now: Time, player: PlayerId, refusal: Refusal) {
+        let (Some(seat), was_paused) = (self.seats.of(player), self.is_paused()) else { return };
+        if let Presence::Connected(peer) =
+            std::mem::replace(&mut self.seats.occupant(seat).presence, Presence::Leaving)
+        {
+            self.close(peer, Some(refusal));
+        }
+        self.wake(now, was_paused);
+    }
+
+    fn release(&mut self, peer: PeerId, presence: Presence) {
+        if let Some(seat) = self.peers.remove(&peer).and_then(|peer| peer.seat) {
+            self.seats.occupant(seat).presence = presence;
+            self.simulation.queue(Record::Away { seat, away: true });
+        }
+    }
+
+    pub(super) fn close(&mut self, peer: PeerId, refusal: Option<Refusal>) {
+        self.peers.remove(&peer);
+        self.events.push_back(HostEvent::Closed { peer, refusal });
+    }
+
+    /// `arrived` is when the message reached this machine, which may be before it was read.
+    pub fn handle_message(&mut self, arrived: Time, peer: PeerId, bytes: &[u8]) {
+        let Some(seat) = self.peers.get(&peer).map(|peer| peer.seat) else { return };
+        let handled =
+            ClientMessage::decode(&self.schema, bytes).and_then(|message| match (message, seat) {
+                (ClientMessage::Input(frame), Some(seat)) => self.take_input(arrived, seat, frame),
+                (ClientMessage::Command { ticket, command, args }, Some(seat)) => {
+                    self.take_command((peer, seat), ticket, command, args)
+                }
+                (ClientMessage::Leave, _) => {
+                    self.release(peer, Presence::Leaving);
+                    self.close(peer, None);
+                    Ok(())
+                }
+                (_, None) => Err(Refusal::BadMessage),
+            });
+        if let Err(refusal) = handled {
+            self.handle_disconnect(peer);
+            self.close(peer, Some(refusal));
+        }
+    }
+
+    fn take_input(
+        &mut self,
+        arrived: Time,
+        seat: Seat,
+        mut frame: InputFrame,
+    ) -> Result<(), Refusal> {
+        let next = self.next_tick();
+        while frame.epoch == self.epoch && frame.read(&self.schema.input, &mut self.entry)? {
+            let lead = self.time_of(self.entry.tick) - arrived;
+            let timeline = &mut self.seats.occupant(seat).timeline;
+            if timeline.accept(&self.schema, &self.entry, lead, next).is_err() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_command(
+        &mut self,
+        (peer, seat): (PeerId, Seat),
+        ticket: u32,
+        command: u16,
+        args: Rows,
+    ) -> Result<(), Refusal> {
+        let (peer, occupant) = (
+            self.peers.get_mut(&peer).expect("the sender is connected"),
+            self.seats.occupant(seat),
+        );
+        if peer.replies.len() >= MOST_OPEN || occupant.waiting_commands >= MOST_OPEN {
+            return Err(Refusal::TooManyCommands);
+        }
+        if ticket <= occupant.last_ticket {
+            // It has run, or is waiting to. Only its reply was lost.
+            peer.replies.extend(occupant.answered.iter().find(|(of, _)| *of == ticket).cloned());
+            return Ok(());
+        }
+        occupant.last_ticket = ticket;
+        occupant.waiting_commands += 1;
+        self.simulation.queue(Record::Command {
+            seat,
+            ticket: occupant.full_ticket(ticket),
+            command,
+            args,
+        });
+        Ok(())
+    }
+
+    /// Appends the peer's next message, if it has one: its welcome, or the latest snapshot.
+    ///
+    /// Nothing queues up. A peer that is not asked for a while is brought up to date in one
+    /// snapshot, so ask only when its connection has nothing unsent.
+    pub fn poll_transmit(&mut self, now: Time, id: PeerId, out: &mut Vec<u8>) -> bool {
+        let (next_tick, next_tick_in) = (self.next_tick(), self.time_of(self.next_tick()) - now);
+        let Some(peer) = self.peers.get_mut(&id) else { return false };
+        let occupant = peer.seat.map(|seat| &self.seats.occupants[&seat]);
+        // Until its join has happened, the seat and its body are someone else's.
+        let joining = || {
+            let joins = |record: &Record| matches!(record, Record::Join { seat, .. } if peer.seat == Some(*seat));
+            peer.sent.tick == Tick(0) && self.simulation.waiting_changes().any(joins)
+        };
+        let has_news = self.frame.tick > peer.sent.tick && !joining();
+        if let Some(resumed) = peer.resumed.take() {
+            let (room, epoch, seat) = (self.room.clone(), self.epoch, peer.seat);
+            let session = occupant.map_or(0, |occupant| occupant.session);
+            Welcome { room, epoch, seat, session, resumed, next_tick, next_tick_in }.encode(out);
+        } else if has_news {
+            let ack = occupant.map(|occupant| occupant.timeline.ack).unwrap_or_default();
+            let placement = peer.seat.map_or(0, |seat| self.frame.placement(seat));
+            let (header, replies) = (
+                Header { tick: self.frame.tick, ack, placement },
+                peer.replies.len().min(wire::MAX_OPEN_COMMANDS),
+            );
+            self.writer.clear();
+            header.write(&mut self.writer, &peer.sent);
+            self.frame.write(&mut self.writer, &self.schema, peer.seat, peer.sent.tick);
+            wire::write_replies(&mut self.writer, &peer.replies[..replies]);
+            self.writer.finish(out);
+            peer.sent = header;
+            peer.replies.drain(..replies);
+        } else if now - peer.sent_at >= BEAT {
+            out.extend(wire::BEAT);
+        } else {
+            return false;
+        }
+        peer.sent_at = now;
+        true
+    }
+}

@@ -1,0 +1,79 @@
+//! A whole room as bytes: the engine's save, and who holds which seat.
+//!
+//! The format is a version byte, the seats, the engine's save, and a checksum of all that.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tickroom_engine::{Record, RestoreError, Runner, Schema, Seat, Simulation};
+use xxhash_rust::xxh64::xxh64;
+
+use super::seats::{Occupant, Presence};
+use super::timeline::Timeline;
+use super::{Host, HostConfig};
+
+/// Goes up with any change to the seats' format; every older one must still be read.
+const VERSION: u8 = 1;
+/// Whatever the game's own hold, players get this long to come back from a restart or a deploy.
+const GRACE_SECONDS: u32 = 10;
+
+impl Host {
+    /// The room as it is between two ticks.
+    pub fn save(&self) -> Vec<u8> {
+        let seats = (self.last_session, &self.seats.occupants);
+        let mut save =
+            postcard::to_extend(&seats, vec![VERSION]).expect("seats have only sized collections");
+        self.simulation.save(&mut save);
+        let checksum = xxh64(&save, 0);
+        save.extend(checksum.to_le_bytes());
+        save
+    }
+
+    /// Opens a save under any build of its game, migrating it if need be. The room is paused at its
+    /// saved tick, with every seat held. `config.seed` is not used.
+    pub fn restore(
+        schema: Arc<Schema>,
+        runner: Box<dyn Runner>,
+        config: HostConfig,
+        save: &[u8],
+    ) -> Result<Host, RestoreError> {
+        let (body, checksum) = save.split_last_chunk().ok_or(RestoreError::Damaged)?;
+        let rest = match body.split_first() {
+            _ if u64::from_le_bytes(*checksum) != xxh64(body, 0) => {
+                return Err(RestoreError::Damaged);
+            }
+            Some((&VERSION, rest)) => rest,
+            Some((&version, _)) if version > VERSION => return Err(RestoreError::Newer(version)),
+            _ => return Err(RestoreError::Damaged),
+        };
+        let ((last_session, occupants), rest): ((u32, BTreeMap<Seat, Occupant>), _) =
+            postcard::take_from_bytes(rest).map_err(|_| RestoreError::Damaged)?;
+        let (simulation, migrated) = Simulation::restore(schema.clone(), runner, rest)?;
+
+        let mut host = Host::around(simulation, config);
+        host.last_session = last_session;
+        let next = host.next_tick();
+        let hold = schema.ticks(f64::from(schema.survival.hold_ms) / 1000.0);
+        let grace = next.after(GRACE_SECONDS * schema.tick_rate);
+        for (seat, mut occupant) in occupants {
+            if seat.0 >= schema.seats {
+                return Err(RestoreError::SeatGone(seat.0));
+            }
+            if migrated || !occupant.timeline.fits(&schema) {
+                occupant.timeline = Timeline::new(&schema, next);
+            }
+            if let Presence::Connected(_) = occupant.presence {
+                occupant.presence = Presence::HeldUntil(grace.max(next.after(hold)));
+                host.simulation.queue(Record::Away { seat, away: true });
+            }
+            occupant.waiting_commands =
+                host.simulation.waiting_commands().filter(|of| *of == seat).count();
+            if !host.seats.take(seat, occupant) {
+                return Err(RestoreError::Damaged);
+            }
+        }
+        host.frame.publish_whole(host.simulation.world());
+        host.await_results();
+        Ok(host)
+    }
+}

@@ -1,0 +1,93 @@
+//! One simulated browser: a replica, its screen and its connection.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use tickroom_room::wire::Hello;
+use tickroom_room::{PeerId, Replica, Time};
+use tickroom_rules::Build;
+
+use crate::link::{Conditions, Pipe};
+use crate::screen::Screen;
+
+const FRAME: Time = Time(16_667);
+
+pub struct Client {
+    pub replica: Replica,
+    pub screen: Screen,
+    pub conditions: Conditions,
+    /// The host writes to it only after every this many ticks, as to a socket that is backed up.
+    pub reads_every: u32,
+    /// While false, every attempt to reconnect fails.
+    pub online: bool,
+    pub messages_sent: u64,
+    /// When it tried to reconnect.
+    pub attempts: Vec<Time>,
+    pub(crate) controls: Vec<f64>,
+    pub(crate) up: Pipe,
+    pub(crate) down: Pipe,
+    pub(crate) peer: Option<PeerId>,
+    pub(crate) next_frame_at: Time,
+    pub(crate) running: bool,
+}
+
+impl Client {
+    pub(crate) fn new(
+        build: &Build,
+        hello: Hello,
+        conditions: Conditions,
+        now: Time,
+        random: &mut ChaCha8Rng,
+    ) -> Client {
+        let (schema, mut controls) = (&build.schema, Vec::new());
+        schema.input.init().stream_row(&schema.input, &mut controls);
+        Client {
+            replica: Replica::new(schema.clone(), Some(build.runner()), hello, now),
+            screen: Screen::new(schema.clone()),
+            conditions,
+            reads_every: 1,
+            online: true,
+            messages_sent: 0,
+            attempts: Vec::new(),
+            controls,
+            up: Pipe::default(),
+            down: Pipe::default(),
+            peer: None,
+            next_frame_at: now + Time(random.random_range(0..FRAME.0)),
+            running: true,
+        }
+    }
+
+    /// Does all that is due now.
+    pub(crate) fn act(&mut self, now: Time, random: &mut ChaCha8Rng) {
+        let mut due = self.next_frame_at <= now || self.replica.next_update_at() <= now;
+        while let Some((_, message)) = self.down.receive(now) {
+            self.replica.handle_message(now, &message);
+            due = true;
+        }
+        if self.replica.poll_reconnect(now) {
+            self.reconnect(now);
+        }
+        if due {
+            self.replica.update(now, &mut self.screen);
+        }
+        while self.next_frame_at <= now {
+            self.next_frame_at = self.next_frame_at + FRAME;
+        }
+        let mut message = Vec::new();
+        while self.replica.poll_transmit(&mut message) {
+            self.up.send(now, std::mem::take(&mut message), self.conditions, random);
+            self.messages_sent += 1;
+        }
+    }
+
+    /// The host is not told of the old connection's end, as it is not when a link goes silent.
+    fn reconnect(&mut self, now: Time) {
+        self.attempts.push(now);
+        (self.up, self.down, self.peer) = Default::default();
+        if self.online {
+            self.replica.handle_connect(now);
+        } else {
+            self.replica.handle_disconnect(now);
+        }
+    }
+}
