@@ -16,6 +16,7 @@ use crate::folder::Folder;
 use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
 use crate::page::{Page, Secrets};
 use crate::source::SourceFile;
+use crate::sources::Sources;
 use crate::vm::{Compiled, Image, Interpreter, Vm};
 use crate::{check, declaration_site};
 
@@ -26,8 +27,11 @@ const RULES: &str = "rules.ts";
 const BUILD_STACK_BYTES: usize = 64 << 20;
 
 pub struct Build {
-    /// Changes with any source of the rules, the map, the page or the embedded SDK.
+    /// The hash of every source that the build read. It is the same on any machine, at any path and
+    /// in any version of Tickroom.
     pub hash: [u8; 8],
+    /// The hash of what browsers get: the declarations, the steps, the page and the embedded SDK.
+    pub page_hash: [u8; 8],
     pub schema: Arc<Schema>,
     /// JSON that tells a script's runtime where each field is.
     pub shapes: String,
@@ -37,22 +41,33 @@ pub struct Build {
     pub steps_script: String,
     pub page: Page,
     image: Arc<Image>,
+    sources: Sources,
 }
 
 impl Build {
     /// Builds the game in the folder `dir`.
     pub fn load(dir: &Path) -> std::result::Result<Self, BuildError> {
-        Self::new(&Folder::on_disk(dir)?)
+        Self::new(Folder::on_disk(dir)?)
     }
 
     /// Builds a game from the name and text of each of its files.
     pub fn from_files(files: &[(&str, &str)]) -> std::result::Result<Self, BuildError> {
         let files = files.iter().map(|(name, text)| (name, text.as_bytes()));
-        Self::new(&Folder::in_memory("/game", files))
+        Self::new(Folder::in_memory("/game", files))
+    }
+
+    /// Builds again what [`Build::archive`] packed. It touches no file, whatever the bytes are.
+    pub fn from_archive(archive: &[u8]) -> std::result::Result<Self, BuildError> {
+        Self::new(Folder::archived(Sources::decode(archive)?))
+    }
+
+    /// Every source that the build read, and nothing else.
+    pub fn archive(&self) -> Vec<u8> {
+        self.sources.encode()
     }
 
     /// Parsing and the VM both recurse, and the caller's stack may be small, as on Windows.
-    fn new(folder: &Folder) -> Result<Self> {
+    fn new(folder: Folder) -> Result<Self> {
         std::thread::scope(|scope| {
             let builder = std::thread::Builder::new().stack_size(BUILD_STACK_BYTES);
             let thread = builder.spawn_scoped(scope, || Self::compile(folder));
@@ -62,16 +77,19 @@ impl Build {
         })
     }
 
-    fn compile(folder: &Folder) -> Result<Self> {
-        let Scripts { host, steps, secrets, mut hasher } = Scripts::new(folder)?;
+    fn compile(folder: Folder) -> Result<Self> {
+        let Scripts { host, steps, secrets } = Scripts::new(&folder)?;
         let host_script = host.text.clone();
         let compiled = Compiled::new(host)?;
         let vm = Vm::load(&compiled)?;
-        let Declared { schema, shapes } = declare(folder, &vm.describe()?)?;
+        let Declared { schema, shapes } = declare(&folder, &vm.describe()?)?;
         vm.start(&shapes)?;
-        let page = Page::new(folder, &secrets)?;
+        let page = Page::new(&folder, &secrets)?;
+        let sources = folder.into_sources();
+        sources.check()?;
 
-        digest(&mut hasher, host_script.as_bytes());
+        let mut hasher = Xxh64::new(0);
+        digest(&mut hasher, steps.text.as_bytes());
         digest(&mut hasher, &schema.to_bytes());
         digest(&mut hasher, shapes.as_bytes());
         for (name, file) in page.iter() {
@@ -79,13 +97,15 @@ impl Build {
             digest(&mut hasher, &file.body);
         }
         Ok(Self {
-            hash: hasher.digest().to_be_bytes(),
+            hash: sources.hash(),
+            page_hash: hasher.digest().to_be_bytes(),
             schema: Arc::new(schema),
             image: Arc::new(Image { compiled, shapes: shapes.clone() }),
             shapes,
             host_script,
             steps_script: steps.text,
             page,
+            sources,
         })
     }
 
@@ -96,13 +116,13 @@ impl Build {
     }
 
     pub fn hash_hex(&self) -> String {
-        format!("{:016x}", u64::from_be_bytes(self.hash))
+        hex(self.hash)
     }
 
-    /// The ES module from which a browser learns the game.
-    pub fn game_module(&self, dev: bool) -> String {
+    /// The ES module from which a browser learns the game. It says `page_hash` in its hello.
+    pub fn game_module(&self, page_hash: [u8; 8], dev: bool) -> String {
         let Self { shapes, steps_script, .. } = self;
-        let (hash, schema) = (self.hash_hex(), BASE64_STANDARD.encode(self.schema.to_bytes()));
+        let (hash, schema) = (hex(page_hash), BASE64_STANDARD.encode(self.schema.to_bytes()));
         format!(
             "export const build = '{hash}';\n\
              export const dev = {dev};\n\
@@ -119,6 +139,10 @@ impl fmt::Debug for Build {
     }
 }
 
+fn hex(hash: [u8; 8]) -> String {
+    format!("{:016x}", u64::from_be_bytes(hash))
+}
+
 /// The length comes first, so that no two lists of parts read alike.
 fn digest(hasher: &mut Xxh64, part: &[u8]) {
     hasher.update(&(part.len() as u64).to_le_bytes());
@@ -129,8 +153,6 @@ struct Scripts {
     host: Script,
     steps: Script,
     secrets: Secrets,
-    /// Has read the sources: an edit that changes no code still moves the lines of errors.
-    hasher: Xxh64,
 }
 
 impl Scripts {
@@ -148,14 +170,12 @@ impl Scripts {
         let secrets = Secrets { rules: folder.find(RULES), imports: game_files(&graph, &public) };
         refuse_misplaced_imports(&graph, &public, &secrets)?;
 
-        let mut hasher = Xxh64::new(0);
         for node in graph.nodes.iter().filter(|node| !node.location.is_trusted()) {
             check::check(&node.module)?;
-            digest(&mut hasher, node.module.file.text.as_bytes());
         }
         let builtins = graph.id_of(&Location::sdk("src/runtime/builtins.ts"));
         let bundler = Bundler::new(graph, builtins)?;
-        Ok(Self { host: bundler.script(host), steps: bundler.script(steps), secrets, hasher })
+        Ok(Self { host: bundler.script(host), steps: bundler.script(steps), secrets })
     }
 }
 

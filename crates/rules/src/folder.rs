@@ -1,9 +1,9 @@
-//! A folder of files, on disk or in memory, and how an import finds a file in it.
+//! A folder of files, on disk, in memory or archived, and how an import finds a file in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use include_dir::{Dir, DirEntry, include_dir};
 use oxc_resolver::{
@@ -13,6 +13,7 @@ use walkdir::WalkDir;
 
 use crate::error::{BuildError, Result};
 use crate::source::SourceFile;
+use crate::sources::{MAX_CLIMB, Sources};
 
 static SDK_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../sdk/src");
 static SDK_MANIFEST: &[u8] = include_bytes!("../../../sdk/package.json");
@@ -37,6 +38,12 @@ pub fn sdk_files() -> Vec<(String, &'static [u8])> {
 
 pub(crate) struct Folder {
     root: PathBuf,
+    /// An archived folder has none: all that it can answer is in `seen`.
+    tree: Option<Tree>,
+    seen: Mutex<Sources>,
+}
+
+struct Tree {
     files: Files,
     resolver: ResolverGeneric<Files>,
 }
@@ -60,6 +67,12 @@ impl Folder {
         Self::new(root, files)
     }
 
+    /// The root is deep enough for every name to climb, through folders that no name can spell.
+    pub fn archived(sources: Sources) -> Self {
+        let root = PathBuf::from("/\0".repeat(MAX_CLIMB + 1));
+        Self { root, tree: None, seen: Mutex::new(sources) }
+    }
+
     fn new(root: PathBuf, files: Files) -> Self {
         let list = |items: &[&str]| items.iter().map(|&item| item.to_owned()).collect();
         let options = ResolveOptions {
@@ -75,33 +88,74 @@ impl Folder {
             ..ResolveOptions::default()
         };
         let resolver = ResolverGeneric::new_with_file_system(files.clone(), options);
-        Self { root, files, resolver }
+        Self { root, tree: Some(Tree { files, resolver }), seen: Mutex::default() }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
+    /// What has been read so far, and the ways that led to it.
+    pub fn into_sources(self) -> Sources {
+        let mut sources = self.seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        sources.prune();
+        sources
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Sources> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        lexical(&self.root.join(name))
+    }
+
     /// The real path of the file `name`, if the folder has one.
     pub fn find(&self, name: &str) -> Option<PathBuf> {
-        let path = self.files.canonicalize(&lexical(&self.root.join(name))).ok()?;
-        self.files.metadata(&path).ok()?.is_file().then_some(path)
+        let wanted = self.path(name);
+        let name = self.name(&wanted);
+        let Some(Tree { files, .. }) = &self.tree else {
+            let seen = self.seen();
+            let real = seen.links.get(&name).unwrap_or(&name);
+            return seen.files.contains_key(real).then(|| self.path(real));
+        };
+        let path = files.canonicalize(&wanted).ok()?;
+        if path != wanted {
+            self.seen().links.insert(name, self.name(&path));
+        }
+        files.metadata(&path).ok()?.is_file().then_some(path)
     }
 
     /// The real path of the file that `specifier` names in a module in `dir`.
     pub fn resolve(&self, dir: &Path, specifier: &str) -> Option<PathBuf> {
-        self.resolver.resolve(dir, specifier).ok().map(|found| found.into_path_buf())
+        let import = (self.name(dir), specifier.to_owned());
+        let Some(Tree { resolver, .. }) = &self.tree else {
+            return self.seen().imports.get(&import).map(|name| self.path(name));
+        };
+        let path = resolver.resolve(dir, specifier).ok()?.into_path_buf();
+        self.seen().imports.insert(import, self.name(&path));
+        Some(path)
     }
 
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let failed = |error| BuildError::new(format!("cannot read {}: {error}", self.name(path)));
-        self.files.read(path).map_err(failed)
+    /// A file is read once, so a build and its archive agree even if an editor saves meanwhile.
+    pub fn read(&self, path: &Path) -> Result<Arc<[u8]>> {
+        let name = self.name(path);
+        if let Some(contents) = self.seen().files.get(&name) {
+            return Ok(Arc::clone(contents));
+        }
+        let tree = self.tree.as_ref().ok_or(io::ErrorKind::NotFound.into());
+        let contents: Arc<[u8]> = tree
+            .and_then(|tree| tree.files.read(path))
+            .map_err(|error| BuildError::new(format!("cannot read {name}: {error}")))?
+            .into();
+        self.seen().files.insert(name, Arc::clone(&contents));
+        Ok(contents)
     }
 
     pub fn read_source(&self, path: &Path) -> Result<Arc<SourceFile>> {
         let name = self.name(path);
-        match String::from_utf8(self.read(path)?) {
-            Ok(text) => Ok(SourceFile::new(name, &text)),
+        match str::from_utf8(&self.read(path)?) {
+            Ok(text) => Ok(SourceFile::new(name, text)),
             Err(_) => Err(BuildError::new(format!("{name} is not UTF-8 text"))
                 .remedy("save it with the UTF-8 encoding")),
         }
@@ -122,9 +176,14 @@ impl Folder {
     /// The names of all files, sorted, except those that `skip` refuses by name or by a folder's
     /// name, and those behind a link that leads out of the folder.
     pub fn list(&self, skip: fn(&str) -> bool) -> Vec<String> {
-        let paths: Vec<PathBuf> = match &self.files {
-            Files::Memory(files) => files.keys().cloned().collect(),
-            Files::Disk(_) => {
+        let paths: Vec<PathBuf> = match self.tree.as_ref().map(|tree| &tree.files) {
+            None => {
+                let seen = self.seen();
+                let paths = seen.files.keys().chain(seen.links.keys()).map(|name| self.path(name));
+                paths.filter(|path| path.starts_with(&self.root)).collect()
+            }
+            Some(Files::Memory(files)) => files.keys().cloned().collect(),
+            Some(Files::Disk(_)) => {
                 let enter = |entry: &walkdir::DirEntry| {
                     let inside = || {
                         let target = dunce::canonicalize(entry.path());
@@ -134,13 +193,13 @@ impl Folder {
                     entry.depth() == 0 || (wanted && (!entry.path_is_symlink() || inside()))
                 };
                 // A dangling link, a loop of links or a file that an editor just moved is no asset.
-                let walk = WalkDir::new(&self.root).follow_links(true).sort_by_file_name();
+                let walk = WalkDir::new(&self.root).follow_links(true);
                 let entries = walk.into_iter().filter_entry(enter).flatten();
                 entries.filter(|entry| entry.file_type().is_file()).map(|e| e.into_path()).collect()
             }
         };
-        let names = paths.iter().map(|path| self.name(path));
-        names.filter(|name| !name.split('/').any(skip)).collect()
+        let names: BTreeSet<_> = paths.iter().map(|path| self.name(path)).collect();
+        names.into_iter().filter(|name| !name.split('/').any(skip)).collect()
     }
 }
 

@@ -21,6 +21,7 @@ mod lower;
 mod module;
 mod page;
 mod source;
+mod sources;
 mod template;
 mod vm;
 
@@ -28,6 +29,7 @@ pub use build::Build;
 pub use error::BuildError;
 pub use folder::sdk_files;
 pub use page::{Page, PageFile};
+pub use sources::MAX_ARCHIVE_BYTES;
 
 /// Whether `name` is one of the space-separated `names`. Long tables read best in that form.
 fn lists(names: &str, name: &str) -> bool {

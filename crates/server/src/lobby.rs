@@ -43,7 +43,7 @@ impl Lobby {
     }
 
     pub fn admit(self: &Arc<Lobby>, hello: Hello, socket: Socket) {
-        if hello.build != self.release.build.hash {
+        if hello.build != self.release.page_hash() {
             return socket.close(Some(Refusal::BuildChanged));
         }
         let player = player_id(&hello.token);

@@ -1,15 +1,20 @@
 //! A build in the form that a server holds it: what rooms run, and what browsers fetch.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytes::Bytes;
 use tickroom_engine::{Runner, Schema};
+use tickroom_room::wire;
 use tickroom_rules::Build;
+use xxhash_rust::xxh64::xxh64;
 
 use crate::http::File;
 
 static REPLICA_WASM: &[u8] = include_bytes!(env!("TICKROOM_WASM"));
+
+/// Stands for the server's own part of a page, so that an upgrade reloads pages as a deploy does.
+static REPLICA_HASH: LazyLock<u64> = LazyLock::new(|| xxh64(REPLICA_WASM, wire::VERSION.into()));
 
 type MakeRunner = dyn Fn(&Build) -> Box<dyn Runner> + Send + Sync;
 
@@ -35,6 +40,12 @@ impl Release {
         &self.build
     }
 
+    /// What a page says in its hello. It changes with anything that a browser gets, and with
+    /// nothing else.
+    pub fn page_hash(&self) -> [u8; 8] {
+        xxh64(&self.build.page_hash, *REPLICA_HASH).to_be_bytes()
+    }
+
     /// Everything that is served below `/<game>/`, by path.
     pub fn public_files(&self) -> impl Iterator<Item = (String, Bytes)> {
         self.files(false).into_iter().map(|(path, file)| (path, file.body))
@@ -46,9 +57,10 @@ impl Release {
 
     pub(crate) fn files(&self, dev: bool) -> BTreeMap<String, File> {
         let build = &self.build;
-        let manifest = Manifest { build: build.hash, schema: Arc::clone(&build.schema) };
+        let manifest = Manifest { build: self.page_hash(), schema: Arc::clone(&build.schema) };
+        let game_module = build.game_module(manifest.build, dev);
         let ours = [
-            ("_tickroom/game.js", "text/javascript; charset=utf-8", build.game_module(dev).into()),
+            ("_tickroom/game.js", "text/javascript; charset=utf-8", game_module.into()),
             ("_tickroom/replica.wasm", "application/wasm", Bytes::from_static(REPLICA_WASM)),
             (Manifest::PATH, "application/octet-stream", manifest.encode().into()),
         ];

@@ -60,13 +60,13 @@ impl Page {
                 let file = SourceFile::new(&name, &String::from_utf8_lossy(&body));
                 documents.push((html::scripts(&file.text), file));
             }
-            page.insert(&name, &content_type(&name), &body);
+            page.insert(&name, &content_type(&name), body);
         }
         page.add_modules(folder, secrets, &documents)?;
         Ok(page)
     }
 
-    fn insert(&mut self, path: &str, content_type: &str, body: &[u8]) {
+    fn insert(&mut self, path: &str, content_type: &str, body: impl Into<Arc<[u8]>>) {
         let file = PageFile { content_type: content_type.to_owned(), body: body.into() };
         self.files.insert(path.to_owned(), file);
     }

@@ -182,7 +182,7 @@ fn browsers_get_nothing_of_the_rules() {
     let first =
         build(&[("rules.ts", &rules("// A secret.\nconst game = 'a secret';", "game"))]).unwrap();
     let second = build(&[("rules.ts", &rules("import { vec } from 'tickroom';", "vec"))]).unwrap();
-    assert!(!first.game_module(true).contains("secret"));
+    assert!(!first.game_module([0; 8], true).contains("secret"));
     assert_eq!(first.steps_script, second.steps_script);
 
     let error = play(&[
@@ -203,5 +203,8 @@ fn a_folder_builds_as_its_files_do() {
     }
     let loaded = tickroom_rules::Build::load(folder.path()).unwrap();
     assert_eq!(tick(&mut simulate(&loaded)), "3");
-    assert_eq!(loaded.game_module(false), build(&files).unwrap().game_module(false));
+    assert_eq!(
+        loaded.game_module([0; 8], false),
+        build(&files).unwrap().game_module([0; 8], false)
+    );
 }

@@ -1,5 +1,6 @@
 //! Builds small games and runs their first tick.
 
+mod archive;
 mod bundler;
 mod checker;
 mod engines;
