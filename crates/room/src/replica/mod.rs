@@ -222,11 +222,9 @@ impl Replica {
         let header = snapshot.header;
         self.stats.snapshots += 1;
         self.commands.settle(&mut snapshot.replies);
-        if let Some(welcome) = self
-            .welcome
-            .as_ref()
-            .filter(|_| self.link.failures() > 0 || self.hello.resume.is_none())
-        {
+        if let Some(welcome) = self.welcome.as_ref().filter(|welcome| {
+            self.link.failures() > 0 || self.hello.resume != Some(welcome.session)
+        }) {
             // From here on there is a room to come back to.
             (self.hello.room, self.hello.resume) =
                 (Some(welcome.room.clone()), Some(welcome.session));
