@@ -51,6 +51,22 @@ export interface Declarations {
   readonly map?: string;
   /** How long a dropped player's seat is kept, `away`. Default 60. */
   readonly holdSeconds?: number;
+  /** Whether an `away` player's body gets neutral input, or its kind's `think`. Default `'idle'`. */
+  readonly whileAway?: 'idle' | 'think';
+  /** Whether a seat whose hold has run out is given up, or goes on as a bot. Default `'leave'`. */
+  readonly afterHold?: 'leave' | 'bot';
+  /** How often the room is saved, and so how much play a crash can undo. Default 1. */
+  readonly saveSeconds?: number;
+  /**
+   * A `'match'` ends some time after its last person has gone. A `'persistent'` room never ends: it
+   * sleeps on disk, and wakes when someone joins. Default `'match'`.
+   */
+  readonly lifetime?: 'match' | 'persistent';
+  /**
+   * How finely other entities' positions travel, in metres, from 1/1024 to 16. A coarser one takes
+   * fewer bytes. Rules and a player's own body always have exact positions. Default 1/256.
+   */
+  readonly precision?: number;
   /** Without it, the room is in round 1, `live`, from its first tick. */
   readonly rounds?: RoundsDeclaration;
   /** Fills empty seats. */

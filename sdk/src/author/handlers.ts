@@ -12,6 +12,7 @@ import type {
 } from './declarations';
 import type { Entity, Seat, StepEntity } from './entities';
 import type { Closed, GivenValues, ReadonlyValues, Values } from './fields';
+import type { OldRoom } from './migration';
 import type { Vec } from './vec';
 import type { CommandWorld, StepWorld, ThinkWorld, World } from './world';
 
@@ -74,7 +75,10 @@ interface PlayerKindRules<
   K extends KindName<G>,
   Used extends string,
 > extends KindRules<G, K> {
-  /** Gives a bot's input for this tick. What it leaves out is neutral. */
+  /**
+   * Gives a bot's input for this tick, and with `whileAway: 'think'` an away player's. What it
+   * leaves out is neutral.
+   */
   readonly think?: (
     self: Entity<G, K>,
     world: ThinkWorld<G>,
@@ -103,6 +107,18 @@ export interface Rules<
 > {
   /** Runs once, in the room's first tick, before anyone joins. */
   readonly start?: (world: World<G>) => void;
+  /**
+   * Runs once when a room goes on under changed declarations or a changed map. `world` already has
+   * every value whose name is unchanged, and `init` in new fields; `old` is the room as it was.
+   * A room that slept may come from any earlier build, so ask `old.has` first.
+   *
+   * @example
+   * migrate(world, old) {
+   *   if (!old.has('runner.hp')) return;
+   *   for (const runner of world.all('runner')) runner.health = old.get<number>(runner, 'hp');
+   * }
+   */
+  readonly migrate?: (world: World<G>, old: OldRoom) => void;
   /** A person or a bot has taken a seat. Return the body to give them, or nothing. */
   readonly join?: (
     seat: Seat<G>,
