@@ -7,6 +7,7 @@ export const game = defineGame({
   map: './map.json',
   rounds: { seconds: 60, breakSeconds: 8 },
   bots: { keep: 4, names: ['Penny', 'Florin', 'Ducat', 'Peso'] },
+  whileAway: 'think',
   tune: { speed: 6, dashSpeed: 18, dashSeconds: 0.2, dashCooldown: 2, coinSeconds: 0.2 },
   kinds: {
     runner: {

@@ -1,4 +1,4 @@
-// Everything around the arena: the timer, the scores, the results, the invitation and notices.
+// Everything around the arena: the timer, the scores, the results and the invitation.
 
 import { element, seatColor, type CoinsRoom } from './page';
 
@@ -12,12 +12,6 @@ interface Row {
 
 export function savedName(): string | undefined {
   return localStorage.getItem('name') || undefined;
-}
-
-export function showNotice(title: string, error: Error): void {
-  element('notice-title').textContent = title;
-  element('notice-text').textContent = error.message;
-  document.body.dataset.status = 'closed';
 }
 
 export function startPanels(room: CoinsRoom): void {
@@ -37,15 +31,12 @@ export function startPanels(room: CoinsRoom): void {
     location.replace(address);
   });
 
+  document.body.dataset.role = room.seat === null ? 'watching' : 'playing';
   room.subscribe(() => update(room));
   update(room);
 }
 
 function update(room: CoinsRoom): void {
-  if (room.reason) showNotice('Disconnected', room.reason);
-  if (room.status === 'closed') return;
-  document.body.dataset.status = room.status;
-
   const { phase, number, secondsLeft, results } = room.round;
   const seconds = Math.ceil(secondsLeft ?? 0);
   const clock = phase === 'live' ? seconds : 0;

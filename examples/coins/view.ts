@@ -4,13 +4,9 @@ import { openRoom } from 'tickroom/client';
 import { startControls } from './controls';
 import { startDrawing } from './draw';
 import type { game } from './game';
-import { savedName, showNotice, startPanels } from './panels';
+import { savedName, startPanels } from './panels';
 
-try {
-  const room = await openRoom<typeof game>({ name: savedName() });
-  if (room.status === 'playing') startControls(room);
-  startDrawing(room);
-  startPanels(room);
-} catch (error) {
-  showNotice('Could not join', error as Error);
-}
+const room = await openRoom<typeof game>({ name: savedName() });
+if (room.seat !== null) startControls(room);
+startDrawing(room);
+startPanels(room);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use tickroom_engine::{Rows, Schema, Span, ValueError};
 use tickroom_room::wire::{self, Hello, Welcome};
-use tickroom_room::{Replica, Time};
+use tickroom_room::{Refusal, Replica, Time};
 
-use crate::buffers::{BYTES, BYTES_OUT, NUMBERS, NUMBERS_OUT, fail, read_text};
+use crate::buffers::{BYTES, BYTES_OUT, NUMBERS, NUMBERS_OUT, fail, read_text, write_text};
 use crate::drawing::Drawing;
 use crate::script::PageRunner;
 
@@ -30,11 +30,12 @@ fn time(ms: f64) -> Time {
     Time((ms * 1000.0) as i64)
 }
 
-/// Takes the schema in the bytes and the hello in the numbers. Zero, with a message, on failure.
+/// Takes the schema in the bytes and the hello in the numbers. Zero, with a refusal's code and
+/// message, on failure. Nothing is to be sent before `connected`.
 #[unsafe(no_mangle)]
 extern "C" fn open(now: f64) -> u32 {
     let Ok(schema) = BYTES.with_borrow(|bytes| Schema::from_bytes(bytes)).map(Arc::new) else {
-        return fail("The game's schema is for another version of the engine.");
+        return refuse(&Refusal::WrongVersion, &Refusal::WrongVersion.to_string());
     };
     match NUMBERS.with_borrow(|numbers| read_hello(&schema, numbers)) {
         Ok(hello) => {
@@ -43,17 +44,26 @@ extern "C" fn open(now: f64) -> u32 {
             OPEN.set(Some(Open { schema, replica, welcome: None }));
             1
         }
-        Err(error) => fail(&error.to_string()),
+        Err(error) => refuse(&Refusal::BadOptions, &error.to_string()),
     }
 }
 
-/// The build, the token, whether to watch, the room and the name if given, then the options.
+fn refuse(refusal: &Refusal, message: &str) -> u32 {
+    let failed = fail(refusal.code());
+    NUMBERS_OUT.with_borrow_mut(|out| write_text(out, message));
+    failed
+}
+
+/// The build, the token, whether to watch, whether to join gently, the room and the name if given,
+/// then the options.
 fn read_hello(schema: &Schema, mut stream: &[f64]) -> Result<Hello, ValueError> {
     let mut hello = Hello::default();
     let mut next = || stream.split_off_first().map_or(0, |number| *number as u8);
     hello.build.fill_with(&mut next);
     hello.token.fill_with(&mut next);
     hello.watch = next() == 1;
+    // A reconnect opens no room, and one from before every session takes over no seat.
+    hello.resume = (next() == 1).then_some(0);
     for text in [&mut hello.room, &mut hello.name] {
         *text = stream
             .split_off_first()

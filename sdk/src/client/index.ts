@@ -1,6 +1,7 @@
 // `tickroom/client`: what a view imports.
 
 export { RoomError } from './error';
+export type { OverlayTexts } from './notices';
 export { openRoom } from './open';
 export type {
   OpenOptions,

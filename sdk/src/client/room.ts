@@ -1,15 +1,18 @@
-// An open room: the socket and the timers that drive the replica, and the API that a view calls.
+// An open room: the API that a view calls, kept in step with what the replica says.
 
 import { SEAT_KIND, numbering } from '../runtime/shapes';
 import type { Shape, Shapes } from '../runtime/shapes';
 import { encode, read, readText } from '../runtime/values';
 import type { Source } from '../runtime/values';
+import { Driver } from './driver';
+import type { Joining } from './driver';
 import { RoomError } from './error';
 import { Mirror } from './mirror';
-import type { RoomStats, RoomStatus } from './types';
-import type { Engine, GameModule } from './wasm';
+import { viewRound } from './round';
+import type { RoomStats, RoomStatus, ViewRound } from './types';
+import type { Engine } from './wasm';
 
-const STATUSES: readonly RoomStatus[] = ['connecting', 'playing', 'watching', 'closed'];
+const STATUSES = ['connecting', 'playing', 'watching', 'closed', 'reconnecting'] as const;
 
 /** The items of the stream that `update` returns, as `crates/web/src/drawing.rs` numbers them. */
 const ITEMS = [
@@ -24,9 +27,17 @@ const ITEMS = [
   'refusal',
 ] as const;
 
+type Refusal = readonly [code: string, message: string];
+
 interface Waiting {
   resolve(): void;
   reject(error: RoomError): void;
+}
+
+/** What a room needs of the page around it. */
+interface Page {
+  leave(): void;
+  rejoin(): void;
 }
 
 /** Implements `Room`, which has the documentation and the types that follow from a game. */
@@ -45,25 +56,22 @@ export class OpenRoom {
   readonly #shapes: Shapes;
   readonly #engine: Engine;
   readonly #mirror: Mirror;
-  readonly #socket: WebSocket;
+  readonly #driver: Driver;
+  readonly #page: Page;
   readonly #kindOf: (name: unknown) => number;
-  readonly #controls: Record<string, unknown> = {};
   readonly #commands = new Map<number, Waiting>();
   readonly #effectListeners: Set<(effect: object) => void>[];
   readonly #subscribers = new Set<() => void>();
-  /** Ends everything that the room has started in the page. */
-  readonly #stop = new AbortController();
-  #opened = false;
+  #controls: Record<string, unknown> = {};
   #body = 0;
   #tickDrawnAt = 0;
-  #frameDrawn: unknown;
-  #timer = 0;
   #notifying = false;
 
-  constructor(game: GameModule, engine: Engine, address: URL, hello: readonly number[]) {
-    const { shapes } = game;
+  constructor(joining: Joining & { readonly page: Page }) {
+    const { shapes } = joining.game;
     this.#shapes = shapes;
-    this.#engine = engine;
+    this.#engine = joining.engine;
+    this.#page = joining.page;
     this.#mirror = new Mirror(shapes);
     this.#kindOf = numbering('kind', shapes.kinds, SEAT_KIND + 1);
     this.#effectListeners = shapes.effects.map(() => new Set());
@@ -71,13 +79,12 @@ export class OpenRoom {
     this.tune = shapes.tune;
     this.map = shapes.map;
 
-    const { signal } = this.#stop;
-    const socket = (this.#socket = new WebSocket(address));
-    socket.binaryType = 'arraybuffer';
-    socket.addEventListener('open', () => this.#open(game, hello), { signal });
-    socket.addEventListener('message', (event) => this.#receive(event.data), { signal });
-    socket.addEventListener('close', () => this.#lose(), { signal });
-    document.addEventListener('visibilitychange', () => this.#update(), { signal });
+    this.#driver = new Driver(joining, {
+      draw: (stream, now) => this.#apply(stream, now),
+      releaseControls: () => (this.#controls = {}),
+      close: (reason) => this.#close(reason),
+    });
+    this.#driver.start();
   }
 
   get me(): object | undefined {
@@ -92,17 +99,15 @@ export class OpenRoom {
     return this.#drawn().all(SEAT_KIND);
   }
 
-  get round(): object {
-    const { phase, number, endsAt, results = [] } = this.#drawn().round;
-    const sinceTick = Math.min((performance.now() - this.#tickDrawnAt) / 1000, 1 / this.tickRate);
-    const seconds = ((endsAt as number) - this.tick) / this.tickRate - sinceTick;
-    const named = (result: { team: string }): object => ({ ...result, team: result.team || null });
-    return {
-      phase,
-      number,
-      secondsLeft: endsAt ? Math.max(0, seconds) : null,
-      results: (results as { team: string }[]).map(named),
-    };
+  get round(): ViewRound {
+    const { round } = this.#drawn();
+    const sinceTick = ((performance.now() - this.#tickDrawnAt) / 1000) * this.tickRate;
+    return viewRound(round, this.tick + Math.min(sinceTick, 1), this.tickRate);
+  }
+
+  get showsUnsavedResults(): boolean {
+    const { phase, storage } = this.#mirror.round;
+    return phase === 'over' && storage === 'unsaved';
   }
 
   all(kind: string): readonly object[] {
@@ -121,7 +126,7 @@ export class OpenRoom {
     if (unknown !== undefined) numbering('input', input.fields)(unknown);
     const numbers = encode(input, { ...this.#controls, ...values });
     Object.assign(this.#controls, values);
-    if (this.status !== 'playing') return;
+    if (!this.#seated) return;
     this.#engine.giveNumbers(numbers);
     this.#engine.exports.set_input(performance.now());
     this.#send();
@@ -129,11 +134,9 @@ export class OpenRoom {
 
   async command(name: string, args: unknown = {}): Promise<void> {
     const { commands } = this.#shapes;
-    if (this.status !== 'playing') {
-      throw new RoomError(
-        'not-playing',
-        `Only a player can send commands, and this room is ${this.status}.`,
-      );
+    if (!this.#seated) {
+      const message = `Only a player can send commands, and this room is ${this.status}.`;
+      throw new RoomError('not-playing', message);
     }
     let command: number;
     try {
@@ -160,76 +163,37 @@ export class OpenRoom {
   }
 
   leave(): void {
-    if (this.#opened && this.status !== 'closed') {
+    if (this.status !== 'closed') {
       this.#engine.exports.leave();
       this.#send();
     }
     this.#close(null);
+    this.#page.leave();
   }
 
-  #open(game: GameModule, hello: readonly number[]): void {
-    const engine = this.#engine;
-    engine.giveBytes(Uint8Array.from(atob(game.schema), (char) => char.charCodeAt(0)));
-    engine.giveNumbers(hello);
-    if (engine.exports.open(performance.now()) === 0) {
-      this.#close(new RoomError('bad-options', readText(engine.takeNumbers())));
-      return;
-    }
-    this.#opened = true;
-    const frame = (): void => {
-      if (this.status === 'closed') return;
-      requestAnimationFrame(frame);
-      this.#drawn();
-    };
-    frame();
+  rejoin(): void {
+    this.#page.rejoin();
   }
 
-  #receive(message: ArrayBuffer): void {
-    this.#engine.giveBytes(new Uint8Array(message));
-    this.#engine.exports.receive(performance.now());
-    this.#update();
+  /** While it reconnects, the replica keeps the controls and the commands for the seat. */
+  get #seated(): boolean {
+    return this.seat !== null && (this.status === 'playing' || this.status === 'reconnecting');
   }
 
-  #lose(): void {
-    const [code, message] = this.#opened
-      ? ['connection-lost', 'The connection to the server was lost.']
-      : ['unreachable', 'The server did not accept the connection.'];
-    this.#close(new RoomError(code, message));
-  }
-
-  /** The mirror as of this frame, whether the view's frame callback or the room's runs first. */
   #drawn(): Mirror {
-    const frame = document.timeline.currentTime;
-    if (frame !== this.#frameDrawn) {
-      this.#frameDrawn = frame;
-      this.#update();
-    }
+    this.#driver.catchUp();
     return this.#mirror;
-  }
-
-  #update(): void {
-    if (!this.#opened || this.status === 'closed') return;
-    const { exports } = this.#engine;
-    const now = performance.now();
-    if (document.hidden) for (const key of Object.keys(this.#controls)) delete this.#controls[key];
-    exports.set_hidden(now, Number(document.hidden));
-    const dueAt = exports.update(now);
-    this.#apply(this.#engine.takeNumbers(), now);
-    this.#send();
-    // Input is sent as its tick ends, which is seldom on a frame.
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#update(), Math.ceil(dueAt - now));
   }
 
   /** No listener runs in here, since one might call the engine and overwrite the stream. */
   #apply(next: Source, now: number): void {
     let changed = false;
-    let refusal: RoomError | null = null;
+    let refusal: Refusal | undefined;
     for (let item = ITEMS[next()]; item !== 'end'; item = ITEMS[next()]) {
-      changed = true;
+      changed ||= item !== 'refusal';
       if (item === 'effect') this.#playEffect(next);
       else if (item === 'reply') this.#settle(next(), readText(next), readText(next));
-      else if (item === 'refusal') refusal = new RoomError(readText(next), readText(next));
+      else if (item === 'refusal') refusal = [readText(next), readText(next)];
       else if (item === 'welcome') this.#welcome(readText(next), next(), next());
       else this.#mirror[item](next);
     }
@@ -248,9 +212,25 @@ export class OpenRoom {
       this.tick = tick;
       this.#tickDrawnAt = now;
     }
-    if (changed || status !== this.status) this.#notify();
-    if (status === 'closed') this.#close(refusal);
-    else this.status = status;
+    if (changed) this.#notify();
+    if (status !== this.status || refusal?.[0] !== this.reason?.code) {
+      this.#become(status, refusal ? new RoomError(...refusal) : null);
+    }
+  }
+
+  #become(status: RoomStatus, reason: RoomError | null): void {
+    const { connection } = this.#driver;
+    if (status !== 'closed') {
+      // The replica has given this socket up, and in a hidden tab the next may be long in coming.
+      if (status === 'reconnecting' && this.status !== status) connection.close();
+      this.status = status;
+      this.reason = reason;
+      this.#notify();
+    } else if (!connection.reached) {
+      this.#close(new RoomError('unreachable', 'The server did not accept the connection.'));
+    } else if (!(this.status === 'connecting' && reason && this.#driver.tryElsewhere(reason))) {
+      this.#close(reason);
+    }
   }
 
   #welcome(id: string, epoch: number, seat: number): void {
@@ -284,18 +264,14 @@ export class OpenRoom {
   }
 
   #send(): void {
-    const engine = this.#engine;
-    if (this.#socket.readyState !== WebSocket.OPEN) return;
-    for (let length; (length = engine.exports.transmit()) > 0;)
-      this.#socket.send(engine.takeBytes(length));
+    this.#driver.connection.send();
   }
 
   #close(reason: RoomError | null): void {
     if (this.status === 'closed') return;
     this.status = 'closed';
     this.reason = reason;
-    this.#stop.abort();
-    this.#socket.close();
+    this.#driver.stop();
     const unanswered = new RoomError('closed', 'The room closed before the command was answered.');
     for (const waiting of this.#commands.values()) waiting.reject(unanswered);
     this.#commands.clear();

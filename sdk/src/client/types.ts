@@ -18,6 +18,7 @@ import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
 import type { Vec } from '../author/vec';
 import type { RoomError } from './error';
+import type { OverlayTexts } from './notices';
 
 /** What `openRoom` takes. */
 export interface OpenOptions<G extends AnyGame = AnyGame> {
@@ -31,9 +32,20 @@ export interface OpenOptions<G extends AnyGame = AnyGame> {
   readonly name?: string;
   /** Values for the game's declared `options`. Only rules see them. */
   readonly options?: GivenValues<Declared<G, 'options'>>;
+  /**
+   * The notices over the page, such as "Reconnecting…". Pass `false` to show your own, or texts to
+   * use in place of the English ones. Default `true`.
+   */
+  readonly overlay?: boolean | Partial<OverlayTexts>;
+  /**
+   * Whether the page reloads by itself when the game is updated. With `false` the room closes with
+   * `'build-changed'` or `'wrong-version'`, and `rejoin` reloads when it suits you. Default `true`.
+   */
+  readonly reload?: boolean;
 }
 
-export type RoomStatus = 'connecting' | 'playing' | 'watching' | 'closed';
+/** A room that is `reconnecting` keeps its last state and comes back by itself. `closed` is final. */
+export type RoomStatus = 'connecting' | 'playing' | 'watching' | 'reconnecting' | 'closed';
 
 interface ViewEntityOfKind<K, S> extends Readonly<Pose> {
   readonly id: EntityId;
@@ -60,10 +72,15 @@ interface RosterBasics<G extends AnyGame> extends Occupant {
 export type RosterEntry<G extends AnyGame = AnyGame> = RosterBasics<G> &
   ReadonlyValues<Declared<G, 'seat'>>;
 
-/** The round, as of the tick that is drawn. */
+/**
+ * The round, as of the tick that is drawn. One that has ended stays `live`, with no time left and
+ * no results, until the server has its results on disk.
+ */
 export interface ViewRound<G extends AnyGame = AnyGame> extends RoundBasics<G> {
   /** Until this phase ends, with fractions; null if it has no timer. */
   readonly secondsLeft: number | null;
+  /** The server could not store `results` in time, so a crash would lose them. */
+  readonly unsaved: boolean;
 }
 
 /** The game's map, in metres. A game with none has an empty one. */
@@ -107,7 +124,7 @@ export interface RoomStats {
 /** An open room. Read it every frame, or `subscribe`. */
 export interface Room<G extends AnyGame = AnyGame> {
   readonly status: RoomStatus;
-  /** Why the room is `closed`; null if it is open, or was left with `leave`. */
+  /** Why the room is `reconnecting` or `closed`; otherwise null, as it is after `leave`. */
   readonly reason: RoomError | null;
   /** The room's name. A page opened with `?room=` and this name joins it. */
   readonly id: string;
@@ -145,7 +162,8 @@ export interface Room<G extends AnyGame = AnyGame> {
 
   /**
    * Sends a command, which runs once and in order. If rules refuse it, the promise rejects with a
-   * `RoomError` whose code is `'refused'` and whose message is their reason.
+   * `RoomError` whose code is `'refused'` and whose message is their reason. While the room is
+   * `reconnecting`, the command waits.
    */
   command<C extends CommandName<G>>(
     name: C,
@@ -158,6 +176,12 @@ export interface Room<G extends AnyGame = AnyGame> {
   /** Calls `listener` after the drawn state or the status changes. Returns a function that stops it. */
   subscribe(listener: () => void): () => void;
 
-  /** Gives up the seat and closes the room. */
+  /** Gives up the seat and closes the room, for good. */
   leave(): void;
+
+  /**
+   * What the overlay's button does: reloads the page to play on. After `'replaced'` that takes the
+   * seat back, and after `'room-over'` it leads to a new room, the same for all who were in this one.
+   */
+  rejoin(): void;
 }

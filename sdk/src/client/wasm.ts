@@ -8,7 +8,7 @@ import type { Source } from '../runtime/values';
 
 /** A build's `_tickroom/game.js`. */
 export interface GameModule {
-  /** The build's hash, in hex. */
+  /** The hash of all that browsers get from the build, in hex. */
   readonly build: string;
   readonly dev: boolean;
   /** The schema's bytes, in base64. */
@@ -27,6 +27,9 @@ interface Exports {
   bytes_out(): number;
   numbers_out(): number;
   open(now: number): number;
+  connected(now: number): void;
+  disconnected(now: number): void;
+  should_reconnect(now: number): number;
   receive(now: number): void;
   set_input(now: number): void;
   set_hidden(now: number, hidden: number): void;

@@ -57,3 +57,18 @@ export const options: OpenOptions<G>[] = [
   // @ts-expect-error 'cape' does not exist
   { options: { cape: 2 } },
 ];
+
+export const handling: OpenOptions<G>[] = [
+  { overlay: false, reload: false },
+  { overlay: { rematch: 'Revanche', messages: { 'room-full': 'Complet' } } },
+  // @ts-expect-error Did you mean to write 'rematch'?
+  { overlay: { remach: 'Revanche' } },
+];
+
+export function recovering(room: Room<G>) {
+  same<typeof room.round.unsaved, boolean>(true);
+  if (room.status === 'reconnecting') console.log(room.reason?.code);
+  if (room.reason?.code === 'room-over') room.rejoin();
+  // @ts-expect-error have no overlap
+  if (room.status === 'disconnected') room.leave();
+}

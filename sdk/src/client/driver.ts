@@ -1,0 +1,120 @@
+// Keeps a replica running in a page: its hello, its sockets, its timers and the tab's visibility.
+
+import { readText } from '../runtime/values';
+import type { Source } from '../runtime/values';
+import { Connection } from './connection';
+import { RoomError } from './error';
+import type { Engine, GameModule } from './wasm';
+
+/** The refusals that are about one room, so that another may still do. */
+const TRY_ELSEWHERE = ['room-over', 'replaced', 'room-full', 'too-many-watchers'];
+
+export interface Joining {
+  readonly game: GameModule;
+  readonly engine: Engine;
+  /** The game's address. */
+  readonly folder: URL;
+  /** One for each room to try, in order. */
+  readonly hellos: readonly (readonly number[])[];
+}
+
+/** Who reads what the replica draws. */
+export interface Screen {
+  /** Must not call the engine before it has read the whole stream. */
+  draw(stream: Source, now: number): void;
+  /** The replica has let go of the controls, as the tab is hidden. */
+  releaseControls(): void;
+  close(reason: RoomError): void;
+}
+
+export class Driver {
+  readonly connection: Connection;
+
+  readonly #game: GameModule;
+  readonly #engine: Engine;
+  readonly #hellos: (readonly number[])[];
+  readonly #screen: Screen;
+  readonly #listeners = new AbortController();
+  /** The page is in the back-forward cache, or on its way there. */
+  #shelved = false;
+  #frameDrawn: unknown;
+  #timer = 0;
+
+  constructor({ game, engine, folder, hellos }: Joining, screen: Screen) {
+    this.#game = game;
+    this.#engine = engine;
+    this.#hellos = [...hellos];
+    this.#screen = screen;
+    this.connection = new Connection(engine, folder, () => this.#update());
+  }
+
+  start(): void {
+    this.#join();
+    const { signal } = this.#listeners;
+    document.addEventListener('visibilitychange', () => this.#update(), { signal });
+    addEventListener('pagehide', (event) => event.persisted && this.#shelve(true), { signal });
+    addEventListener('pageshow', (event) => event.persisted && this.#shelve(false), { signal });
+    const frame = (): void => {
+      if (signal.aborted) return;
+      requestAnimationFrame(frame);
+      this.catchUp();
+    };
+    requestAnimationFrame(frame);
+  }
+
+  /** Draws this frame, whether the view's frame callback or this one's runs first. */
+  catchUp(): void {
+    const frame = document.timeline.currentTime;
+    if (frame === this.#frameDrawn) return;
+    this.#frameDrawn = frame;
+    this.#update();
+  }
+
+  /** After a refusal to join: tries the next room, if there is one and that could help. */
+  tryElsewhere({ code }: RoomError): boolean {
+    const worthIt = this.#hellos.length > 0 && TRY_ELSEWHERE.includes(code);
+    if (worthIt) this.#join();
+    return worthIt;
+  }
+
+  stop(): void {
+    this.#listeners.abort();
+    clearTimeout(this.#timer);
+    this.connection.close();
+  }
+
+  #join(): void {
+    const engine = this.#engine;
+    engine.giveBytes(Uint8Array.from(atob(this.#game.schema), (char) => char.charCodeAt(0)));
+    engine.giveNumbers(this.#hellos.shift()!);
+    if (engine.exports.open(performance.now()) === 1) return this.connection.open();
+    const failure = engine.takeNumbers();
+    this.#screen.close(new RoomError(readText(failure), readText(failure)));
+  }
+
+  /** A browser may keep a frozen page's socket open, and the others would see a player who is not. */
+  #shelve(shelved: boolean): void {
+    this.#shelved = shelved;
+    if (shelved) this.connection.lose();
+    else this.#update();
+  }
+
+  #update(): void {
+    const { signal } = this.#listeners;
+    if (signal.aborted) return;
+    const { exports } = this.#engine;
+    const now = performance.now();
+    const hidden = document.hidden || this.#shelved;
+    if (hidden) this.#screen.releaseControls();
+    exports.set_hidden(now, Number(hidden));
+    const dueAt = exports.update(now);
+    this.#screen.draw(this.#engine.takeNumbers(), now);
+    if (signal.aborted) return;
+
+    if (exports.should_reconnect(now)) this.connection.open();
+    this.connection.send();
+    // Input is sent as its tick ends, which is seldom on a frame.
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#update(), Math.ceil(dueAt - now));
+  }
+}
