@@ -22,6 +22,7 @@ mod calls;
 mod declare;
 mod ids;
 pub mod limits;
+mod nesting;
 mod predictor;
 mod rows;
 mod runner;

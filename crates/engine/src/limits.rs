@@ -8,6 +8,8 @@ pub const HANDLER_UNITS: u32 = TICK_UNITS / 4;
 pub const STEP_UNITS: u32 = HANDLER_UNITS / 4;
 /// Work units for the `migrate` handler, which may have a whole room to rewrite.
 pub const MIGRATE_UNITS: u32 = 100_000_000;
+/// How far along a chain of events the seat whose command began it pays for them.
+pub const SPONSORED_LINKS: u8 = 8;
 /// The numbers, characters and lists in all of a room's entities and waiting events.
 pub const STATE_VALUES: usize = 8_000_000;
 pub const SEATS: u16 = 4096;

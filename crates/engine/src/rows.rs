@@ -14,6 +14,7 @@ use crate::schema::{Layout, ListColumn, ListForm};
 pub struct Rows {
     pub len: u32,
     pub words: Vec<u32>,
+    #[serde(deserialize_with = "crate::nesting::bounded")]
     pub lists: Vec<Rows>,
 }
 

@@ -1,8 +1,9 @@
 // The `old` that `migrate` is given: the room as it was stored. `crates/engine/src/save/former.rs`
 // is the other side.
 
+import { handleOf } from './entities';
 import { call, checked, op, push, stream } from './link';
-import { KEY, ROOM_ID } from './shapes';
+import { KEY, ROOM_ID, SEAT_KIND } from './shapes';
 import { encode, idOf, readText } from './values';
 import type { Source } from './values';
 
@@ -16,13 +17,20 @@ function get(owner: unknown, field: string): unknown {
   return readValue(stream());
 }
 
+/** The seat whose body an entity was, so that a player whose kind has gone can be given another. */
+function seatOf(id: number): object | undefined {
+  const index = (get(id, '$seat') as number) - 1;
+  const holder = index < 0 ? 0 : checked(call(op.SeatAt, index));
+  return holder === 0 ? undefined : handleOf(holder, SEAT_KIND);
+}
+
 export const former: object = Object.freeze({
   get,
   has: (name: string): boolean => ask(op.FormerHas, name) === 1,
   drop: (name: string): void => void ask(op.FormerDrop, name),
   all(kind: string): object[] {
     const ids = Array.from({ length: ask(op.FormerAll, kind) }, stream());
-    return ids.map((id) => ({ id, pos: get(id, 'pos') }));
+    return ids.map((id) => ({ id, pos: get(id, 'pos'), seat: seatOf(id) }));
   },
 });
 

@@ -3,6 +3,8 @@
 //! These types are part of the save format. They are kept apart from [`Layout`] so that the schema
 //! is free to change.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::schema::{ListForm, Message};
@@ -13,12 +15,13 @@ pub(crate) struct Catalog {
     pub tick_rate: u32,
     pub seats: u16,
     pub persistent: bool,
-    /// A fingerprint of the map's solids.
+    /// A fingerprint of the map.
     pub map: u64,
     pub kinds: Vec<Table>,
     pub events: Vec<Table>,
     pub commands: Vec<Table>,
     pub options: Columns,
+    pub input: Columns,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,7 +34,9 @@ pub(crate) struct Table {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Columns {
     pub words: Vec<Word>,
+    #[serde(deserialize_with = "crate::nesting::bounded")]
     pub lists: Vec<List>,
+    pub dirs: Vec<Range<u16>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +51,7 @@ pub(crate) struct Word {
 pub(crate) struct List {
     pub name: String,
     pub form: ListForm,
+    pub max: u32,
     pub item: Columns,
 }
 
@@ -77,6 +83,7 @@ impl Catalog {
             events: messages(&schema.events),
             commands: messages(&schema.commands),
             options: Columns::of(&schema.options),
+            input: Columns::of(&schema.input),
         }
     }
 }
@@ -103,9 +110,10 @@ impl Columns {
         let lists = layout.lists.iter().map(|column| List {
             name: column.name.clone(),
             form: column.form,
+            max: column.max,
             item: Columns::of(&column.item),
         });
-        Columns { words: words.collect(), lists: lists.collect() }
+        Columns { words: words.collect(), lists: lists.collect(), dirs: layout.dirs.clone() }
     }
 
     pub fn row<'r>(&self, rows: &'r Rows, row: u32) -> (&'r [u32], &'r [Rows]) {

@@ -103,7 +103,13 @@ impl<'a> Plan<'a> {
                 Err(_) => {}
             }
         }
-        self.to.normalise_dirs(0, &mut new.words);
+        if !self.to.dirs.is_empty() {
+            let carried = new.words.clone();
+            self.to.normalise_dirs(0, &mut new.words);
+            for at in (0..carried.len()).filter(|at| carried[*at] != new.words[*at]) {
+                harmed(&self.to.words[at].name, Harm::Dropped);
+            }
+        }
         for ((old, items), target) in self.from.lists.iter().zip(lists).zip(&self.lists) {
             match target {
                 Ok((at, plan)) => {
@@ -126,7 +132,7 @@ impl<'a> Plan<'a> {
         new
     }
 
-    /// The new word, and whether it has the old one's value.
+    /// The new word, and whether the old one could be had back from it.
     fn convert_word(&self, old: &Word, word: u32, new: &Column) -> (u32, bool) {
         match (old.scalar, new.scalar) {
             (Scalar::Choice(_), _) => {
@@ -136,11 +142,8 @@ impl<'a> Plan<'a> {
             }
             (Scalar::Tick, Scalar::Tick) => (self.retiming.apply(word), true),
             (from, to) => {
-                let (value, stored) = (from.load(word), to.store(from.load(word)));
-                // An `f32` is as near to a `fix` as it gets.
-                let slack =
-                    if to == Scalar::F32 && from == Scalar::Fix { 1e-7 * value.abs() } else { 0.0 };
-                (stored, (to.load(stored) - value).abs() <= slack)
+                let stored = to.store(from.load(word));
+                (stored, from.store(to.load(stored)) == word)
             }
         }
     }

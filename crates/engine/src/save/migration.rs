@@ -116,26 +116,34 @@ fn carry_entities(
         former.push(Entity { id, kind, row: row.into_owned() });
     }
     check(former.first().is_some_and(|room| room.id == EntityId::ROOM))?;
-    rebalance(schema, catalog, state);
+    rebalance(schema, catalog, &former, state);
     Ok(former)
 }
 
-/// Seats whose teams have all gone, or that had none, are dealt out to the new ones.
-fn rebalance(schema: &Schema, catalog: &Catalog, state: &mut State) {
+/// Finds a team for each seat whose own has gone: the new one in its position, which is a team
+/// renamed, or else the smallest.
+fn rebalance(schema: &Schema, catalog: &Catalog, former: &[Entity], state: &mut State) {
     let teams = &schema.kind(KindId::SEAT).layout.words[seat::TEAM].choices;
-    let stored = catalog
-        .kinds
-        .get(KindId::SEAT.index())
-        .and_then(|seats| seats.columns.words.get(seat::TEAM));
-    if stored.is_some_and(|stored| stored.choices.iter().any(|team| teams.contains(team))) {
-        return;
-    }
-    let holders = state
-        .slots
-        .iter_mut()
-        .filter_map(|slot| slot.entity.as_mut().filter(|(kind, _)| *kind == KindId::SEAT));
-    for ((_, row), team) in holders.zip((0..teams.len() as u32).cycle()) {
-        row.to_mut().words[seat::TEAM] = team;
+    let seats = catalog.kinds.get(KindId::SEAT.index());
+    let Some(stored) = seats.and_then(|seats| seats.columns.words.get(seat::TEAM)) else { return };
+    let successor = |old: usize| {
+        let name = stored.choices.get(old).filter(|name| !name.is_empty())?;
+        let renamed = teams.get(old).is_some_and(|new| !stored.choices.contains(new));
+        teams.iter().position(|team| team == name).or(renamed.then_some(old))
+    };
+    let mut holders: Vec<_> = former
+        .iter()
+        .filter(|entity| entity.kind == KindId::SEAT)
+        .map(|holder| (holder.id.slot(), successor(holder.row.words[seat::TEAM] as usize)))
+        .collect();
+    holders.sort_by_key(|(_, team)| team.is_none());
+    let mut sizes = vec![0; teams.len()];
+    for (slot, team) in holders {
+        let team = team.or_else(|| (0..sizes.len()).min_by_key(|team| sizes[*team])).unwrap_or(0);
+        sizes[team] += 1;
+        if let Some((KindId::SEAT, row)) = &mut state.slots[slot as usize].entity {
+            row.to_mut().words[seat::TEAM] = team as u32;
+        }
     }
 }
 

@@ -102,6 +102,7 @@ impl Simulation {
         let (world, backlog, former, mut harms) =
             migration::migrate(&schema, catalog, state, backlog)?;
         let mut simulation = Simulation::resume(world, backlog, runner);
+        simulation.fit_phase_timer();
         if changed {
             let claimed = simulation.migrate(former).map_err(RestoreError::Handler)?;
             harms.retain(|name, _| !claimed.contains(name));

@@ -13,6 +13,7 @@ use crate::{Descent, Rows};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub words: Vec<Column>,
+    #[serde(deserialize_with = "crate::nesting::bounded")]
     pub lists: Vec<ListColumn>,
     /// The runs of words that each hold one `dir`.
     pub dirs: Vec<Range<u16>>,

@@ -3,6 +3,7 @@
 pub mod columns;
 mod layout;
 mod scalar;
+mod soundness;
 
 use std::sync::OnceLock;
 
@@ -155,7 +156,8 @@ impl Schema {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Schema, postcard::Error> {
-        postcard::from_bytes(bytes)
+        let schema: Schema = postcard::from_bytes(bytes)?;
+        if schema.is_sound() { Ok(schema) } else { Err(postcard::Error::DeserializeBadEncoding) }
     }
 }
 

@@ -22,7 +22,14 @@ pub(crate) struct Backlog {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WaitingCommand {
     pub seat: Seat,
-    pub ticket: u64,
+    /// `None` if `think` gave it, so that nobody waits for a reply.
+    pub ticket: Option<u64>,
     pub command: u16,
     pub args: Rows,
+}
+
+impl WaitingCommand {
+    pub fn is_thought_of(&self, seat: Seat) -> bool {
+        self.seat == seat && self.ticket.is_none()
+    }
 }

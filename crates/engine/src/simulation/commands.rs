@@ -2,11 +2,12 @@
 //!
 //! A seat earns an equal share of a quarter of each tick's units, and its commands wait while it
 //! owes more than one handler may cost. So whatever a player sends, the others' commands and the
-//! rest of the tick go on.
+//! rest of the tick go on. The events that a command leads to are charged to its seat too.
 
 use super::backlog::WaitingCommand;
 use super::{Reply, Simulation, Verdict};
 use crate::calls::Role;
+use crate::world::Sponsor;
 use crate::{KindId, Rows, Seat, limits};
 
 impl Simulation {
@@ -30,13 +31,10 @@ impl Simulation {
                 continue;
             }
             let WaitingCommand { seat, ticket, command, args } = waiting;
-            let before = self.output.work.commands;
-            self.obeying = true;
+            self.world.sponsor = ticket.map(|_| Sponsor { seat, links: limits::SPONSORED_LINKS });
             let verdict = self.command(seat, command, &args);
-            self.obeying = false;
-            let used = (self.output.work.commands - before) as u32;
-            self.backlog.debts.insert(seat, owed + used);
-            self.output.replies.push(Reply { seat, ticket, verdict });
+            self.output.replies.extend(ticket.map(|ticket| Reply { seat, ticket, verdict }));
+            self.world.sponsor = None;
         }
     }
 

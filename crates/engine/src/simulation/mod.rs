@@ -30,8 +30,6 @@ pub struct Simulation {
     durable: bool,
     /// What rules may still use in this tick.
     units_left: u32,
-    /// Whether the running handler is a player's command.
-    obeying: bool,
     neutral_input: Rows,
     /// Reused: by seat, the position of its `Input` record.
     inputs: Vec<Option<usize>>,
@@ -54,7 +52,6 @@ impl Simulation {
             output: TickOutput::default(),
             durable: false,
             units_left: 0,
-            obeying: false,
             inputs: Vec::new(),
             due: Vec::new(),
         }
@@ -106,6 +103,7 @@ impl Simulation {
         match record {
             Record::Input { .. } => {}
             Record::Command { seat, ticket, command, args } => {
+                let ticket = Some(ticket);
                 self.backlog.commands.push_back(WaitingCommand { seat, ticket, command, args });
             }
             change => self.backlog.seat_changes.push_back(change),
@@ -117,9 +115,9 @@ impl Simulation {
         self.backlog.seat_changes.iter()
     }
 
-    /// The seat of each command that has yet to run.
+    /// The seat of each player's command that has yet to run.
     pub fn waiting_commands(&self) -> impl Iterator<Item = Seat> {
-        self.backlog.commands.iter().map(|waiting| waiting.seat)
+        self.backlog.commands.iter().filter_map(|waiting| waiting.ticket.and(Some(waiting.seat)))
     }
 
     /// Runs the next tick, on what is queued and on `records`.
@@ -186,13 +184,18 @@ impl Simulation {
     fn conclude(&mut self, handler: Handler, units: u32, result: Result<(), Undone>) -> Verdict {
         self.world.commit();
         let work = &mut self.output.work;
-        *if self.obeying { &mut work.commands } else { &mut work.rules[handler.0 as usize] } +=
-            u64::from(units);
+        if let Some(sponsor) = self.world.sponsor {
+            let debt = self.backlog.debts.entry(sponsor.seat).or_default();
+            *debt = debt.saturating_add(units);
+            work.commands += u64::from(units);
+        } else {
+            work.rules[handler.0 as usize] += u64::from(units);
+        }
         match result {
             Ok(()) => Verdict::Done,
             Err(Undone::Refused(reason)) => Verdict::Refused(reason),
             Err(Undone::Faulted(fault)) => {
-                if !self.obeying && !matches!(fault.cause, Cause::Thrown(_)) {
+                if self.world.sponsor.is_none() && !matches!(fault.cause, Cause::Thrown(_)) {
                     work.stopped = Some(handler);
                 }
                 self.output.faults.push(fault);
@@ -236,9 +239,11 @@ impl Simulation {
         }
     }
 
-    /// Asks a bot for its input, and runs the commands that it gave.
+    /// Asks a bot for its input, and runs the commands that it gave. Those that the tick cannot
+    /// afford wait, and the bot with them, so that they do not pile up.
     fn think(&mut self, seat: Seat) -> Option<Rows> {
-        let body = self.world.body(seat).filter(|_| self.units_left > 0)?;
+        let waits = self.backlog.commands.iter().any(|waiting| waiting.is_thought_of(seat));
+        let body = self.world.body(seat).filter(|_| self.units_left > 0 && !waits)?;
         let (think, body) = (self.schema.kind(body.kind).handlers.think?, body.id);
         let verdict = self.invoke((think, Role::Think), body, None);
         let input = self.invoker.buffers.bot_input.take();
@@ -249,6 +254,9 @@ impl Simulation {
         for (command, args) in commands {
             if self.units_left > 0 {
                 self.command(seat, command, &args);
+            } else {
+                let waiting = WaitingCommand { seat, ticket: None, command, args };
+                self.backlog.commands.push_back(waiting);
             }
         }
         input
@@ -289,7 +297,9 @@ impl Simulation {
             let target = self.world.get(event.target);
             if let Some(handler) = target.and_then(|to| schema.kind(to.kind).handlers.on[message]) {
                 let argument = (&schema.events[message].layout, &event.payload);
+                self.world.sponsor = event.sponsor;
                 self.invoke((handler, Role::Rule), event.target, Some(argument));
+                self.world.sponsor = None;
             }
         }
     }

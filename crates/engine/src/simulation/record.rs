@@ -62,8 +62,8 @@ pub struct TickOutput {
     pub failed_start: Option<Fault>,
 }
 
-/// What a tick's handlers cost. Players' commands are kept apart, so that they cannot make a room
-/// look unhealthy.
+/// What a tick's handlers cost. Players' commands, with the events that they lead to, are kept
+/// apart, so that they cannot make a room look unhealthy.
 #[derive(Clone, Debug, Default)]
 pub struct Work {
     /// Work units, by handler.

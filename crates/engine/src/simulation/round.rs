@@ -73,6 +73,19 @@ impl Simulation {
         }
     }
 
+    /// After a restore: the phase has a timer just if the declarations now give it one.
+    pub(crate) fn fit_phase_timer(&mut self) {
+        let phase = self.world.room_word(room::PHASE);
+        let ticks = match phase {
+            phase::LIVE => self.schema.rounds.live_ticks,
+            phase::OVER => self.schema.rounds.break_ticks,
+            _ => return,
+        };
+        if ticks.is_some() != (self.world.room_word(room::ENDS_AT) != 0) {
+            self.enter(phase, ticks);
+        }
+    }
+
     fn enter(&mut self, phase: u32, ticks: Option<u32>) {
         let ends_at = ticks.map_or(0, |ticks| self.world.tick.after(ticks).0);
         self.world.set_word(EntityId::ROOM, room::PHASE, phase);

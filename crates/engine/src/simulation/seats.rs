@@ -65,6 +65,7 @@ impl Simulation {
         }
         self.world.despawn(holder);
         self.backlog.debts.remove(&seat);
+        self.backlog.commands.retain(|waiting| !waiting.is_thought_of(seat));
         self.world.commit();
     }
 

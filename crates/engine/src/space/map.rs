@@ -45,6 +45,18 @@ impl Map {
         map
     }
 
+    /// Whether a map that was decoded can be searched.
+    pub(crate) fn is_sound(&self) -> bool {
+        let leads_on = |(at, branch): (usize, &Branch)| {
+            branch.skip_to as usize > at
+                && branch.solid.is_none_or(|solid| (solid as usize) < self.solids.len())
+        };
+        let is_place = |at: DVec3| at.abs().cmple(DVec3::splat(crate::limits::COORDINATE)).all();
+        self.bounds.is_none_or(|bounds| is_place(bounds.min) && is_place(bounds.max))
+            && self.solids.iter().all(|solid| is_place(solid.centre) && solid.shape.is_sound())
+            && self.branches.iter().enumerate().all(leads_on)
+    }
+
     fn branch(&mut self, members: &mut [u32]) {
         let boxes = members.iter().map(|member| self.solids[*member as usize].aabb());
         let Some(aabb) = boxes.reduce(Aabb::joined) else { return };

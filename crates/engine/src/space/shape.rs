@@ -77,6 +77,12 @@ impl Aabb {
 }
 
 impl Shape {
+    /// Whether a shape that was decoded has sizes that could have been declared.
+    pub(crate) fn is_sound(&self) -> bool {
+        let mut sizes = self.half.to_array().into_iter().chain([self.radius]);
+        sizes.all(|size| (0.0..=crate::limits::COORDINATE).contains(&size))
+    }
+
     pub const POINT: Shape = Shape { half: DVec3::ZERO, radius: 0.0 };
 
     /// The places at which the centre of `other` would touch this shape.

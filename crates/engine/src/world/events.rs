@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EntityId, Rows, Tick};
+use crate::{EntityId, Rows, Seat, Tick};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Event {
@@ -15,6 +15,22 @@ pub(crate) struct Event {
     /// A position in `Schema::events`.
     pub message: u16,
     pub payload: Rows,
+    pub sponsor: Option<Sponsor>,
+}
+
+/// The seat whose command led to some work, and so pays for it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sponsor {
+    pub seat: Seat,
+    /// How many more events in a chain it pays for. A chain that goes on, such as a game's clock
+    /// that a command has started, becomes the room's own work.
+    pub links: u8,
+}
+
+impl Sponsor {
+    pub fn of_next_link(self) -> Option<Sponsor> {
+        Some(Sponsor { links: self.links.checked_sub(1)?, ..self })
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use entities::Entities;
 pub use entities::Entity;
-pub(crate) use events::Event;
 use events::Events;
+pub(crate) use events::{Event, Sponsor};
 use glam::DVec3;
 use journal::Undo;
 pub use journal::{Changes, Mark};
@@ -38,6 +38,8 @@ pub struct World {
     pub(crate) schema: Arc<Schema>,
     pub(crate) tick: Tick,
     pub(crate) effects: Vec<Effect>,
+    /// Of the running handler.
+    pub(crate) sponsor: Option<Sponsor>,
     entities: Entities,
     events: Events,
     last_event: u32,
@@ -55,6 +57,7 @@ impl World {
             schema,
             tick: Tick(0),
             effects: Vec::new(),
+            sponsor: None,
             events: Events::default(),
             last_event: 0,
             random: ChaCha8Rng::from_seed([0; 32]),

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rand_chacha::rand_core::Rng;
 
 use super::journal::Undo;
-use super::{Entity, Event, World};
+use super::{Entity, Event, Sponsor, World};
 use crate::schema::columns::{entity, seat};
 use crate::{Change, Edit, EntityId, KindId, Rows, Scalar, Seat, ValueError, limits};
 
@@ -101,7 +101,8 @@ impl World {
         let number = self.last_event.wrapping_add(1).max(1);
         let due = self.tick.after(delay_ticks);
         self.last_event = number;
-        self.events.insert(Event { number, due, target, message, payload });
+        let sponsor = self.sponsor.and_then(Sponsor::of_next_link);
+        self.events.insert(Event { number, due, target, message, payload, sponsor });
         self.undo.push(Undo::Send(number));
         Some(number)
     }

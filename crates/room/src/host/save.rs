@@ -62,9 +62,15 @@ impl Host {
             if migrated || !occupant.timeline.fits(&schema) {
                 occupant.timeline = Timeline::new(&schema, next);
             }
-            if let Presence::Connected(_) = occupant.presence {
-                occupant.presence = Presence::HeldUntil(grace.max(next.after(hold)));
-                host.simulation.queue(Record::Away { seat, away: true });
+            let longest = grace.max(next.after(hold));
+            match &mut occupant.presence {
+                Presence::Connected(_) => {
+                    occupant.presence = Presence::HeldUntil(longest);
+                    host.simulation.queue(Record::Away { seat, away: true });
+                }
+                // The hold may have been counted at another tick rate.
+                Presence::HeldUntil(until) if migrated => *until = grace.max(longest.min(*until)),
+                _ => {}
             }
             occupant.waiting_commands =
                 host.simulation.waiting_commands().filter(|of| *of == seat).count();

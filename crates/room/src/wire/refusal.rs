@@ -37,6 +37,8 @@ refusals! {
     Replaced "replaced" "You are playing in another tab or on another device.",
     TimedOut "timed-out" "Nothing was heard from this connection for too long.",
     ConnectionLost "connection-lost" "The connection to the server was lost.",
+    BadOrigin "bad-origin" "This page is on a site that the server does not allow. Its owner can add the site with --allow-origin.",
+    TooLarge "too-large" "A message was longer than the server allows.",
     TooFast "too-fast" "This connection sent more than a player could.",
     TooManySockets "too-many-sockets" "There are too many connections from your network. Try again soon.",
     TooManyGuests "too-many-guests" "Too many new players have come from your network. Try again soon.",

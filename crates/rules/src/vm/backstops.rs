@@ -1,21 +1,25 @@
 //! A VM's limits on memory, stack and time.
 //!
 //! Work units and call depth stop rules first, and alike on every engine. These catch the rest.
+//! Time is the thread's processor time, so a stalled or busy machine stops no handler.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 use std::ptr;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use rquickjs::Runtime;
 use rquickjs::allocator::{Allocator, RustAllocator};
+use tickroom_engine::limits::HANDLER_UNITS;
 
 const MEMORY_LIMIT_BYTES: usize = 128 << 20;
 /// Rust's threads have 2 MiB by default.
 const STACK_LIMIT_BYTES: usize = 1536 << 10;
-/// Far more than a handler's budget takes to spend, so that a busy machine stays within it.
-pub(super) const HANDLER_TIME_LIMIT: Duration = Duration::from_secs(2);
+/// Far more than a handler's budget takes to spend, so that a slow machine stays within it.
+const HANDLER_TIME_LIMIT: Duration = Duration::from_millis(500);
+/// For loading modules, and for `migrate`.
 const LOAD_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// An allocation of this size costs more than reading the clock.
 const LARGE_BYTES: usize = 16 << 10;
@@ -38,12 +42,14 @@ pub(super) struct Deadline(Rc<Cell<Clock>>);
 #[derive(Clone, Copy, PartialEq)]
 enum Clock {
     Waiting(Duration),
-    Until(Instant),
+    Until(Duration),
     Missed,
 }
 
 impl Deadline {
-    pub fn reset(&self, limit: Duration) {
+    /// For a handler with this many work units.
+    pub fn reset(&self, units: u32) {
+        let limit = if units > HANDLER_UNITS { LOAD_TIME_LIMIT } else { HANDLER_TIME_LIMIT };
         self.0.set(Clock::Waiting(limit));
     }
 
@@ -53,9 +59,10 @@ impl Deadline {
     }
 
     fn poll(&self) -> bool {
+        let now = ThreadTime::now().as_duration();
         match self.0.get() {
-            Clock::Waiting(limit) => self.0.set(Clock::Until(Instant::now() + limit)),
-            Clock::Until(end) if Instant::now() > end => self.0.set(Clock::Missed),
+            Clock::Waiting(limit) => self.0.set(Clock::Until(now + limit)),
+            Clock::Until(end) if now > end => self.0.set(Clock::Missed),
             _ => {}
         }
         self.was_missed()

@@ -8,7 +8,7 @@ use rquickjs::context::intrinsic::{Eval, Json, MapSet, Proxy, TypedArrays};
 use rquickjs::{Ctx, Function, Object, Persistent, Value, qjs};
 use tickroom_engine::{Context, Invocation};
 
-use super::backstops::{Deadline, HANDLER_TIME_LIMIT, new_runtime};
+use super::backstops::{Deadline, new_runtime};
 use super::link::{Link, number};
 use super::thrown::Thrown;
 use crate::bundle::Script;
@@ -135,7 +135,7 @@ impl Vm {
         let Invocation { handler, subject, tick, units } = *invocation;
         let mut arguments = [handler, subject, tick, units].map(|n| qjs::JS_NewFloat64(n.into()));
         let (ctx, run) = (self.context.as_raw().as_ptr(), self.run);
-        self.deadline.reset(HANDLER_TIME_LIMIT);
+        self.deadline.reset(units);
         // SAFETY: `run` is a live function of `ctx`, which only this thread can use. The arguments
         // and the result are numbers, which need no freeing.
         let result = self.link.serve(context, || unsafe {

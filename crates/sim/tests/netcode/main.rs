@@ -3,8 +3,10 @@
 mod commands;
 mod convergence;
 mod drawing;
+mod fuzzing;
 mod input;
 mod reconnecting;
+mod saves;
 mod seats;
 
 use std::path::Path;

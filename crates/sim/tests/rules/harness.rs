@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use tickroom_engine::schema::columns::seat;
-use tickroom_engine::{Layout, Record, Rows, Schema, Seat, Simulation, Span, TickOutput};
+use tickroom_engine::{
+    Layout, Record, RestoreError, Rows, Schema, Seat, Simulation, Span, TickOutput,
+};
 use tickroom_rules::Build;
 
 /// The insides of a game's files. It has four seats unless it declares otherwise.
@@ -109,6 +111,14 @@ impl Room {
     pub fn new(build: &Build, seed: u8) -> Room {
         let simulation = Simulation::new(build.schema.clone(), build.runner(), [seed; 32]);
         Room { simulation, schema: build.schema.clone(), records: Vec::new() }
+    }
+
+    /// This room, saved and then opened under a build.
+    pub fn restored(&self, build: &Build) -> Result<Room, RestoreError> {
+        let mut save = Vec::new();
+        self.simulation.save(&mut save);
+        let (simulation, _) = Simulation::restore(build.schema.clone(), build.runner(), &save)?;
+        Ok(Room { simulation, schema: build.schema.clone(), records: Vec::new() })
     }
 
     pub fn record(&mut self, record: Record) -> &mut Room {

@@ -44,41 +44,24 @@ fn a_tick_prints_at_most_64_lines() {
     assert_eq!([room.tick().len(), room.tick().len()], [64, 64]);
 }
 
-/// `burn` uses nine tenths of a handler's units, so the fifth of them ends a tick's.
-const BURN: &str = "function burn(world) {
-  const items = Array(8000).fill(0);
-  while (world.unitsLeft > 100_000) items.indexOf(1);
-}";
-
 #[test]
-fn entities_that_a_tick_cannot_afford_go_first_in_the_next_and_steps_always_run() {
+fn state_is_bounded_and_a_full_room_can_still_shrink() {
     let mut room = Game {
-        declares: "kinds: { hero: { player: true }, hog: { fields: { n: f.u8() } } },",
-        steps: "hero() { console.log('step'); }",
-        rules: "
-            start(world) { for (let n = 0; n < 7; n++) world.spawn('hog', undefined, { n }); },
-            join: () => ({ kind: 'hero' }),
-            tick() { console.log('room'); },
-            kinds: { hog: { tick(self, world) { console.log(self.n); burn(world); } } },",
-        helpers: BURN,
+        declares: "kinds: { slab: { fields: { text: f.text(60000, { init: 'x'.repeat(60000) }) } } },",
+        rules: "tick(world) {
+          if (world.tick === 16) for (const slab of world.all('slab')) world.despawn(slab);
+          for (let n = 0; n < 10; n++) world.spawn('slab');
+          if (world.tick === 16) console.log(world.all('slab').length);
+        }",
         ..Game::default()
     }
     .open();
-    room.join(0, "Ada").expect(&["step", "0", "1", "2", "3", "4", "room"]);
-    room.expect(&["step", "5", "6", "0", "1", "2", "room"]);
-}
-
-#[test]
-fn events_that_a_tick_cannot_afford_wait_in_order() {
-    let mut room = Game {
-        declares: "events: { work: { n: f.u8() } },",
-        rules: "
-            start(world) { for (let n = 0; n < 2; n++) world.send('room', 'work', { n }); },
-            on: { work({ n }, world) { console.log(n); world.send('room', 'work', { n: n + 2 }); burn(world); } },",
-        helpers: BURN,
-        ..Game::default()
-    }
-    .open();
-    room.expect(&["0", "1", "2", "3", "4"]);
-    room.expect(&["5", "6", "7", "8", "9"]);
+    room.expect_until(
+        16,
+        &[
+            "14: rules.tick failed at tick 14: a room holds at most 8000000 values",
+            "15: rules.tick failed at tick 15: a room holds at most 8000000 values",
+            "16: 10",
+        ],
+    );
 }

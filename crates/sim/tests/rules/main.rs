@@ -1,12 +1,17 @@
 //! What `docs/rules.md` promises, tried as an author would: small games, built and ticked.
 
+mod budgets;
 mod collections;
+mod costs;
 mod fields;
 mod harness;
+mod health;
 mod limits;
 mod messages;
+mod migration;
 mod mistakes;
 mod rounds;
 mod seats;
+mod survival;
 mod ticks;
 mod world;
