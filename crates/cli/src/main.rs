@@ -3,6 +3,7 @@
 mod build;
 mod dev;
 mod hosting;
+mod limits;
 mod load;
 mod new;
 mod output;

@@ -25,6 +25,10 @@ pub struct Options {
     /// Threads that run rooms [default: one a core]
     #[arg(long, value_name = "N")]
     workers: Option<NonZeroUsize>,
+
+    // Last, because its heading in the help runs on to any option after it.
+    #[command(flatten)]
+    limits: crate::limits::Options,
 }
 
 pub fn run(options: Options) -> Result<()> {
@@ -39,6 +43,7 @@ pub fn run(options: Options) -> Result<()> {
 
     let mut config =
         Config { allowed_origins: options.network.allowed_origins, ..Config::default() };
+    options.limits.apply_to(&mut config);
     config.workers = options.workers.unwrap_or(config.workers);
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
     let mut server =

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
 
+use crate::Limits;
+
 #[derive(Clone, Debug)]
 pub struct Config {
     /// Pages reload and show errors, each tab is its own guest, and the `Host` header is checked.
@@ -19,6 +21,8 @@ pub struct Config {
     pub max_rooms: usize,
     /// Watchers in one room.
     pub max_watchers: usize,
+    /// What a peer may send, and how many may come.
+    pub limits: Limits,
     /// How long a new socket has to send its hello.
     pub hello_timeout: Duration,
     /// How long a socket may send nothing at all. It is pinged after a third of this.
@@ -33,6 +37,7 @@ impl Default for Config {
             workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             max_rooms: 10_000,
             max_watchers: 64,
+            limits: Limits::default(),
             hello_timeout: Duration::from_secs(10),
             silence_timeout: Duration::from_secs(15),
         }

@@ -125,6 +125,10 @@ impl Directory {
         }
     }
 
+    pub fn has_seated(&self, player: PlayerId) -> bool {
+        self.home(Visitor::Player(player)).is_some()
+    }
+
     pub fn seat_freed(&mut self, room: RoomId, player: PlayerId) {
         self.update_claim(room, player, |claim| claim.seated = false);
     }

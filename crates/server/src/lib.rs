@@ -26,10 +26,13 @@ pub mod clock;
 mod config;
 mod directory;
 mod game;
+mod guard;
 mod http;
 mod identity;
 mod lobby;
 mod log;
+#[cfg(test)]
+mod mutation;
 mod release;
 mod server;
 mod socket;
@@ -37,6 +40,7 @@ mod worker;
 
 pub use config::{AllowedOrigin, Config, InvalidOrigin};
 pub use game::Game;
+pub use guard::Limits;
 pub use http::gzip;
 pub use release::{Manifest, Release};
 pub use server::Server;

@@ -1,17 +1,42 @@
-//! Which sites may use the server from a visitor's browser.
+//! Which requests are turned away: those from other sites' pages, and those over a cap.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::Request;
-use axum::http::header::ORIGIN;
+use axum::http::header::{CONNECTION, ORIGIN, RETRY_AFTER};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use headers::{HeaderMapExt, Host, Origin};
+use tickroom_room::Refusal;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use crate::Config;
+use crate::guard::Pass;
+
+pub(super) async fn require_pass(
+    Extension(pass): Extension<Pass>,
+    request: Request,
+    next: Next,
+) -> Response {
+    match &pass.refusal {
+        Some(refusal) => refuse(refusal),
+        None => next.run(request).await,
+    }
+}
+
+/// A refusal as an HTTP response, whose body starts with the code.
+pub(super) fn refuse(refusal: &Refusal) -> Response {
+    let text = format!("{}: {refusal}\n", refusal.code());
+    let status = match refusal {
+        Refusal::BadOrigin => return (StatusCode::FORBIDDEN, text).into_response(),
+        Refusal::TooManySockets => StatusCode::TOO_MANY_REQUESTS,
+        _ => StatusCode::SERVICE_UNAVAILABLE,
+    };
+    (status, [(CONNECTION, "close"), (RETRY_AFTER, "5")], text).into_response()
+}
 
 pub(super) fn cors(config: Arc<Config>) -> CorsLayer {
     let origins = AllowOrigin::predicate(move |origin, _| is_listed(origin, &config));

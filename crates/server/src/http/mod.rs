@@ -1,23 +1,19 @@
-//! Accepts connections and routes requests.
+//! Routes requests.
 
 mod access;
 mod dev;
+mod listener;
 mod site;
 mod upgrade;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::{FromRequestParts, Path, RawQuery, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
-use axum::serve::Listener;
 use axum::{Router, middleware};
-use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
@@ -26,29 +22,15 @@ pub(crate) use self::site::{File, Site};
 use crate::socket::Farewells;
 use crate::{Config, Game};
 
-/// How long a connection may take over a request's headers, or sit idle between requests.
-const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_HEADER_BYTES: usize = 64 * 1024;
-
 pub(crate) struct App {
     pub config: Arc<Config>,
     pub games: Vec<Arc<Game>>,
     pub farewells: Farewells,
 }
 
-pub(crate) async fn serve(mut listener: TcpListener, app: App) {
-    let service = TowerToHyperService::new(router(Arc::new(app)));
-    let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
-    http.max_buf_size(MAX_HEADER_BYTES);
-    loop {
-        // axum's `accept` waits out errors such as having no file descriptor left.
-        let (stream, _) = Listener::accept(&mut listener).await;
-        if stream.set_nodelay(true).is_ok() {
-            let connection = http.serve_connection(TokioIo::new(stream), service.clone());
-            tokio::spawn(connection.with_upgrades());
-        }
-    }
+pub(crate) async fn serve(listener: TcpListener, app: App) {
+    let limits = app.config.limits.clone();
+    listener::listen(listener, router(Arc::new(app)), limits).await;
 }
 
 fn router(app: Arc<App>) -> Router {
@@ -58,6 +40,8 @@ fn router(app: Arc<App>) -> Router {
         .route("/{game}", get(add_slash))
         .route("/{game}/", get(file))
         .route("/{game}/{*file}", get(file))
+        // A page cannot read the status of a failed upgrade, so the socket refuses in its own way.
+        .layer(middleware::from_fn(access::require_pass))
         .route("/{game}/_tickroom/socket", get(upgrade::play));
     if app.config.dev {
         router = router

@@ -135,3 +135,52 @@ fn accepts_gzip(request: &HeaderMap) -> bool {
         coding.trim().eq_ignore_ascii_case("gzip") && !refused
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mutation::mutants;
+
+    fn request(name: header::HeaderName, value: &[u8]) -> Option<HeaderMap> {
+        Some(HeaderMap::from_iter([(name, HeaderValue::from_bytes(value).ok()?)]))
+    }
+
+    #[test]
+    fn a_mutated_range_gets_the_bytes_that_the_answer_names_or_the_whole_file() {
+        let files = [0, 1, 200].map(|length| File::new((0..length).collect(), "a/b", false));
+        let mut parts = 0;
+        for valid in ["bytes=10-19", "bytes=-20, 5-", "bytes=0-18446744073709551615"] {
+            for (seed, range) in mutants(valid.as_bytes(), 5000) {
+                let Some(request) = request(header::RANGE, &range) else { continue };
+                for file in &files {
+                    let Some((named, part)) = file.requested_part(&request) else { continue };
+                    let (first, last) = named.bytes_range().unwrap();
+                    assert_eq!(named.bytes_len(), Some(file.body.len() as u64), "seed {seed}");
+                    assert!(
+                        part.iter().map(|byte| u64::from(*byte)).eq(first..=last),
+                        "seed {seed}"
+                    );
+                    assert!(!part.is_empty(), "seed {seed}");
+                    parts += 1;
+                }
+            }
+        }
+        assert!(parts > 500, "only {parts} mutants were ranges");
+    }
+
+    #[test]
+    fn a_mutated_encoding_list_gets_gzip_only_if_it_names_it() {
+        let mut accepted = 0;
+        for (seed, list) in mutants(b"br;q=1.0, GZip; q=0.5, *;q=0", 5000) {
+            if request(header::ACCEPT_ENCODING, &list).is_some_and(|request| accepts_gzip(&request))
+            {
+                assert!(
+                    list.windows(4).any(|word| word.eq_ignore_ascii_case(b"gzip")),
+                    "seed {seed}"
+                );
+                accepted += 1;
+            }
+        }
+        assert!(accepted > 500, "only {accepted} mutants took gzip");
+    }
+}

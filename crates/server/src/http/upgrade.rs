@@ -7,13 +7,15 @@ use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use hyper_util::rt::TokioIo;
-use tickroom_room::Refusal;
 use tickroom_room::wire::Hello;
+use tickroom_room::{PlayerId, Refusal};
 use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
 use super::{App, Target, access};
 use crate::Game;
+use crate::guard::Pass;
+use crate::identity::player_id;
 use crate::socket::{Ended, Opening};
 
 pub(super) async fn play(
@@ -21,29 +23,49 @@ pub(super) async fn play(
     target: Target,
     request: Request,
 ) -> Response {
-    accept(&Arc::clone(&app), request, |opening| greet(opening, app, target.game))
+    upgrade(&Arc::clone(&app), request, |opening| greet(opening, app, target.game))
 }
 
-/// Answers the handshake, then runs `converse` on the socket.
+/// Answers the handshake, then runs `converse` on the socket unless it is refused.
 pub(super) fn accept<F: Future<Output = ()> + Send>(
     app: &App,
     request: Request,
     converse: impl FnOnce(Opening) -> F + Send + 'static,
 ) -> Response {
     if !access::may_open_socket(request.headers(), &app.config) {
-        let reason = "This page is on another origin. Start the server with --allow-origin.\n";
-        return (StatusCode::FORBIDDEN, reason).into_response();
+        return access::refuse(&Refusal::BadOrigin);
     }
+    upgrade(app, request, converse)
+}
+
+/// A browser tells a page nothing about a failed handshake. So a socket that is refused is opened
+/// all the same, sent the refusal and closed, with nothing read from it.
+fn upgrade<F: Future<Output = ()> + Send>(
+    app: &App,
+    mut request: Request,
+    converse: impl FnOnce(Opening) -> F + Send + 'static,
+) -> Response {
+    let pass: Pass = request.extensions_mut().remove().expect("the listener gives each a pass");
+    let Some(pass) = pass.for_socket(request.headers()) else {
+        return access::refuse(&Refusal::TooManySockets);
+    };
+    let refusal = match access::may_open_socket(request.headers(), &app.config) {
+        true => pass.refusal.clone(),
+        false => Some(Refusal::BadOrigin),
+    };
     let Ok(response) = create_response_with_body(&request, Body::empty) else {
         return (StatusCode::BAD_REQUEST, "This address takes a WebSocket.\n").into_response();
     };
+    let farewells = app.farewells.clone();
     tokio::spawn(async move {
         let Ok(upgraded) = hyper::upgrade::on(request).await else { return };
         let parts = upgraded.downcast::<TokioIo<TcpStream>>().expect("the listener accepts TCP");
-        let opening = Opening::new(parts.io.into_inner(), &parts.read_buf);
+        let opening = Opening::new(parts.io.into_inner(), &parts.read_buf, pass);
         drop(parts.read_buf);
-        if let Ok(opening) = opening {
-            converse(opening).await;
+        let Ok(opening) = opening else { return };
+        match refusal {
+            Some(refusal) => opening.refuse(refusal, &farewells),
+            None => converse(opening).await,
         }
     });
     response
@@ -55,6 +77,11 @@ async fn greet(mut opening: Opening, app: Arc<App>, game: Arc<Game>) {
         Ok(Err(Ended(refusal))) => Err(refusal),
         Err(_timeout) => Err(Some(Refusal::TimedOut)),
     };
+    let hello = hello.and_then(|hello| {
+        let player = player_id(&hello.token);
+        opening.pass.admit_guest(player, holds_seat(&game, player))?;
+        Ok(hello)
+    });
     let Ok(socket) = opening.detach(app.config.silence_timeout, app.farewells.clone()) else {
         return;
     };
@@ -63,4 +90,8 @@ async fn greet(mut opening: Opening, app: Arc<App>, game: Arc<Game>) {
         (Ok(_), None) => socket.close(Some(Refusal::BuildChanged)),
         (Err(refusal), _) => socket.close(refusal),
     }
+}
+
+fn holds_seat(game: &Game, player: PlayerId) -> bool {
+    game.live().is_some_and(|live| live.lobby.directory.lock().has_seated(player))
 }

@@ -11,6 +11,7 @@ use tokio_util::task::TaskTracker;
 use tungstenite::protocol::frame::coding::CloseCode;
 
 use super::framing::{BINARY, CLOSE, write_frame};
+use crate::guard::Pass;
 
 /// How long a peer has to take its last message and hang up.
 const LINGER: Duration = Duration::from_secs(2);
@@ -27,14 +28,24 @@ impl Farewells {
     }
 
     /// `unsent` is the rest of a frame that is partly written, and has to go first.
-    pub fn say(&self, stream: std::net::TcpStream, mut unsent: Vec<u8>, refusal: Option<Refusal>) {
+    pub fn say(
+        &self,
+        stream: std::net::TcpStream,
+        mut unsent: Vec<u8>,
+        refusal: Option<Refusal>,
+        pass: Pass,
+    ) {
         if let Some(refusal) = refusal {
             let mut message = Vec::new();
             refusal.encode(&mut message);
             write_frame(BINARY, &message, &mut unsent);
         }
         write_frame(CLOSE, &u16::from(CloseCode::Normal).to_be_bytes(), &mut unsent);
-        let farewell = async move { tokio::time::timeout(LINGER, hang_up(stream, unsent)).await };
+        let farewell = async move {
+            tokio::time::timeout(LINGER, hang_up(stream, unsent)).await.ok();
+            // A socket counts for as long as it holds a descriptor.
+            drop(pass);
+        };
         self.tasks.spawn_on(farewell, &self.runtime);
     }
 

@@ -4,6 +4,7 @@ mod farewell;
 mod framing;
 #[cfg(target_os = "linux")]
 mod linux;
+mod meter;
 mod opening;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
@@ -24,6 +25,7 @@ pub(crate) use self::os::MAX_READ_GAP;
 #[cfg(not(target_os = "linux"))]
 use self::portable as os;
 use crate::clock;
+use crate::guard::Pass;
 
 /// The most that one read takes. The rest waits in the kernel, and TCP holds the sender back.
 const MAX_READ_BYTES: usize = 16 * 1024;
@@ -79,6 +81,7 @@ pub(crate) struct Socket {
     /// A third of the silence that ends the socket.
     ping_after: Duration,
     farewells: Farewells,
+    pass: Pass,
 }
 
 impl Socket {
@@ -99,7 +102,7 @@ impl Socket {
         // Even with nothing new there can be messages that came in behind the hello.
         let mut unread = &buffers.incoming[..length];
         let mut read = |into: &mut [u8]| read_or_block(&mut unread, into);
-        while let Some(message) = self.framing.next_message(&mut read)? {
+        while let Some(message) = self.framing.next_message(reading.now, &mut read)? {
             deliver(arrived, &message);
         }
 
@@ -144,7 +147,7 @@ impl Socket {
 
     /// Sends the refusal, if any, and closes. Returns at once.
     pub fn close(self, refusal: Option<Refusal>) {
-        self.farewells.say(self.stream, self.unsent, refusal);
+        self.farewells.say(self.stream, self.unsent, refusal, self.pass);
     }
 
     fn check_pulse(&mut self, now: Time) -> Result<(), Ended> {

@@ -5,23 +5,27 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use socket2::SockRef;
+use tickroom_room::Refusal;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 
 use super::framing::{Framing, TEXT, write_frame};
 use super::{Ended, Farewells, Pulse, Socket, os};
 use crate::clock;
+use crate::guard::Pass;
 
 pub(crate) struct Opening {
+    pub pass: Pass,
     stream: TcpStream,
     framing: Framing,
     unsent: Vec<u8>,
 }
 
 impl Opening {
-    pub fn new(stream: TcpStream, already_read: &[u8]) -> io::Result<Opening> {
+    pub fn new(stream: TcpStream, already_read: &[u8], pass: Pass) -> io::Result<Opening> {
         os::configure(SockRef::from(&stream))?;
-        Ok(Opening { stream, framing: Framing::new(already_read.to_vec()), unsent: Vec::new() })
+        let framing = Framing::new(already_read.to_vec(), pass.limits());
+        Ok(Opening { pass, stream, framing, unsent: Vec::new() })
     }
 
     /// Waits for a binary message, and answers pings meanwhile. Nothing is lost if it is cancelled,
@@ -31,7 +35,7 @@ impl Opening {
             // One read a turn, so that a peer that floods cannot keep the thread to itself.
             let mut turn = Some(&self.stream);
             let read = |into: &mut [u8]| turn.take().ok_or(ErrorKind::WouldBlock)?.try_read(into);
-            if let Some(message) = self.framing.next_message(read)? {
+            if let Some(message) = self.framing.next_message(clock::now(), read)? {
                 return Ok(message);
             }
             self.framing.take_pong(&mut self.unsent);
@@ -46,6 +50,12 @@ impl Opening {
         self.flush().await
     }
 
+    pub fn refuse(self, refusal: Refusal, farewells: &Farewells) {
+        if let Ok(stream) = self.stream.into_std() {
+            farewells.say(stream, self.unsent, Some(refusal), self.pass);
+        }
+    }
+
     /// Takes the socket off the runtime's poller, so that its messages wake no thread.
     pub fn detach(self, silence_timeout: Duration, farewells: Farewells) -> io::Result<Socket> {
         Ok(Socket {
@@ -55,6 +65,7 @@ impl Opening {
             pulse: Pulse::HeardAt(clock::now()),
             ping_after: silence_timeout / 3,
             farewells,
+            pass: self.pass,
         })
     }
 

@@ -13,7 +13,7 @@ use tungstenite::{Message, WebSocket};
 
 use crate::fixture::Fixture;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+pub const PATIENCE: Duration = Duration::from_secs(30);
 
 pub type Socket = WebSocket<TcpStream>;
 
@@ -37,6 +37,18 @@ pub fn refusal_code(socket: &mut Socket) -> String {
         }
     }
     panic!("no refusal came");
+}
+
+/// Tries again until `attempt` gives something.
+#[track_caller]
+pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "it never worked");
+    }
 }
 
 pub struct Client {
@@ -90,6 +102,13 @@ impl Client {
             Status::Closed(refusal) => Err(refusal.as_ref().unwrap().code().to_owned()),
             _ => Ok(self.replica.welcome().unwrap().room.clone()),
         }
+    }
+
+    /// For a client that has yet to read its first message.
+    pub fn unless_refused(mut self) -> Option<Client> {
+        let answer = self.socket.read().unwrap().into_data();
+        self.replica.handle_message(clock::now(), &answer);
+        Refusal::decode(&answer).is_none().then_some(self)
     }
 
     #[track_caller]

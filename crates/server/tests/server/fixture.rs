@@ -55,6 +55,7 @@ pub struct Fixture {
     pub server: Server,
     pub game: Arc<Game>,
     pub build: Build,
+    page_hash: [u8; 8],
 }
 
 impl Fixture {
@@ -69,15 +70,17 @@ impl Fixture {
     pub fn serving(config: Config, tick_rate: u32, release: impl Fn(Build) -> Release) -> Fixture {
         let mut server = Server::bind("127.0.0.1:0".parse().unwrap(), config).unwrap();
         let game = server.add_game("dots");
-        game.publish(release(build(tick_rate, 0)));
+        let release = release(build(tick_rate, 0));
+        let page_hash = release.page_hash();
+        game.publish(release);
         server.start();
-        Fixture { server, game, build: build(tick_rate, 0) }
+        Fixture { server, game, build: build(tick_rate, 0), page_hash }
     }
 
     /// The hello of guest number `guest`.
     pub fn hello(&self, guest: usize, room: Option<&str>) -> Hello {
         let token = (guest as u128).to_le_bytes();
-        Hello { build: self.build.hash, token, room: room.map(str::to_owned), ..Hello::default() }
+        Hello { build: self.page_hash, token, room: room.map(str::to_owned), ..Hello::default() }
     }
 
     pub fn join(&self, guest: usize, room: Option<&str>) -> Client {

@@ -1,8 +1,13 @@
 //! A real server on loopback, used as browsers and their players would.
 
+mod caps;
 mod client;
 mod fixture;
 mod joining;
+mod links;
+mod manifest;
+#[path = "../../src/mutation.rs"]
+mod mutation;
 mod pages;
 mod rooms;
 mod sockets;

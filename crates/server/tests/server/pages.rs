@@ -156,7 +156,7 @@ fn rules_and_private_files_are_never_served() {
 }
 
 #[test]
-fn only_the_same_origin_and_listed_ones_are_let_in() {
+fn only_listed_origins_may_read_the_files() {
     let (listed, other) = ("https://view.example", "https://other.example");
     let closed = Fixture::new().server;
     let config = Config { allowed_origins: vec![listed.parse().unwrap()], ..Config::default() };
@@ -170,13 +170,9 @@ fn only_the_same_origin_and_listed_ones_are_let_in() {
         (&open, other, false),
         (&open, "http://view.example", false),
     ] {
-        let status = socket_status(server, "/dots/_tickroom/socket", origin);
-        assert_eq!(status, if allowed { 101 } else { 403 }, "{origin}");
         let response = get(server, "/dots/_tickroom/game.js", &[("origin", origin)]);
         assert_eq!(header(&response, "access-control-allow-origin"), allowed.then_some(origin));
     }
-    let own = format!("http://{}", closed.address());
-    assert_eq!(socket_status(&closed, "/dots/_tickroom/socket", &own), 101);
 }
 
 #[test]

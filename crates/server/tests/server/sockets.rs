@@ -17,15 +17,18 @@ use tungstenite::{Message, WebSocket};
 use crate::client::{Socket, open_socket, refusal_code};
 use crate::fixture::Fixture;
 
-const MAKE_NOISE: u16 = 0;
-const NOTE: u16 = 1;
+pub const MAKE_NOISE: u16 = 0;
+pub const NOTE: u16 = 1;
+pub const HANDSHAKE: &[u8] = b"GET /dots/_tickroom/socket HTTP/1.1\r\nHost: localhost\r\n\
+    Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
+    Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
 
 fn fragment(data: Data, payload: &[u8], is_final: bool) -> Message {
     Message::Frame(Frame::message(payload.to_vec(), OpCode::Data(data), is_final))
 }
 
 #[test]
-fn a_slow_reader_skips_ahead_and_holds_up_nobody() {
+fn a_reader_at_a_tenth_of_the_rate_skips_ahead_and_holds_up_nobody() {
     let fixture = Fixture::new();
     let mut slow = fixture.join(1, None);
     SockRef::from(slow.socket.get_ref()).set_recv_buffer_size(16 * 1024).unwrap();
@@ -35,12 +38,17 @@ fn a_slow_reader_skips_ahead_and_holds_up_nobody() {
 
     // From here on each snapshot takes 4 kB.
     fast.replica.command(MAKE_NOISE, &Rows { len: 1, ..Rows::default() }).unwrap();
-    fast.play(150);
-    assert!(fast.replica.stats().bytes_in > 300_000);
+    for _ in 0..40 {
+        fast.play(10);
+        slow.step();
+    }
+    assert!(fast.replica.stats().bytes_in > 1_000_000);
 
     let present = fast.replica.world().tick();
+    let before = slow.replica.stats().bytes_in;
     slow.until(|replica| replica.world().tick() >= present);
-    let backlog = slow.replica.stats().bytes_in;
+    // This is all that the server and the kernel held for it, of the megabyte that it missed.
+    let backlog = slow.replica.stats().bytes_in - before;
     assert!(backlog < 120_000, "it had to read {backlog} bytes to catch up");
 }
 
@@ -67,29 +75,18 @@ fn what_is_not_the_protocol_is_refused_before_and_after_the_hello() {
 
     let fixture = Fixture::new();
     let mut neighbour = fixture.join(1, Some("den"));
-    for offend in offences {
+    let codes = ["bad-message"; 4].into_iter().chain(["too-large"; 2]);
+    for (offend, code) in offences.into_iter().zip(codes) {
         let mut stranger = open_socket(&fixture);
         offend(&mut stranger);
-        assert_eq!(refusal_code(&mut stranger), "bad-message");
+        assert_eq!(refusal_code(&mut stranger), code);
 
         let mut player = fixture.join(2, Some("den"));
         player.room();
         offend(&mut player.socket);
-        assert_eq!(player.refusal(), "bad-message");
+        assert_eq!(player.refusal(), code);
     }
     neighbour.play(5);
-}
-
-#[test]
-fn the_largest_command_arrives_whole_over_several_reads() {
-    let fixture = Fixture::new();
-    let mut player = fixture.join(1, None);
-    player.room();
-
-    let text = Rows { len: 50_000, words: vec![u32::from('a'); 50_000], lists: Vec::new() };
-    player.replica.command(NOTE, &Rows { len: 1, words: Vec::new(), lists: vec![text] }).unwrap();
-    player.replica.command(MAKE_NOISE, &Rows { len: 1, ..Rows::default() }).unwrap();
-    player.until(|replica| replica.stats().bytes_in > 4000);
 }
 
 #[test]
@@ -99,11 +96,8 @@ fn bytes_sent_with_the_handshake_are_not_lost() {
     fixture.hello(1, None).encode(&mut hello);
     ClientMessage::encode_leave(&mut leave);
 
-    let request = b"GET /dots/_tickroom/socket HTTP/1.1\r\nHost: localhost\r\n\
-        Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
-        Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
     let mut burst = std::io::Cursor::new(Vec::new());
-    burst.write_all(request).unwrap();
+    burst.write_all(HANDSHAKE).unwrap();
     let mut writer = WebSocket::from_raw_socket(&mut burst, Role::Client, None);
     writer.send(fragment(Data::Binary, &hello[..5], false)).unwrap();
     writer.send(fragment(Data::Continue, &hello[5..], true)).unwrap();

@@ -1,0 +1,65 @@
+//! Accepts connections, counts each with the guard, and speaks HTTP on it.
+
+use std::io::{self, ErrorKind};
+use std::time::Duration;
+
+use axum::Router;
+use hyper::Request;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+
+use crate::guard::{Guard, Limits};
+
+const MAX_HEADER_BYTES: usize = 64 * 1024;
+/// Without a descriptor for it a connection stays in the backlog, so trying again at once would spin.
+const ACCEPT_RETRY_GAP: Duration = Duration::from_millis(100);
+
+/// Each request carries its connection's [`Pass`](crate::guard::Pass) as an extension.
+pub(super) async fn listen(listener: TcpListener, router: Router, limits: Limits) {
+    let routes = TowerToHyperService::new(router);
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(limits.header_timeout);
+    http.max_buf_size(MAX_HEADER_BYTES);
+    let guard = Guard::new(limits);
+    loop {
+        let (stream, peer) = match listener.accept().await {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                wait_out(&error, &guard).await;
+                continue;
+            }
+        };
+        let Some(pass) = guard.accept(peer.ip()) else { continue };
+        if configure(&stream).is_err() {
+            continue;
+        }
+        let routes = routes.clone();
+        let service = service_fn(move |mut request: Request<_>| {
+            request.extensions_mut().insert(pass.clone());
+            routes.call(request)
+        });
+        tokio::spawn(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    }
+}
+
+fn configure(stream: &TcpStream) -> io::Result<()> {
+    // hyper would wait for ever on a peer that asks for a file and takes none of it.
+    #[cfg(target_os = "linux")]
+    socket2::SockRef::from(stream).set_tcp_user_timeout(Some(Duration::from_secs(60)))?;
+    stream.set_nodelay(true)
+}
+
+async fn wait_out(error: &io::Error, guard: &Guard) {
+    let peer_gave_up =
+        matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset);
+    if !peer_gave_up {
+        guard.warn(
+            format_args!("cannot accept connections: {error}"),
+            "they wait until some close. Raise the limit on open files (ulimit -n)",
+        );
+        tokio::time::sleep(ACCEPT_RETRY_GAP).await;
+    }
+}
