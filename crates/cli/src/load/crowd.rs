@@ -14,6 +14,7 @@ use mio::{Events, Interest, Poll, Token};
 use tickroom_room::{Replica, Time};
 use tickroom_server::clock;
 
+use super::dialler::Dialler;
 use super::hands::Hands;
 use super::player::{Failure, Player};
 
@@ -24,6 +25,9 @@ pub struct Crowd {
     /// A player who has failed leaves a gap, so that an index stays the same.
     pub players: Vec<Option<Player>>,
     pub failures: BTreeMap<Failure, usize>,
+    dialler: Dialler,
+    /// How long a player goes on reconnecting.
+    patience: Duration,
     agenda: BinaryHeap<Reverse<(Time, usize)>>,
     poll: Poll,
     polled_at: Time,
@@ -32,10 +36,12 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn new() -> io::Result<Crowd> {
+    pub fn new(dialler: Dialler, patience: Duration) -> io::Result<Crowd> {
         Ok(Crowd {
             players: Vec::new(),
             failures: BTreeMap::new(),
+            dialler,
+            patience,
             agenda: BinaryHeap::new(),
             poll: Poll::new()?,
             polled_at: clock::now(),
@@ -46,8 +52,7 @@ impl Crowd {
 
     pub fn add(&mut self, stream: TcpStream, replica: Replica, hands: Hands) -> io::Result<()> {
         let index = self.players.len();
-        let mut stream = mio::net::TcpStream::from_std(stream);
-        self.poll.registry().register(&mut stream, Token(index), Interest::READABLE)?;
+        let stream = self.register(index, stream)?;
         self.players.push(Some(Player::new(stream, replica, hands)));
         self.visit(index, |player, message| player.act(clock::now(), message));
         Ok(())
@@ -61,6 +66,10 @@ impl Crowd {
         self.players.iter().flatten()
     }
 
+    pub fn seated(&self) -> usize {
+        self.present().filter(|player| player.is_seated()).count()
+    }
+
     pub fn failed(&self) -> usize {
         self.failures.values().sum()
     }
@@ -68,6 +77,7 @@ impl Crowd {
     pub fn run_until(&mut self, end: Time) -> io::Result<()> {
         while clock::now() < end {
             self.receive()?;
+            self.hand_out_sockets()?;
             self.wake_due_players();
         }
         Ok(())
@@ -75,20 +85,36 @@ impl Crowd {
 
     pub fn drop_unseated(&mut self) {
         for index in 0..self.players.len() {
-            self.visit(index, |player, _| match player.is_seated() {
-                true => Ok(()),
-                false => Err(Failure::Other("no seat came in time".into())),
-            });
+            if self.players[index].take_if(|player| !player.is_seated()).is_some() {
+                self.add_failure(Failure::Other("no seat came in time".into()));
+            }
         }
     }
 
     /// Has everyone leave, and waits until the server has hung up on them or `deadline` comes.
     pub fn disperse(mut self, deadline: Time) -> io::Result<()> {
         for index in 0..self.players.len() {
-            self.visit(index, Player::leave);
+            self.visit(index, |player, message| player.leave(clock::now(), message));
         }
         while self.present().next().is_some() && clock::now() < deadline {
             self.receive()?;
+        }
+        Ok(())
+    }
+
+    fn register(&self, index: usize, stream: TcpStream) -> io::Result<mio::net::TcpStream> {
+        let mut stream = mio::net::TcpStream::from_std(stream);
+        self.poll.registry().register(&mut stream, Token(index), Interest::READABLE)?;
+        Ok(stream)
+    }
+
+    fn hand_out_sockets(&mut self) -> io::Result<()> {
+        while let Some((index, answer)) = self.dialler.poll_answer() {
+            let stream = answer.ok().map(|stream| self.register(index, stream)).transpose()?;
+            self.visit(index, |player, message| {
+                player.handle_answer(clock::now(), stream);
+                player.act(clock::now(), message);
+            });
         }
         Ok(())
     }
@@ -105,8 +131,8 @@ impl Crowd {
         self.polled_at = now;
         for index in ready {
             self.visit(index, |player, message| {
-                player.receive(now)?;
-                player.act(clock::now(), message)
+                player.receive(now);
+                player.act(clock::now(), message);
             });
         }
         Ok(())
@@ -120,24 +146,24 @@ impl Crowd {
             self.agenda.pop();
             self.visit(index, |player, message| {
                 // An entry that an earlier one replaced is skipped.
-                match player.wake_at.take_if(|wake_at| *wake_at == due_at) {
-                    Some(_) => player.act(clock::now(), message),
-                    None => Ok(()),
+                if player.wake_at.take_if(|wake_at| *wake_at == due_at).is_some() {
+                    player.act(clock::now(), message);
                 }
             });
         }
     }
 
-    /// Acts on a player, then notes their failure or when they are next due.
-    fn visit(
-        &mut self,
-        index: usize,
-        act: impl FnOnce(&mut Player, &mut Vec<u8>) -> Result<(), Failure>,
-    ) {
+    /// Acts on a player, then notes their failure, or whether they need a socket and when they are next due.
+    fn visit(&mut self, index: usize, act: impl FnOnce(&mut Player, &mut Vec<u8>)) {
         let Some(player) = &mut self.players[index] else { return };
-        if let Err(failure) = act(player, &mut self.message) {
+        act(player, &mut self.message);
+        let now = clock::now();
+        if let Err(failure) = player.check(now, self.patience) {
             self.players[index] = None;
             return self.add_failure(failure);
+        }
+        if player.poll_dial(now) {
+            self.dialler.dial(index);
         }
         let due_at = player.due_at();
         if player.wake_at.is_none_or(|wake_at| due_at < wake_at) {

@@ -1,15 +1,13 @@
 //! `tickroom load`: joins a served game with many players, lets them play, and reports.
 
 mod crowd;
+mod dialler;
 mod hands;
 mod player;
 mod target;
 mod window;
 
-use std::net::TcpStream;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
@@ -20,14 +18,13 @@ use tickroom_room::wire::Hello;
 use tickroom_server::clock;
 
 use self::crowd::Crowd;
+use self::dialler::Dialler;
 use self::hands::Hands;
 use self::player::Failure;
 use self::target::Target;
 use self::window::Window;
 use crate::output::{say, say_json};
 
-/// Handshakes block, so over a long round trip it takes several at once to connect a crowd.
-const CONNECTING_THREADS: u32 = 8;
 const JOIN_POLL_GAP: Duration = Duration::from_millis(5);
 const SEATING_TIMEOUT: Duration = Duration::from_secs(15);
 const LEAVING_TIMEOUT: Duration = Duration::from_secs(2);
@@ -49,6 +46,10 @@ pub struct Options {
     /// How long to play between the last join and the start of measuring
     #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
     warmup: Duration,
+
+    /// How long a player who has lost the connection goes on reconnecting
+    #[arg(long, value_name = "S", default_value = "15", value_parser = parse_seconds)]
+    patience: Duration,
 
     /// Join this room, and not the fullest ones with space
     #[arg(long, value_name = "NAME")]
@@ -75,7 +76,7 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 pub fn run(options: &Options) -> Result<()> {
     let target = Arc::new(Target::fetch(&options.url)?);
-    let mut crowd = Crowd::new().into_diagnostic()?;
+    let mut crowd = Crowd::new(Dialler::new(&target), options.patience).into_diagnostic()?;
     join(&mut crowd, &target, options)?;
     if crowd.present().next().is_some() {
         play(&mut crowd, options)?;
@@ -86,12 +87,13 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn join(crowd: &mut Crowd, target: &Arc<Target>, options: &Options) -> Result<()> {
-    let connections = connect(target, options.players);
+    let dialler = Dialler::new(target);
+    (0..options.players as usize).for_each(|player| dialler.dial(player));
     let mut seeds = fastrand::Rng::with_seed(options.seed);
     let mut connecting = options.players;
     let mut deadline = clock::now();
     loop {
-        for connection in connections.try_iter() {
+        while let Some((_, connection)) = dialler.poll_answer() {
             connecting -= 1;
             let now = clock::now();
             deadline = clock::after(now, SEATING_TIMEOUT);
@@ -103,7 +105,7 @@ fn join(crowd: &mut Crowd, target: &Arc<Target>, options: &Options) -> Result<()
                     let hands = Hands::new(&schema.input, seeds.u64(..), options.analogue, now);
                     crowd.add(stream, replica, hands).into_diagnostic()?;
                 }
-                Err(failure) => crowd.add_failure(failure),
+                Err(error) => crowd.add_failure(Failure::Other(format!("cannot connect: {error}"))),
             }
         }
         crowd.run_until(clock::after(clock::now(), JOIN_POLL_GAP)).into_diagnostic()?;
@@ -115,22 +117,6 @@ fn join(crowd: &mut Crowd, target: &Arc<Target>, options: &Options) -> Result<()
             return Ok(());
         }
     }
-}
-
-/// Yields one result for each player.
-fn connect(target: &Arc<Target>, players: u32) -> Receiver<Result<TcpStream, Failure>> {
-    // With no slack, no socket waits so long for its hello that the server gives up on it.
-    let (sender, connections) = mpsc::sync_channel(CONNECTING_THREADS as usize);
-    for first in 0..CONNECTING_THREADS.min(players) {
-        let (target, sender) = (Arc::clone(target), sender.clone());
-        thread::spawn(move || {
-            (first..players).step_by(CONNECTING_THREADS as usize).try_for_each(|_| {
-                let failed = |error| Failure::Other(format!("cannot connect: {error}"));
-                sender.send(target.connect().map_err(failed))
-            })
-        });
-    }
-    connections
 }
 
 fn hello(target: &Target, options: &Options) -> Result<Hello> {
@@ -165,7 +151,13 @@ fn play(crowd: &mut Crowd, options: &Options) -> Result<()> {
         window.sample(crowd);
     }
     let report = window.close(crowd);
-    if options.json { say_json(&report) } else { say(report) }
+    if options.json { say_json(&report) } else { say(report) }?;
+
+    // Whoever is reconnecting has yet to succeed or fail, and needs a socket to give up the seat.
+    while crowd.seated() < crowd.present().count() {
+        crowd.run_until(clock::after(clock::now(), JOIN_POLL_GAP)).into_diagnostic()?;
+    }
+    Ok(())
 }
 
 fn verdict(crowd: &Crowd, players: u32) -> Result<()> {

@@ -1,10 +1,12 @@
 //! One simulated player: a real replica, a real socket, and hands on the controls.
 
 use std::io::ErrorKind;
+use std::time::Duration;
 
 use mio::net::TcpStream;
 use tickroom_engine::DVec3;
 use tickroom_room::{Refusal, Replica, Status, Time};
+use tickroom_server::clock;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Bytes, Error, Message, WebSocket};
 
@@ -15,12 +17,20 @@ const READ_BUFFER_BYTES: usize = 4096;
 
 pub struct Player {
     pub replica: Replica,
-    /// Messages sent, which once it is seated are all input frames.
-    pub frames_sent: u64,
+    pub inputs_sent: u64,
+    /// How often it has lost its connection and come back.
+    pub reconnects: u64,
     /// When the agenda next wakes this player.
     pub wake_at: Option<Time>,
-    socket: WebSocket<TcpStream>,
+    line: Line,
+    lost_at: Option<Time>,
     hands: Hands,
+}
+
+enum Line {
+    Open(Box<WebSocket<TcpStream>>),
+    Dialling,
+    Down,
 }
 
 /// Why a player is out of the game.
@@ -33,9 +43,8 @@ pub enum Failure {
 
 impl Player {
     pub fn new(stream: TcpStream, replica: Replica, hands: Hands) -> Player {
-        let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES);
-        let socket = WebSocket::from_raw_socket(stream, Role::Client, Some(config));
-        Player { replica, frames_sent: 0, wake_at: None, socket, hands }
+        let line = Line::open(stream);
+        Player { replica, inputs_sent: 0, reconnects: 0, wake_at: None, line, lost_at: None, hands }
     }
 
     pub fn is_seated(&self) -> bool {
@@ -50,64 +59,106 @@ impl Player {
         self.replica.next_update_at().min(self.hands.turn_at())
     }
 
-    pub fn receive(&mut self, now: Time) -> Result<(), Failure> {
-        loop {
-            match self.socket.read() {
-                Ok(Message::Binary(message)) => {
-                    self.replica.handle_message(now, &message);
-                    self.check_status()?;
-                }
-                Ok(Message::Close(_)) => return Err(Failure::Other("the server hung up".into())),
+    pub fn receive(&mut self, now: Time) {
+        while let Line::Open(socket) = &mut self.line {
+            match socket.read() {
+                Ok(Message::Binary(message)) => self.replica.handle_message(now, &message),
+                Err(error) if is_blocked(&error) => return,
+                Ok(Message::Close(_)) | Err(_) => self.hang_up(now),
                 Ok(_) => {}
-                Err(error) => return unless_blocked(error),
             }
         }
     }
 
-    pub fn act(&mut self, now: Time, message: &mut Vec<u8>) -> Result<(), Failure> {
+    pub fn act(&mut self, now: Time, message: &mut Vec<u8>) {
         self.hands.advance(now);
         self.replica.update(now, &mut ());
-        let sent_before = self.frames_sent;
-        self.transmit(message)?;
-        if self.frames_sent > sent_before {
+        let sent = self.transmit(now, message);
+        if sent > 0 && self.is_seated() {
+            self.inputs_sent += sent;
             self.hands.frame_sent();
         }
         self.replica.set_input(now, self.hands.values());
-        Ok(())
     }
 
     /// Gives up the seat, so that the next run does not find it held.
-    pub fn leave(&mut self, message: &mut Vec<u8>) -> Result<(), Failure> {
+    pub fn leave(&mut self, now: Time, message: &mut Vec<u8>) {
         self.replica.leave();
-        self.transmit(message)
+        self.transmit(now, message);
     }
 
-    fn transmit(&mut self, message: &mut Vec<u8>) -> Result<(), Failure> {
+    /// True when the player is to be given a new socket, by [`Player::handle_answer`].
+    pub fn poll_dial(&mut self, now: Time) -> bool {
+        let dials = self.replica.poll_reconnect(now) && !matches!(self.line, Line::Dialling);
+        if dials {
+            self.line = Line::Dialling;
+        }
+        dials
+    }
+
+    pub fn handle_answer(&mut self, now: Time, stream: Option<TcpStream>) {
+        let Some(stream) = stream else { return self.hang_up(now) };
+        self.line = Line::open(stream);
+        self.replica.handle_connect(now);
+    }
+
+    /// Follows the replica's status. A browser would try for ever; this gives up after `patience`.
+    pub fn check(&mut self, now: Time, patience: Duration) -> Result<(), Failure> {
+        match self.replica.status() {
+            Status::Closed(Some(Refusal::BadMessage)) => Err(Failure::Undecodable),
+            Status::Closed(Some(refusal)) => Err(Failure::Other(describe(refusal))),
+            Status::Closed(None) if matches!(self.line, Line::Open(_)) => Ok(()),
+            Status::Closed(None) => Err(Failure::Other("left".into())),
+            Status::Reconnecting(reason) => {
+                if clock::between(*self.lost_at.get_or_insert(now), now) < patience {
+                    return Ok(());
+                }
+                Err(Failure::Other(format!("gave up reconnecting after {}", describe(reason))))
+            }
+            Status::Connecting | Status::Playing | Status::Watching => {
+                self.reconnects += u64::from(self.lost_at.take().is_some());
+                Ok(())
+            }
+        }
+    }
+
+    /// Returns how many messages it sent.
+    fn transmit(&mut self, now: Time, message: &mut Vec<u8>) -> u64 {
+        let Line::Open(socket) = &mut self.line else { return 0 };
+        let is_fatal = |result: Result<(), Error>| result.is_err_and(|error| !is_blocked(&error));
+        let (mut sent, mut broken) = (0, false);
         message.clear();
         while self.replica.poll_transmit(message) {
-            self.frames_sent += 1;
-            let frame = Message::Binary(Bytes::copy_from_slice(message));
-            self.socket.write(frame).or_else(unless_blocked)?;
+            sent += 1;
+            broken |= is_fatal(socket.write(Message::Binary(Bytes::copy_from_slice(message))));
             message.clear();
         }
-        self.socket.flush().or_else(unless_blocked)
+        if broken || is_fatal(socket.flush()) {
+            // A refusal may be waiting, and it says more than a failed write.
+            self.receive(now);
+            self.hang_up(now);
+        }
+        sent
     }
 
-    fn check_status(&self) -> Result<(), Failure> {
-        match self.replica.status() {
-            Status::Closed(Some(Refusal::Received { code, message })) => {
-                let (code, message) = (code.escape_debug(), message.escape_debug());
-                Err(Failure::Other(format!("{code}: {message}")))
-            }
-            Status::Closed(Some(_)) => Err(Failure::Undecodable),
-            _ => Ok(()),
-        }
+    fn hang_up(&mut self, now: Time) {
+        self.line = Line::Down;
+        self.replica.handle_disconnect(now);
     }
 }
 
-fn unless_blocked(error: Error) -> Result<(), Failure> {
-    match error {
-        Error::Io(error) if error.kind() == ErrorKind::WouldBlock => Ok(()),
-        error => Err(Failure::Other(format!("the connection broke: {error}"))),
+impl Line {
+    fn open(stream: TcpStream) -> Line {
+        let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES);
+        Line::Open(Box::new(WebSocket::from_raw_socket(stream, Role::Client, Some(config))))
     }
+}
+
+/// The text may be the server's, and is bound for a terminal.
+fn describe(refusal: &Refusal) -> String {
+    format!("{}: {}", refusal.code().escape_debug(), refusal.to_string().escape_debug())
+}
+
+fn is_blocked(error: &Error) -> bool {
+    matches!(error, Error::Io(error) if error.kind() == ErrorKind::WouldBlock)
 }

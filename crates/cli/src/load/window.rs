@@ -16,8 +16,11 @@ use super::player::{Failure, Player};
 pub struct Report {
     event: &'static str,
     seconds: f64,
-    /// Players who were still seated at the end. The traffic is theirs alone.
+    /// Players who were seated at the end. The traffic is theirs, and that of those reconnecting.
     players: usize,
+    reconnecting: usize,
+    /// Times that one of them lost the connection and came back.
+    reconnects: u64,
     failed: usize,
     decode_errors: usize,
     rooms: usize,
@@ -45,6 +48,7 @@ struct Counts {
     snapshots: u64,
     bytes: u64,
     inputs: u64,
+    reconnects: u64,
 }
 
 /// Where something was first seen, and whether it has been seen elsewhere since.
@@ -88,7 +92,9 @@ impl Window {
 
     pub fn sample(&mut self, crowd: &Crowd) {
         for (index, player) in crowd.players.iter().enumerate() {
-            let Some(player) = player else { continue };
+            let Some(player) = player.as_ref().filter(|player| player.is_seated()) else {
+                continue;
+            };
             let stats = player.replica.stats();
             self.round_trips_ms.push(stats.round_trip.as_ms());
             self.leads_ms.push(stats.lead.as_ms());
@@ -118,18 +124,21 @@ impl Window {
             total.snapshots += after.snapshots - before.snapshots;
             total.bytes += after.bytes - before.bytes;
             total.inputs += after.inputs - before.inputs;
+            total.reconnects += after.reconnects - before.reconnects;
         }
-        let players = crowd.present().count();
+        let (players, present) = (crowd.seated(), crowd.present().count());
         Report {
             event: "done",
             seconds,
             players,
+            reconnecting: present - players,
+            reconnects: total.reconnects,
             failed: crowd.failed(),
             decode_errors: crowd.failures.get(&Failure::Undecodable).copied().unwrap_or(0),
             rooms: self.witnesses.len(),
             snapshots: total.snapshots,
             bytes: total.bytes,
-            bytes_per_player_per_s: total.bytes as f64 / players.max(1) as f64 / seconds,
+            bytes_per_player_per_s: total.bytes as f64 / present.max(1) as f64 / seconds,
             inputs: total.inputs,
             round_trip_ms: Spread::of(self.round_trips_ms),
             lead_ms: Spread::of(self.leads_ms),
@@ -151,7 +160,12 @@ fn count_moved<K>(tracks: &HashMap<K, Track>) -> usize {
 impl Counts {
     fn of(player: &Player) -> Counts {
         let stats = player.replica.stats();
-        Counts { snapshots: stats.snapshots, bytes: stats.bytes_in, inputs: player.frames_sent }
+        Counts {
+            snapshots: stats.snapshots,
+            bytes: stats.bytes_in,
+            inputs: player.inputs_sent,
+            reconnects: player.reconnects,
+        }
     }
 }
 
@@ -174,6 +188,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "measured       {:.1} s", self.seconds)?;
         writeln!(f, "players        {} seated, {} failed", self.players, self.failed)?;
+        writeln!(f, "reconnects     {}, and {} under way", self.reconnects, self.reconnecting)?;
         writeln!(f, "rooms          {}", self.rooms)?;
         writeln!(f, "snapshots      {}", self.snapshots)?;
         writeln!(f, "payload        {:.0} bytes a player a second", self.bytes_per_player_per_s)?;

@@ -21,8 +21,8 @@ fn players_are_seated_move_and_give_their_seats_back() {
     let stick = load(&scratch, url.trim_end_matches("dots/"), &["--analogue"]);
     for report in [&keys, &stick] {
         assert_eq!(report["event"], "done");
-        let counts = ["players", "rooms", "moved", "entities_moved", "decode_errors"];
-        assert_eq!(counts.map(|name| report[name].as_u64().unwrap()), [10, 3, 10, 10, 0]);
+        let counts = ["players", "rooms", "moved", "entities_moved", "decode_errors", "reconnects"];
+        assert_eq!(counts.map(|name| report[name].as_u64().unwrap()), [10, 3, 10, 10, 0, 0]);
     }
 
     let per_snapshot =
@@ -49,13 +49,15 @@ fn players_who_fail_make_it_fail_with_their_reason() {
 }
 
 #[test]
-fn a_server_that_dies_makes_it_fail_at_once() {
+fn a_server_that_stays_dead_makes_it_fail_once_its_patience_is_over() {
     let scratch = Scratch::with_games(&["dots"]);
     let (server, url) = scratch.host("serve", "dots");
-    let mut load = scratch.start(&["load", &url, "--players", "2", "--seconds", "600", "--json"]);
+    let args = ["load", &url, "--players", "2", "--seconds", "600", "--patience", "1", "--json"];
+    let mut load = scratch.start(&args);
     load.stdout.next_with("measuring");
 
     drop(server);
     load.stderr.next_with("2 of 2 players failed");
+    load.stderr.next_with("2: gave up reconnecting after connection-lost");
     assert!(!load.child.wait().unwrap().success());
 }

@@ -4,5 +4,6 @@ mod build;
 mod dev;
 mod load;
 mod new;
+mod peers;
 mod serve;
 mod support;

@@ -94,10 +94,7 @@ impl Scratch {
     }
 
     pub fn start(&self, args: &[&str]) -> Running {
-        let mut command = self.command(args);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let stdout = Lines::of(child.stdout.take().unwrap());
-        Running { stdout, stderr: Lines::of(child.stderr.take().unwrap()), child }
+        Running::start(&mut self.command(args))
     }
 
     /// Starts `serve` or `dev` on a free port, and returns the first address that it prints.
@@ -131,6 +128,14 @@ pub struct Running {
     pub child: Child,
     pub stdout: Lines,
     pub stderr: Lines,
+}
+
+impl Running {
+    pub fn start(command: &mut Command) -> Running {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let stdout = Lines::of(child.stdout.take().unwrap());
+        Running { stdout, stderr: Lines::of(child.stderr.take().unwrap()), child }
+    }
 }
 
 impl Drop for Running {
