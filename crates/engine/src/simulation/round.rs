@@ -55,6 +55,13 @@ impl Simulation {
         if round == self.world.room_word(room::NUMBER)
             && self.world.room_word(room::STORAGE) != storage::FINAL
         {
+            // Views show no pending results, so a wait that ate the break would hide them for good.
+            if self.world.room_word(room::STORAGE) == storage::PENDING
+                && let Some(ticks) = self.schema.rounds.break_ticks
+                && self.phase_ends_by(self.world.tick.after(ticks / 2))
+            {
+                self.enter(phase::OVER, Some(ticks));
+            }
             let state = if stored { storage::FINAL } else { storage::UNSAVED };
             self.world.set_word(EntityId::ROOM, room::STORAGE, state);
         }

@@ -85,7 +85,9 @@ fn results_are_pending_until_stored_and_the_next_round_waits_for_that() {
     sim.run_ms(4000);
     assert_eq!(shown(&sim), (1, "pending"));
     sim.host.handle_stored(1);
-    sim.run_ms(50);
+    sim.run_ms(2900);
+    assert_eq!(shown(&sim), (1, "final"), "late results still get their break");
+    sim.run_ms(200);
     assert_eq!((shown(&sim), sim.unstored.len()), ((2, "final"), 1));
 }
 
@@ -106,11 +108,11 @@ fn after_five_seconds_results_are_unsaved_and_a_late_answer_still_counts() {
 fn play_goes_on_without_a_disk_and_one_rounds_answer_confirms_no_other() {
     let build = rounds(1);
     let mut sim = pending(&build);
-    sim.run_ms(6500);
+    sim.run_ms(7500);
     sim.host.handle_stored(1);
     sim.run_ms(50);
     assert_eq!((shown(&sim), sim.unstored.len()), ((2, "pending"), 2));
-    sim.run_ms(5000);
+    sim.run_ms(6000);
     assert_eq!(shown(&sim).0, 3);
 }
 
