@@ -17,7 +17,7 @@ use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
 use crate::page::{Page, Secrets};
 use crate::source::SourceFile;
 use crate::sources::Sources;
-use crate::vm::{Compiled, Image, Interpreter, Vm};
+use crate::vm::{Compiled, Image, Interpreter, Shared, Vm};
 use crate::{check, declaration_site};
 
 const GAME: &str = "game.ts";
@@ -113,6 +113,12 @@ impl Build {
     /// have at least Rust's default 2 MiB of stack.
     pub fn runner(&self) -> Box<dyn Runner> {
         Box::new(Interpreter::new(Arc::clone(&self.image)))
+    }
+
+    /// A runner that shares its VM with the others of this build on this thread. Rules keep nothing
+    /// in a VM, so a room cannot tell.
+    pub fn shared_runner(&self) -> Box<dyn Runner> {
+        Box::new(Shared::new(&self.image))
     }
 
     pub fn hash_hex(&self) -> String {

@@ -25,7 +25,7 @@ pub struct Release {
 
 impl Release {
     pub fn new(build: Build) -> Release {
-        Release::with_runner(build, Build::runner)
+        Release::with_runner(build, Build::shared_runner)
     }
 
     /// A release whose rooms each run their handlers on what `make_runner` returns.

@@ -3,6 +3,7 @@
 import { defineKinds, handleOf } from './entities';
 import type { Handle } from './entities';
 import { former } from './former';
+import { harden } from './harden';
 import { keepLayout } from './layouts';
 import { call, checked, connect, link, op, push, stream } from './link';
 import { forgetPlaces, hasPlaces } from './live/place';
@@ -16,6 +17,7 @@ export interface Program {
   /** JSON of the declarations, and of each handler's key path. */
   describe(): string;
   start(shapes: Shapes): void;
+  harden(): void;
   /** Returns the units used, or `-1 - units` after reporting what the handler threw. */
   run(handler: number, subject: number, tick: number, units: number): number;
 }
@@ -53,6 +55,7 @@ export function boot(
       const world = makeWorld(shapes);
       table = listed.map((entry) => caller(entry, shapes, world));
     },
+    harden,
     run(handler, subject, tick, units) {
       begin(units);
       setTick(tick);

@@ -5,6 +5,8 @@ mod link;
 mod quickjs;
 mod thrown;
 
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use tickroom_engine::{Context, Invocation, Outcome, Runner};
@@ -52,5 +54,37 @@ impl Runner for Interpreter {
             self.vm = None;
         }
         Outcome { units, broke, thrown: thrown.map(|thrown| thrown.to_string()) }
+    }
+}
+
+thread_local! {
+    /// This thread's shared interpreters. Each goes with the last room that uses it.
+    static SHARED: RefCell<Vec<Weak<RefCell<Interpreter>>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// One interpreter for all of a thread's rooms of one build.
+///
+/// A VM is some hundreds of kilobytes that a tick reads all over. With one for each room, most of
+/// an interpreted tick went on cache misses.
+pub(crate) struct Shared(Rc<RefCell<Interpreter>>);
+
+impl Shared {
+    pub fn new(image: &Arc<Image>) -> Self {
+        SHARED.with_borrow_mut(|shared| {
+            shared.retain(|interpreter| interpreter.strong_count() > 0);
+            let mut living = shared.iter().filter_map(Weak::upgrade);
+            let found = living.find(|interpreter| Arc::ptr_eq(&interpreter.borrow().image, image));
+            Self(found.unwrap_or_else(|| {
+                let made = Rc::new(RefCell::new(Interpreter::new(Arc::clone(image))));
+                shared.push(Rc::downgrade(&made));
+                made
+            }))
+        })
+    }
+}
+
+impl Runner for Shared {
+    fn run(&mut self, invocation: Invocation, context: &mut Context<'_>) -> Outcome {
+        self.0.borrow_mut().run(invocation, context)
     }
 }

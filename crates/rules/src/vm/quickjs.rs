@@ -115,7 +115,8 @@ impl Vm {
 
     pub fn start(&self, shapes: &str) -> Result<(), Thrown> {
         self.with_program(|ctx, program| {
-            program.get::<_, Function>("start")?.call((ctx.json_parse(shapes)?,))
+            program.get::<_, Function>("start")?.call::<_, ()>((ctx.json_parse(shapes)?,))?;
+            program.get::<_, Function>("harden")?.call(())
         })
     }
 

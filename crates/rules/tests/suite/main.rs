@@ -8,6 +8,7 @@ mod errors;
 mod lowering;
 mod metering;
 mod page;
+mod sharing;
 
 use tickroom_engine::Simulation;
 use tickroom_rules::Build;
