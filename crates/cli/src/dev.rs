@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -10,11 +11,11 @@ use clap::Args;
 use miette::{IntoDiagnostic, Report, Result, WrapErr};
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tickroom_rules::Build;
-use tickroom_server::{Config, Game, Release, Server};
+use tickroom_server::{Changed, Config, Game, Release, Server, StartError, StoreError, Switch};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
-use crate::{stop, types};
+use crate::{data, stop, types};
 
 /// An editor's save can be several steps, with the file empty or missing in between.
 const SETTLE: Duration = Duration::from_millis(40);
@@ -52,7 +53,7 @@ pub fn run(options: Options) -> Result<()> {
         .wrap_err(format!("cannot watch {} for changes", dir.display()))?;
     stop::on_signal(move || signals.send(Signal::Stop).unwrap_or_default())?;
 
-    let mut server = bind(options.network)?;
+    let mut server = bind(&dir, options.network)?;
     let game = server.add_game(&name);
     let mut builder = Builder { dir: &dir, game: &game, error: None };
     builder.build();
@@ -64,27 +65,39 @@ pub fn run(options: Options) -> Result<()> {
     while let Signal::Changed = next_signal(&received) {
         builder.build();
     }
-    server.stop();
-    Ok(())
+    hosting::stop(server)
 }
 
-fn bind(Network { listen, allowed_origins }: Network) -> Result<Server> {
+/// Takes the first free data folder, and without `--listen` the first free port.
+fn bind(dir: &Path, Network { listen, allowed_origins }: Network) -> Result<Server> {
     let config = Config { dev: true, allowed_origins, ..Config::default() };
     let mut address = listen.unwrap_or(DEFAULT_ADDRESS);
     let last_port = address.port() + if listen.is_some() { 0 } else { PORTS_TO_TRY };
+    let mut folders_in_use = 0;
     loop {
-        match Server::bind(address, config.clone()) {
-            Err(error) if error.kind() == ErrorKind::AddrInUse && address.port() < last_port => {
+        let data = Some(data::dev_folder(dir, folders_in_use));
+        match Server::bind(address, Config { data, ..config.clone() }) {
+            Err(StartError::Store(StoreError::InUse { .. })) => folders_in_use += 1,
+            Err(StartError::Listen(error))
+                if error.kind() == ErrorKind::AddrInUse && address.port() < last_port =>
+            {
                 address = SocketAddr::new(address.ip(), address.port() + 1);
             }
-            result => return result.map_err(|error| hosting::cannot_listen(address, &error)),
+            Err(error @ StartError::Store(_)) => {
+                let folder = data::dev_folder(dir, folders_in_use);
+                miette::bail!(
+                    help = format!("delete {} to start afresh", folder.display()),
+                    "{error}"
+                );
+            }
+            result => return result.map_err(|error| hosting::cannot_start(address, error)),
         }
     }
 }
 
 struct Builder<'a> {
     dir: &'a Path,
-    game: &'a Game,
+    game: &'a Arc<Game>,
     /// The last build's error. Only news is printed, or a log kept in the game's folder would
     /// trigger builds for ever.
     error: Option<String>,
@@ -95,7 +108,10 @@ impl Builder<'_> {
         let started = Instant::now();
         match Build::load(self.dir) {
             Ok(build) => {
-                let changed = self.game.publish(Release::new(build));
+                let changed = match self.game.switch_blocking(Release::new(build), Switch::Deploy) {
+                    Ok(switched) => switched.changed != Changed::Nothing,
+                    Err(error) => return self.game.show_build_error(error.to_string()),
+                };
                 if self.error.take().is_some() || changed {
                     tracing::info!("built in {} ms", started.elapsed().as_millis());
                 }

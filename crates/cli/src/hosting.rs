@@ -1,4 +1,5 @@
-//! What `dev` and `serve` share: their network options, binding, and a game's name and address.
+//! What `dev` and `serve` share: their network options, starting and stopping, and a game's
+//! name and address.
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use miette::{Report, Result, miette};
-use tickroom_server::{AllowedOrigin, Game, Server};
+use tickroom_server::{AllowedOrigin, Game, Server, StartError, StoreError};
 
 pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7420);
 
@@ -31,7 +32,33 @@ fn parse_address(text: &str) -> Result<SocketAddr, String> {
     found.ok_or_else(|| "give a port such as 7420, or an address such as 0.0.0.0:7420".into())
 }
 
-pub fn cannot_listen(address: SocketAddr, error: &io::Error) -> Report {
+pub fn cannot_start(address: SocketAddr, error: StartError) -> Report {
+    let help = match &error {
+        StartError::Listen(error) => return cannot_listen(address, error),
+        StartError::Threads(_) => "ask for fewer with --workers",
+        StartError::Store(StoreError::InUse { .. }) => {
+            "stop that server, or give this one a folder of its own with --data"
+        }
+        StartError::Store(StoreError::OtherVersion) => {
+            "nothing in it was changed; run the version that made it, or pick another with --data"
+        }
+        StartError::Store(_) => {
+            "see that the data folder can be written and its disk has space, or pick another with \
+             --data"
+        }
+    };
+    miette!(help = help, "{error}")
+}
+
+/// Saves every room and stops.
+pub fn stop(server: Server) -> Result<()> {
+    server.stop().map_err(|error| {
+        let help = "rooms will come back from their last saves that did reach the disk";
+        miette!(help = help, "the last saves could not be stored: {error}")
+    })
+}
+
+fn cannot_listen(address: SocketAddr, error: &io::Error) -> Report {
     let help = match error.kind() {
         ErrorKind::AddrInUse => {
             "stop the program that has this port, or pick another with --listen"

@@ -1,6 +1,7 @@
 //! The `tickroom` command. What a script may want goes to stdout; logs and errors go to stderr.
 
 mod build;
+mod data;
 mod dev;
 mod hosting;
 mod limits;

@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use clap::Args;
 use miette::{IntoDiagnostic, Result, WrapErr, ensure};
 use tickroom_rules::Build;
-use tickroom_server::{Config, Release, Server};
+use tickroom_server::{Config, Release, Server, Switch};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
@@ -26,16 +26,20 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     workers: Option<NonZeroUsize>,
 
-    // Last, because its heading in the help runs on to any option after it.
+    // Last, because their headings in the help run on to any option after them.
+    #[command(flatten)]
+    storage: crate::data::Options,
+
     #[command(flatten)]
     limits: crate::limits::Options,
 }
 
 pub fn run(options: Options) -> Result<()> {
     let mut releases = Vec::new();
-    for dir in game_folders(&options.dir)? {
-        let build = Build::load(&dir).wrap_err(format!("{} does not build", dir.display()))?;
-        releases.push((hosting::game_name(&dir)?, Release::new(build)));
+    let folders = game_folders(&options.dir)?;
+    for dir in &folders {
+        let build = Build::load(dir).wrap_err(format!("{} does not build", dir.display()))?;
+        releases.push((hosting::game_name(dir)?, Release::new(build)));
     }
 
     let (stopping, stopped) = mpsc::channel();
@@ -44,21 +48,21 @@ pub fn run(options: Options) -> Result<()> {
     let mut config =
         Config { allowed_origins: options.network.allowed_origins, ..Config::default() };
     options.limits.apply_to(&mut config);
+    options.storage.apply_to(&mut config, &options.dir, &folders)?;
     config.workers = options.workers.unwrap_or(config.workers);
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
     let mut server =
-        Server::bind(address, config).map_err(|error| hosting::cannot_listen(address, &error))?;
+        Server::bind(address, config).map_err(|error| hosting::cannot_start(address, error))?;
     for (name, release) in releases {
         let game = server.add_game(&name);
-        game.publish(release);
+        game.switch_blocking(release, Switch::Deploy).into_diagnostic()?;
         say(hosting::page_address(&server, &game, false))?;
     }
     server.start();
     tracing::info!("listening on {}", server.address());
 
     stopped.recv().into_diagnostic()?;
-    server.stop();
-    Ok(())
+    hosting::stop(server)
 }
 
 fn game_folders(dir: &Path) -> Result<Vec<PathBuf>> {

@@ -1,6 +1,7 @@
 //! What the owner of a server can set.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::thread;
 use std::time::Duration;
@@ -17,8 +18,22 @@ pub struct Config {
     pub allowed_origins: Vec<AllowedOrigin>,
     /// Threads that run rooms.
     pub workers: NonZeroUsize,
-    /// Open rooms in one game.
+    /// The data folder. Without one, all that is stored goes when the server does.
+    pub data: Option<PathBuf>,
+    /// Rooms that are awake, in one game.
     pub max_rooms: usize,
+    /// Named and persistent rooms in one game, awake or asleep.
+    pub max_kept_rooms: usize,
+    /// The saves of one game's rooms. No new room opens beyond half of this.
+    pub max_saved_bytes: u64,
+    /// The results of one game's rounds. The oldest make way.
+    pub max_result_bytes: u64,
+    /// How long a named room keeps its save and its seats once it has paused.
+    pub keep_named: Duration,
+    /// How long a room stays shut after the second crash in its code.
+    pub crash_delay: Duration,
+    /// How long a room has to run for its crashes to be forgotten.
+    pub forgive_after: Duration,
     /// Watchers in one room.
     pub max_watchers: usize,
     /// What a peer may send, and how many may come.
@@ -35,7 +50,14 @@ impl Default for Config {
             dev: false,
             allowed_origins: Vec::new(),
             workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            data: None,
             max_rooms: 10_000,
+            max_kept_rooms: 50_000,
+            max_saved_bytes: 2 << 30,
+            max_result_bytes: 256 << 20,
+            keep_named: Duration::from_secs(24 * 60 * 60),
+            crash_delay: Duration::from_secs(10),
+            forgive_after: Duration::from_secs(60),
             max_watchers: 64,
             limits: Limits::default(),
             hello_timeout: Duration::from_secs(10),

@@ -1,22 +1,19 @@
-//! One game on a server: the build that it serves now, and the switch to the next.
+//! One game on a server: its rooms' lobby, and the build that it serves now.
 
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use tickroom_room::Refusal;
 use tokio::sync::watch;
+use tokio::task::JoinError;
 
+use crate::Release;
 use crate::http::Site;
 use crate::lobby::Lobby;
-use crate::worker::Workers;
-use crate::{Config, Release};
 
 const RESERVED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 pub struct Game {
-    name: Arc<str>,
-    config: Arc<Config>,
-    workers: Workers,
+    pub(crate) lobby: Arc<Lobby>,
     pub(crate) state: watch::Sender<State>,
 }
 
@@ -29,48 +26,53 @@ pub(crate) struct State {
 
 #[derive(Clone)]
 pub(crate) struct Live {
+    pub release: Arc<Release>,
     pub site: Arc<Site>,
     pub lobby: Arc<Lobby>,
 }
 
 impl Game {
-    pub(crate) fn new(name: &str, config: Arc<Config>, workers: Workers) -> Game {
-        Game { name: name.into(), config, workers, state: watch::Sender::default() }
+    pub(crate) fn new(lobby: Lobby) -> Game {
+        Game { lobby: Arc::new(lobby), state: watch::Sender::default() }
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        &self.lobby.game
     }
 
     /// The address of the game's page on its server: `/<game>/`.
     pub fn path(&self) -> String {
-        format!("/{}/", utf8_percent_encode(&self.name, RESERVED_IN_URLS))
+        format!("/{}/", utf8_percent_encode(self.name(), RESERVED_IN_URLS))
     }
 
-    /// Serves this build from now on. If it differs from the last, that one's rooms end with
-    /// `build-changed`, and this returns true.
-    pub fn publish(&self, release: Release) -> bool {
-        let hash = release.build.hash;
-        if self.live().is_some_and(|live| live.lobby.release.build.hash == hash) {
-            self.state.send_if_modified(|state| state.build_error.take().is_some());
-            return false;
-        }
-
-        let site = Arc::new(Site::new(release.files(self.config.dev)));
-        let lobby = Lobby::new(Arc::clone(&self.name), release, self.workers.clone(), &self.config);
-        let live = Some(Live { site, lobby: Arc::new(lobby) });
-        if let Some(replaced) = self.state.send_replace(State { live, build_error: None }).live {
-            replaced.lobby.close(Refusal::BuildChanged);
-        }
-        true
+    /// What is being served, once there has been a [`Game::switch`].
+    pub fn release(&self) -> Option<Arc<Release>> {
+        self.live().map(|live| live.release)
     }
 
-    /// Under `dev`, shows this text in the game's pages until the next [`Game::publish`].
+    /// Under `dev`, shows this text in the game's pages until a [`Game::switch`] succeeds.
     pub fn show_build_error(&self, text: String) {
         self.state.send_modify(|state| state.build_error = Some(text));
     }
 
     pub(crate) fn live(&self) -> Option<Live> {
         self.state.borrow().live.clone()
+    }
+
+    /// Hashing and compressing a site would hold up every request, so it has a thread.
+    pub(crate) async fn site_of(&self, release: &Arc<Release>) -> Result<Site, JoinError> {
+        let (release, dev) = (Arc::clone(release), self.lobby.services.config.dev);
+        tokio::task::spawn_blocking(move || Site::new(release.files(dev))).await
+    }
+
+    /// Takes down the errors that pages show, and serves the new build if there is one.
+    pub(crate) fn show(&self, new: Option<(Arc<Release>, Site)>) {
+        let Some((release, site)) = new else {
+            self.state.send_if_modified(|state| state.build_error.take().is_some());
+            return;
+        };
+        let live = Live { release, site: Arc::new(site), lobby: Arc::clone(&self.lobby) };
+        self.lobby.last_fault.send_replace(None);
+        self.state.send_replace(State { live: Some(live), build_error: None });
     }
 }

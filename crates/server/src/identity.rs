@@ -39,6 +39,11 @@ pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
     bytes
 }
 
+/// Never zero, and never the same twice in practice.
+pub(crate) fn random_instance() -> i64 {
+    i64::from_le_bytes(random_bytes()).saturating_abs().max(1)
+}
+
 /// A name that is hard to guess and easy to read out: it has no vowels and no look-alike characters.
 pub(crate) fn random_name() -> String {
     const ALPHABET: &[u8] = b"23456789bcdfghjkmnpqrstvwxz";

@@ -3,21 +3,23 @@
 //! A player's connection passes through three hands:
 //!
 //! 1. `http`, on a small tokio runtime, serves the page, upgrades the socket and reads the hello.
-//! 2. The build's `lobby` picks a room and reserves a place in it. This is the only lock, and it
-//!    is taken when someone comes or goes.
+//! 2. The game's `lobby` picks a room, wakes it if it sleeps, and reserves a place in it. Its lock
+//!    is taken when someone comes or goes and when a room is saved, never for a message.
 //! 3. The `worker` thread that owns the room takes the raw socket. It sleeps between ticks and no
 //!    message wakes it: at each tick it reads every socket once, steps the room and writes once.
 //!
+//! Workers hand saves and results to the `store`, and never wait for the disk.
+//!
 //! ```no_run
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! use tickroom_server::{Config, Release, Server};
+//! use tickroom_server::{Config, Release, Server, Switch};
 //!
 //! let build = tickroom_rules::Build::load("examples/coins".as_ref())?;
 //! let mut server = Server::bind("127.0.0.1:0".parse()?, Config::default())?;
-//! server.add_game("coins").publish(Release::new(build));
+//! server.add_game("coins").switch_blocking(Release::new(build), Switch::Deploy)?;
 //! server.start();
 //! println!("http://{}/coins/", server.address());
-//! server.stop();
+//! server.stop()?;
 //! # Ok(())
 //! # }
 //! ```
@@ -36,6 +38,8 @@ mod mutation;
 mod release;
 mod server;
 mod socket;
+mod store;
+mod switch;
 mod worker;
 
 pub use config::{AllowedOrigin, Config, InvalidOrigin};
@@ -43,4 +47,6 @@ pub use game::Game;
 pub use guard::Limits;
 pub use http::gzip;
 pub use release::{Manifest, Release};
-pub use server::Server;
+pub use server::{Server, StartError};
+pub use store::StoreError;
+pub use switch::{Changed, Switch, SwitchError, Switched};

@@ -1,4 +1,4 @@
-//! Starts and stops the listener, the HTTP runtime and the worker threads.
+//! Starts and stops the data folder, the listener, the HTTP runtime and the worker threads.
 
 use std::io;
 use std::net::SocketAddr;
@@ -7,50 +7,100 @@ use std::thread::JoinHandle;
 
 use tickroom_room::Refusal;
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Handle, Runtime};
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::lobby::Lobby;
 use crate::socket::Farewells;
-use crate::worker::Workers;
-use crate::{Config, Game, http};
+use crate::store::rooms::{self, Label};
+use crate::store::{DataFolder, Markers, Store};
+use crate::worker::{Order, Workers};
+use crate::{Config, Game, StoreError, clock, http};
 
 /// Deep enough for a crowd that connects at once.
 const ACCEPT_BACKLOG: u32 = 4096;
 
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("cannot listen: {0}")]
+    Listen(io::Error),
+    #[error("cannot start a thread: {0}")]
+    Threads(io::Error),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// What all the games of a server share.
+#[derive(Clone)]
+pub(crate) struct Services {
+    pub config: Arc<Config>,
+    pub workers: Workers,
+    pub store: Arc<Store>,
+    pub runtime: Handle,
+}
+
 /// A bound server. Dropping it does the same as [`Server::stop`].
 pub struct Server {
     address: SocketAddr,
-    config: Arc<Config>,
-    games: Vec<Arc<Game>>,
+    pub(crate) services: Services,
+    pub(crate) games: Vec<Arc<Game>>,
+    /// The stored rooms that no game has yet been given, with the sizes of their saves.
+    stored: Vec<(Label, u64)>,
+    /// The instances of the rooms in whose code the last run died.
+    blamed: Vec<i64>,
     listener: Option<TcpListener>,
     accepting: Option<AbortOnDropHandle<()>>,
-    workers: Workers,
+    /// Empty once the server has stopped.
     threads: Vec<JoinHandle<()>>,
     farewells: Farewells,
     runtime: Runtime,
+    markers: Markers,
+    // Last, so that the lock outlasts every use of the folder.
+    pub(crate) folder: DataFolder,
 }
 
 impl Server {
-    /// Takes the address. Connections wait until [`Server::start`].
-    pub fn bind(address: SocketAddr, config: Config) -> io::Result<Server> {
+    /// Takes the data folder and the address, and raises the epoch. Connections wait until
+    /// [`Server::start`].
+    pub fn bind(address: SocketAddr, config: Config) -> Result<Server, StartError> {
+        // First, so that the same command run twice names the first server, and not just its port.
+        let folder = DataFolder::take(config.data.as_deref())?;
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             .max_blocking_threads(2)
             .thread_name("http")
             .enable_all()
-            .build()?;
-        let listener = runtime.block_on(async { listen(address) })?;
-        let (workers, threads) = Workers::start(config.workers)?;
+            .build()
+            .map_err(StartError::Threads)?;
+        let listener = runtime.block_on(async { listen(address) }).map_err(StartError::Listen)?;
+        let address = listener.local_addr().map_err(StartError::Listen)?;
+        folder.sign(address)?;
+
+        let markers = Markers::open(folder.path(), config.workers.get())?;
+        let (store, blamed, stored) = runtime.block_on(async {
+            let store = Store::open(&folder.database(), config.max_result_bytes).await?;
+            let blamed = store.begin_run(&markers).await?;
+            let stored = rooms::list(store.reader()).await?;
+            Ok::<_, StoreError>((Arc::new(store), blamed, stored))
+        })?;
+        runtime.spawn(Arc::clone(&store).keep_writing());
+
+        let (workers, threads) =
+            Workers::start(config.workers, &markers).map_err(StartError::Threads)?;
+        let handle = runtime.handle().clone();
         Ok(Server {
-            address: listener.local_addr()?,
-            config: Arc::new(config),
+            address,
+            farewells: Farewells::new(handle.clone()),
+            services: Services { config: Arc::new(config), workers, store, runtime: handle },
             games: Vec::new(),
+            stored,
+            blamed,
             listener: Some(listener),
             accepting: None,
-            workers,
             threads,
-            farewells: Farewells::new(runtime.handle().clone()),
             runtime,
+            markers,
+            folder,
         })
     }
 
@@ -59,13 +109,18 @@ impl Server {
         self.address
     }
 
-    /// Adds a game at `/<name>/`.
+    /// Adds a game at `/<name>/`, with the rooms that are stored under that name. It has no build
+    /// until a [`Game::switch`].
     ///
     /// # Panics
     /// If the server has started.
     pub fn add_game(&mut self, name: &str) -> Arc<Game> {
         assert!(self.accepting.is_none(), "games are added before the server starts");
-        let game = Arc::new(Game::new(name, Arc::clone(&self.config), self.workers.clone()));
+        let lobby = Lobby::new(name.into(), self.services.clone());
+        for (label, bytes) in self.stored.extract_if(.., |(label, _)| &*label.game == name) {
+            lobby.list_stored(&label, bytes, self.blamed.contains(&label.instance));
+        }
+        let game = Arc::new(Game::new(lobby));
         self.games.push(Arc::clone(&game));
         game
     }
@@ -73,8 +128,13 @@ impl Server {
     /// Begins to answer, on the server's own threads.
     pub fn start(&mut self) {
         let Some(listener) = self.listener.take() else { return };
+        self.stored = Vec::new();
+        for game in &self.games {
+            game.lobby.directory.lock().grant_grace(clock::now());
+            self.runtime.spawn(Arc::clone(&game.lobby).keep_sweeping());
+        }
         let app = http::App {
-            config: Arc::clone(&self.config),
+            config: Arc::clone(&self.services.config),
             games: self.games.clone(),
             farewells: self.farewells.clone(),
         };
@@ -82,24 +142,43 @@ impl Server {
         self.accepting = Some(AbortOnDropHandle::new(task));
     }
 
-    /// Sends every player `server-closing`, and returns when the sockets have closed.
-    pub fn stop(self) {
-        drop(self);
+    /// Sends every player `server-closing`, and saves every room at the last tick that it ran.
+    /// It fails if those saves did not reach the disk.
+    pub fn stop(mut self) -> Result<(), StoreError> {
+        self.shut_down()
+    }
+
+    fn shut_down(&mut self) -> Result<(), StoreError> {
+        if self.threads.is_empty() {
+            return Ok(());
+        }
+        self.accepting = None;
+        let Services { workers, store, .. } = &self.services;
+        let saved = self.runtime.block_on(async {
+            for game in &self.games {
+                game.lobby.door.write().await.closed = true;
+                let (refusal, ended) = (Refusal::ServerClosing, Default::default());
+                workers.order(&game.lobby, Order::Shelve { refusal, ended }).await;
+            }
+            self.markers.end_run();
+            store.flush().await
+        });
+
+        workers.stop();
+        for thread in self.threads.drain(..) {
+            // The panic hook has already reported a thread that failed.
+            thread.join().ok();
+        }
+        self.runtime.block_on(async { tokio::join!(store.close(), self.farewells.finish()) });
+        Ok(saved?)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.accepting = None;
-        for live in self.games.iter().filter_map(|game| game.live()) {
-            live.lobby.close(Refusal::ServerClosing);
+        if let Err(error) = self.shut_down() {
+            tracing::error!("the last saves are lost: {error}");
         }
-        self.workers.stop();
-        for thread in self.threads.drain(..) {
-            // The panic hook has already reported a thread that failed.
-            thread.join().ok();
-        }
-        self.runtime.block_on(self.farewells.finish());
     }
 }
 

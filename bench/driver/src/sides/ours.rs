@@ -30,11 +30,14 @@ enum Event {
 pub fn run(tickroom: Option<&Path>, workload: &Workload, timing: Timing) -> Result<Run> {
     let tickroom =
         tickroom.context("name the binary with --tickroom, or run `cargo xtask bench`")?;
+    let data = tempfile::tempdir()?;
     let server = Process::start(
         "`tickroom serve`",
         Command::new(tickroom)
             .arg("serve")
             .arg(in_bench("games").join(workload.name))
+            .arg("--data")
+            .arg(data.path())
             .args(["--listen", "127.0.0.1:0"]),
     )?;
     let port = loop {

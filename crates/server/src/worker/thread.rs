@@ -1,7 +1,7 @@
 //! One worker's loop: sleep until a room is due or mail comes, and give each due room its turn.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BTreeSet, HashMap};
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -10,13 +10,12 @@ use std::time::Duration;
 use tickroom_room::{Refusal, Time};
 
 use super::phases::Phases;
-use super::room::{Next, Room, Tools};
-use super::{Arrival, Load, Mail};
+use super::room::{Departure, Next, Room, Tools};
+use super::{Arrival, Load, Mail, Order, Origin, Plan};
 use crate::clock;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
-use crate::log::{Level, Log};
-use crate::socket::Buffers;
+use crate::log::Level;
 
 /// A room that is behind may catch up for at least this long before the next has its turn.
 const LEAST_TURN_SLICE: Duration = Duration::from_millis(2);
@@ -24,34 +23,28 @@ const LEAST_TURN_SLICE: Duration = Duration::from_millis(2);
 /// How long a burst of joins may keep due rooms waiting.
 const MAIL_SLICE: Duration = Duration::from_millis(2);
 
-const PANICKED: &str = "the room ended because of a bug in Tickroom; please report the panic above";
+const PANICKED: &str = "this is a bug in Tickroom; please report the panic above";
 
 pub(super) struct Worker {
     rooms: HashMap<RoomId, Box<Room>>,
-    /// One entry a room. That of a room which has ended is dropped when it comes due.
-    agenda: BinaryHeap<Reverse<(Time, RoomId)>>,
+    /// At most one entry a room.
+    agenda: BTreeSet<(Time, RoomId)>,
     due: Vec<RoomId>,
     phases: Phases,
     tools: Tools,
 }
 
 impl Worker {
-    pub fn new(phases: Phases, log: Log) -> Worker {
-        Worker {
-            rooms: HashMap::new(),
-            agenda: BinaryHeap::new(),
-            due: Vec::new(),
-            phases,
-            tools: Tools { buffers: Buffers::new(), log },
-        }
+    pub fn new(phases: Phases, tools: Tools) -> Worker {
+        Worker { rooms: HashMap::new(), agenda: BTreeSet::new(), due: Vec::new(), phases, tools }
     }
 
     pub fn run(mut self, mailbox: &Receiver<Mail>) {
         loop {
             self.run_due_rooms();
 
-            let wait = match self.agenda.peek() {
-                Some(Reverse((due_at, _))) => clock::between(clock::now(), *due_at),
+            let wait = match self.agenda.first() {
+                Some((due_at, _)) => clock::between(clock::now(), *due_at),
                 None => Duration::MAX,
             };
             let first = match mailbox.recv_timeout(wait) {
@@ -61,11 +54,8 @@ impl Worker {
             };
             let slice_end = clock::after(clock::now(), MAIL_SLICE);
             for mail in [first].into_iter().chain(mailbox.try_iter()) {
-                match mail {
-                    Mail::Open { room, name, lobby, load } => self.open(room, &name, &lobby, load),
-                    Mail::Join { room, arrival } => self.join(room, *arrival),
-                    Mail::End { room, refusal } => self.end(room, refusal),
-                    Mail::Stop => return,
+                if self.handle(mail).is_break() {
+                    return;
                 }
                 if clock::now() >= slice_end {
                     break;
@@ -74,69 +64,122 @@ impl Worker {
         }
     }
 
+    fn handle(&mut self, mail: Mail) -> ControlFlow<()> {
+        match mail {
+            Mail::Open { plan, load } => self.open(&plan, load),
+            Mail::Join { room, arrival } => self.join(room, *arrival),
+            Mail::Evict { room, player } => self.attend(room, |room, _| room.evict(player)),
+            Mail::Stored { room, round } => self.attend(room, |room, _| room.handle_stored(round)),
+            Mail::Order { lobby, order, _done } => self.obey(&lobby, &order),
+            Mail::Stop => return ControlFlow::Break(()),
+        }
+        ControlFlow::Continue(())
+    }
+
     /// Gives one turn to each room that is due now. A room that is still behind afterwards waits
     /// for the next round, so it cannot starve the others or the mail.
     fn run_due_rooms(&mut self) {
         let now = clock::now();
         let mut due = std::mem::take(&mut self.due);
-        while let Some(&Reverse((due_at, id))) = self.agenda.peek()
-            && due_at <= now
-        {
-            self.agenda.pop();
-            due.push(id);
-        }
+        due.extend(self.agenda.iter().take_while(|(at, _)| *at <= now).map(|(_, id)| *id));
         // The heaviest room takes a whole tick however long that is, so the others may have as much.
-        let costs = due.iter().filter_map(|id| self.rooms.get(id)).map(|room| room.tick_cost);
+        let costs = due.iter().map(|id| self.rooms[id].tick_cost);
         let slice = costs.fold(LEAST_TURN_SLICE, Duration::max);
+        due.sort_by_key(|id| self.rooms[id].is_sick());
+
+        for &id in &due {
+            self.with_room(id, |room, tools| room.take_turn(slice, tools));
+        }
+        // Saves come after everyone's snapshots.
         for id in due.drain(..) {
-            match self.with_room(id, |room, tools| room.take_turn(slice, tools)) {
-                Some(Next::DueAt(due_at)) => self.agenda.push(Reverse((due_at, id))),
-                Some(Next::Delisted) => {
-                    contain(|| drop(self.rooms.remove(&id)));
-                }
-                None => {}
-            }
+            self.settle(id);
         }
         self.due = due;
     }
 
-    fn open(&mut self, id: RoomId, name: &str, lobby: &Arc<Lobby>, load: Load) {
-        let tick_rate = lobby.tick_rate();
+    /// The join that the room is opened for comes next, and settles it.
+    fn open(&mut self, plan: &Plan, load: Load) {
+        let tick_rate = plan.release.build.schema.tick_rate;
         let alike = self.rooms.values().filter(|room| room.tick_rate() == tick_rate);
         let phase = Phases::choose(alike.map(|room| (room.phase, room.tick_cost)));
         let first_tick_at = self.phases.next_tick(phase, tick_rate, clock::now());
 
-        match contain(|| Room::new(id, name, Arc::clone(lobby), phase, first_tick_at, load)) {
-            Some(room) => {
-                self.agenda.push(Reverse((room.due_at(), id)));
-                self.rooms.insert(id, Box::new(room));
-            }
-            None => {
-                self.tools.log.write(Level::Error, &lobby.game, name, PANICKED);
-                lobby.directory.lock().delist(id);
+        let reason = match contain(|| Room::open(plan, (phase, first_tick_at), load, &self.tools)) {
+            Some(Ok(room)) => return drop(self.rooms.insert(plan.room, Box::new(room))),
+            Some(Err(error)) => format!("its save is left as it is: {error}"),
+            None => PANICKED.into(),
+        };
+        let text = format!("the room cannot open; {reason}");
+        self.tools.log.write(Level::Error, &plan.lobby.game, plan.origin.name(), &text);
+        let mut directory = plan.lobby.directory.lock();
+        match plan.origin {
+            Origin::New { .. } => directory.end(plan.room),
+            Origin::Saved { ends_at, .. } => {
+                directory.refuse_save(plan.room, ends_at, clock::now())
             }
         }
     }
 
-    fn join(&mut self, id: RoomId, Arrival { joiner, socket, load }: Arrival) {
+    fn join(&mut self, id: RoomId, Arrival { lobby, joiner, socket, load }: Arrival) {
         // The socket stays out here until the host has answered, so it is told even of a panic.
         match self.with_room(id, |room, _| room.admit(joiner)) {
             Some(Ok(admission)) => {
                 self.with_room(id, |room, tools| room.attach(admission, socket, load, tools));
             }
             Some(Err(refusal)) => socket.close(Some(refusal)),
+            None if lobby.directory.lock().is_suspended(id) => {
+                socket.close(Some(Refusal::RoomSuspended));
+            }
             None => socket.close(Some(Refusal::HostFailed)),
         }
+        self.settle(id);
     }
 
-    fn end(&mut self, id: RoomId, refusal: Refusal) {
-        if let Some(room) = self.rooms.remove(&id) {
-            // After one panic, dropping the host may well cause another.
-            contain(|| room.end(refusal));
+    fn obey(&mut self, lobby: &Arc<Lobby>, order: &Order) {
+        let rooms = self.rooms.iter().filter(|(_, room)| Arc::ptr_eq(&room.lobby, lobby));
+        for id in rooms.map(|(id, _)| *id).collect::<Vec<_>>() {
+            match order {
+                Order::Freeze => self.attend(id, |room, tools| room.set_frozen(true, tools)),
+                Order::Thaw => self.attend(id, |room, tools| room.set_frozen(false, tools)),
+                Order::ReplaceRules(to) => self.attend(id, |room, _| room.replace_rules(to)),
+                Order::Shelve { refusal, ended } => {
+                    let refusal = if ended.contains(&id) { &Refusal::RoomOver } else { refusal };
+                    let departure = Departure::Shelved(refusal.clone());
+                    self.with_room(id, |room, tools| room.depart(departure, tools));
+                    self.remove(id);
+                }
+            }
         }
     }
 
-    /// Returns `None` if the room has ended, or if it panics, which ends it.
+    fn attend(&mut self, id: RoomId, act: impl FnOnce(&mut Room, &mut Tools)) {
+        self.with_room(id, act);
+        self.settle(id);
+    }
+
+    fn settle(&mut self, id: RoomId) {
+        match self.with_room(id, |room, tools| room.settle(tools)) {
+            Some(Next::DueAt(due_at)) => self.schedule(id, due_at),
+            Some(Next::Gone) => self.remove(id),
+            None => {}
+        }
+    }
+
+    fn schedule(&mut self, id: RoomId, due_at: Option<Time>) {
+        let Some(room) = self.rooms.get_mut(&id) else { return };
+        if let Some(before) = std::mem::replace(&mut room.due_at, due_at) {
+            self.agenda.remove(&(before, id));
+        }
+        self.agenda.extend(due_at.map(|due_at| (due_at, id)));
+    }
+
+    fn remove(&mut self, id: RoomId) {
+        self.schedule(id, None);
+        // After one panic, dropping the host may well cause another.
+        contain(|| drop(self.rooms.remove(&id)));
+    }
+
+    /// Returns `None` if the room has gone, or if it panics, which makes it fail.
     fn with_room<T>(
         &mut self,
         id: RoomId,
@@ -145,8 +188,10 @@ impl Worker {
         let room = self.rooms.get_mut(&id)?;
         let result = contain(|| act(room, &mut self.tools));
         if result.is_none() {
-            room.log(&self.tools.log, Level::Error, PANICKED);
-            self.end(id, Refusal::HostFailed);
+            let failed =
+                Departure::Failed { refusal: Refusal::HostFailed, reason: PANICKED.into() };
+            contain(|| room.depart(failed, &self.tools));
+            self.remove(id);
         }
         result
     }

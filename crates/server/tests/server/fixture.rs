@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickroom_room::wire::Hello;
 use tickroom_rules::Build;
-use tickroom_server::{Config, Game, Release, Server};
+use tickroom_server::{Config, Game, Release, Server, Switch};
 
 use crate::client::Client;
 
@@ -72,7 +72,7 @@ impl Fixture {
         let game = server.add_game("dots");
         let release = release(build(tick_rate, 0));
         let page_hash = release.page_hash();
-        game.publish(release);
+        game.switch_blocking(release, Switch::Deploy).unwrap();
         server.start();
         Fixture { server, game, build: build(tick_rate, 0), page_hash }
     }

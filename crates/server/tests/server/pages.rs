@@ -4,7 +4,7 @@ use std::io::Read;
 use std::net::TcpStream;
 
 use flate2::read::GzDecoder;
-use tickroom_server::{Config, Release, Server};
+use tickroom_server::{Config, Release, Server, Switch};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Error, HandshakeError};
 use ureq::Agent;
@@ -59,7 +59,7 @@ fn short_addresses_lead_to_the_page_and_keep_the_query() {
 fn several_games_are_listed_with_their_names_as_text() {
     let mut server = Server::bind("127.0.0.1:0".parse().unwrap(), Config::default()).unwrap();
     for name in ["dots", "<b>é & \"co\""] {
-        server.add_game(name).publish(Release::new(build(20, 0)));
+        server.add_game(name).switch_blocking(Release::new(build(20, 0)), Switch::Deploy).unwrap();
     }
     server.start();
 
@@ -123,7 +123,7 @@ fn a_file_is_sent_again_only_when_it_has_changed() {
         })
     };
     assert_eq!(statuses(), [304, 304]);
-    game.publish(Release::new(build(60, 1)));
+    game.switch_blocking(Release::new(build(60, 1)), Switch::Deploy).unwrap();
     assert_eq!(statuses(), [200, 304]);
 }
 

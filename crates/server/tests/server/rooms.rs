@@ -7,7 +7,7 @@ use std::thread;
 
 use tickroom_engine::{Context, Invocation, Outcome, Runner, World};
 use tickroom_room::wire::{Baseline, Entry, Header, Hello, InputFrame, Welcome};
-use tickroom_server::{Config, Release};
+use tickroom_server::{Changed, Config, Release, Switch};
 
 use crate::client::{Client, Socket};
 use crate::fixture::{Fixture, build};
@@ -102,16 +102,17 @@ fn an_empty_room_is_dropped_and_rooms_are_bounded() {
 }
 
 #[test]
-fn a_new_build_ends_the_old_ones_rooms_and_the_same_build_does_not() {
+fn a_new_page_reloads_the_players_and_the_same_build_does_not() {
     let fixture = Fixture::new();
     let mut player = fixture.join(1, Some("den"));
     player.room();
-    assert!(!fixture.game.publish(Release::new(build(60, 0))));
+    let deploy = |release| fixture.game.switch_blocking(release, Switch::Deploy).unwrap().changed;
+    assert_eq!(deploy(Release::new(build(60, 0))), Changed::Nothing);
     player.play(10);
 
-    let next = build(60, 1);
-    let hello = Hello { build: next.hash, ..fixture.hello(1, Some("den")) };
-    assert!(fixture.game.publish(Release::new(next)));
+    let next = Release::new(build(60, 1));
+    let hello = Hello { build: next.page_hash(), ..fixture.hello(1, Some("den")) };
+    assert_eq!(deploy(next), Changed::Page);
     assert_eq!(player.refusal(), "build-changed");
     assert_eq!(fixture.join(1, Some("den")).refusal(), "build-changed");
     assert_eq!(Client::greet(&fixture, hello).room(), "den");
@@ -123,7 +124,7 @@ fn stopping_tells_every_player() {
     let mut players: Vec<_> = (0..7).map(|guest| fixture.join(guest, None)).collect();
     players.iter_mut().for_each(|player| player.play(1));
 
-    let stopping = thread::spawn(|| fixture.server.stop());
+    let stopping = thread::spawn(|| fixture.server.stop().unwrap());
     for player in players {
         assert_eq!(player.refusal(), "server-closing");
     }

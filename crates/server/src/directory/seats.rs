@@ -1,0 +1,141 @@
+//! Places in rooms, and the rule that a player has a seat in only one of them.
+//!
+//! Whether a seat is a player's is decided here. A room that is awake is told at once when its
+//! player sits down elsewhere, and one that is asleep finds out as it wakes.
+
+use tickroom_room::PlayerId;
+
+use super::{Directory, RoomId, State, Visitor};
+use crate::worker::WorkerId;
+
+/// A player's hold on a seat. It lapses when they neither sit in it nor are on their way to it.
+#[derive(Default)]
+pub(super) struct Claim {
+    seated: bool,
+    arriving: usize,
+}
+
+impl Directory {
+    pub fn has_seated(&self, player: PlayerId) -> bool {
+        self.homes.contains_key(&player)
+    }
+
+    pub fn is_home(&self, player: PlayerId, room: RoomId) -> bool {
+        self.homes.get(&player) == Some(&room)
+    }
+
+    /// A reservation reached its room, whose host let the visitor in or did not. Returns the room
+    /// that has to evict them, if they had a seat in another.
+    pub fn arrived(
+        &mut self,
+        room: RoomId,
+        visitor: Visitor,
+        admitted: bool,
+    ) -> Option<(RoomId, WorkerId)> {
+        self.rooms.get_mut(&room)?.arriving -= 1;
+        match visitor {
+            Visitor::Watcher if admitted => {}
+            Visitor::Watcher => self.watcher_left(room),
+            Visitor::Player(player) => {
+                let left = if admitted { self.seat(room, player) } else { None };
+                self.update_claim(room, player, |claim| claim.arriving -= 1);
+                return left;
+            }
+        }
+        None
+    }
+
+    pub fn seat_freed(&mut self, room: RoomId, player: PlayerId) {
+        self.forget_home(player, room);
+        self.update_claim(room, player, |claim| claim.seated = false);
+    }
+
+    pub fn watcher_left(&mut self, room: RoomId) {
+        if let Some(listing) = self.rooms.get_mut(&room) {
+            listing.watchers -= 1;
+        }
+    }
+
+    /// Takes the players of a save that has just been opened, which may be older than what is known
+    /// here. Returns those whom the room has to evict.
+    pub fn woke(&mut self, room: RoomId, mut saved: Vec<PlayerId>) -> Vec<PlayerId> {
+        saved.sort();
+        let mut absent = self.players(room);
+        absent.retain(|player| saved.binary_search(player).is_err());
+        for player in absent {
+            self.seat_freed(room, player);
+        }
+
+        saved.retain(|&player| {
+            let listing = self.rooms.get(&room);
+            let has_space = listing.is_some_and(|listing| listing.has_seat_for(player, self.terms));
+            if has_space && !self.has_seated(player) {
+                self.seat(room, player);
+            }
+            !self.is_home(player, room)
+        });
+        saved
+    }
+
+    /// Those whose one seat is in this room.
+    pub fn players(&self, room: RoomId) -> Vec<PlayerId> {
+        let claimants = self.rooms.get(&room).into_iter().flat_map(|room| room.players.keys());
+        claimants.copied().filter(|player| self.is_home(*player, room)).collect()
+    }
+
+    pub(super) fn hold_place(&mut self, room: RoomId, visitor: Visitor) {
+        let listing = self.rooms.get_mut(&room).expect("the room was just found or listed");
+        listing.arriving += 1;
+        match visitor {
+            Visitor::Watcher => listing.watchers += 1,
+            Visitor::Player(player) => listing.players.entry(player).or_default().arriving += 1,
+        }
+    }
+
+    /// Frees a seat for a newcomer, in a full room that has slept so long that its seats lapsed.
+    pub(super) fn vacate_for(&mut self, room: RoomId, visitor: Visitor) {
+        if let Visitor::Player(newcomer) = visitor
+            && !self.rooms[&room].has_seat_for(newcomer, self.terms)
+            && let Some(&absent) = self.players(room).first()
+        {
+            self.seat_freed(room, absent);
+        }
+    }
+
+    /// Returns the player's former room if it is awake. It keeps their claim until it has seen
+    /// them off, since nobody else can have the seat before that.
+    pub(super) fn seat(&mut self, room: RoomId, player: PlayerId) -> Option<(RoomId, WorkerId)> {
+        self.update(room, |listing| listing.players.entry(player).or_default().seated = true);
+        let former = self.homes.insert(player, room).filter(|former| *former != room)?;
+        if let State::Awake(worker) = self.rooms[&former].state {
+            return Some((former, worker));
+        }
+        self.seat_freed(former, player);
+        None
+    }
+
+    pub(super) fn forget_home(&mut self, player: PlayerId, room: RoomId) {
+        if self.is_home(player, room) {
+            self.homes.remove(&player);
+        }
+    }
+
+    fn update_claim(&mut self, room: RoomId, player: PlayerId, change: impl FnOnce(&mut Claim)) {
+        self.update(room, |listing| {
+            let Some(claim) = listing.players.get_mut(&player) else { return };
+            change(claim);
+            if !claim.seated && claim.arriving == 0 {
+                listing.players.remove(&player);
+            }
+        });
+    }
+
+    /// For a room that leaves its worker: drops every place but the seats that are still its own.
+    pub(super) fn clear_visitors(&mut self, room: RoomId) {
+        let seated = |player| (player, Claim { seated: true, arriving: 0 });
+        let players = self.players(room).into_iter().map(seated).collect();
+        self.update(room, |listing| {
+            (listing.players, listing.watchers, listing.arriving) = (players, 0, 0);
+        });
+    }
+}

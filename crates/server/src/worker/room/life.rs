@@ -1,0 +1,217 @@
+//! How a room comes to its worker, how long it stays, and what becomes of it when it goes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tickroom_engine::RestoreError;
+use tickroom_room::{Host, HostConfig, Refusal, Time};
+
+use super::{Room, Tools};
+use crate::clock;
+use crate::identity::{random_bytes, random_instance};
+use crate::log::Level;
+use crate::socket::MAX_READ_GAP;
+use crate::store::rooms::Label;
+use crate::worker::links::Links;
+use crate::worker::phases::Phase;
+use crate::worker::saver::{Overgrown, Saver};
+use crate::worker::{Load, Origin, Plan};
+
+/// How often a paused room attends to its watchers. Without any, it is not woken at all.
+const WATCH_GAP: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy)]
+pub(super) struct Pause {
+    unload_at: Time,
+    /// `None` for a persistent room.
+    ends_at: Option<Time>,
+}
+
+pub(in crate::worker) enum Next {
+    /// `None` if only mail can give it something to do.
+    DueAt(Option<Time>),
+    /// The directory knows that it has gone.
+    Gone,
+}
+
+pub(in crate::worker) enum Departure {
+    /// It is saved, and its players will find it again.
+    Shelved(Refusal),
+    Failed {
+        refusal: Refusal,
+        reason: String,
+    },
+}
+
+impl Room {
+    pub fn open(
+        plan: &Plan,
+        (phase, first_tick_at): (Phase, Time),
+        load: Load,
+        tools: &Tools,
+    ) -> Result<Room, RestoreError> {
+        let Plan { room: id, lobby, release, origin } = plan;
+        let schema = Arc::clone(&release.build.schema);
+        let config = HostConfig {
+            room: origin.name().into(),
+            seed: random_bytes(),
+            epoch: lobby.services.store.epoch(),
+            first_tick_at,
+            durable: true,
+        };
+        let (host, label, pause) = match origin {
+            Origin::New { name, automatic } => {
+                let label = Label {
+                    game: Arc::clone(&lobby.game),
+                    name: Arc::clone(name),
+                    instance: random_instance(),
+                    automatic: *automatic,
+                    persistent: schema.survival.persistent,
+                    crashes: 0,
+                    recorded_round: None,
+                    saved_at_ms: 0,
+                    players: Vec::new(),
+                };
+                (Host::new(schema, release.runner(), config), label, None)
+            }
+            Origin::Saved { saved, ends_at } => {
+                let restore = || Host::restore(schema, release.runner(), config, &saved.save);
+                let host = tools.marker.around(saved.label.instance, restore)?;
+                // Unless a person comes in, it goes on with the pause that it slept in.
+                let pause = Pause { unload_at: clock::now(), ends_at: *ends_at };
+                (host, saved.label.clone(), Some(pause))
+            }
+        };
+
+        let has_save = pause.is_some();
+        let mut room = Room {
+            phase,
+            tick_cost: Duration::ZERO,
+            due_at: None,
+            lobby: Arc::clone(lobby),
+            id: *id,
+            release: Arc::clone(release),
+            saver: Saver::new(label, has_save, &host, lobby.services.config.forgive_after),
+            host,
+            links: Links::new(),
+            pause,
+            frozen: false,
+            failure: None,
+            was_slow: false,
+            fault_logged_at: HashMap::new(),
+            _load: load,
+        };
+        if has_save {
+            room.see_off_leavers(tools);
+        }
+        Ok(room)
+    }
+
+    /// The directory counts their seats as free, so the tick that frees them cannot wait.
+    fn see_off_leavers(&mut self, tools: &Tools) {
+        let leavers = self.lobby.directory.lock().woke(self.id, self.host.players().collect());
+        for &player in &leavers {
+            self.evict(player);
+        }
+        if !leavers.is_empty() {
+            self.tick(tools);
+        }
+    }
+
+    /// Follows up on whatever has just happened to the room: saves it if that is due, and says
+    /// what is next.
+    pub fn settle(&mut self, tools: &Tools) -> Next {
+        self.handle_events(&tools.log);
+        if self.frozen {
+            return Next::DueAt(None);
+        }
+        if self.failure.is_none() && self.saver.is_due(&self.host) {
+            self.save(tools);
+        }
+        if let Some(reason) = self.failure.take() {
+            self.depart(Departure::Failed { refusal: Refusal::RoomOver, reason }, tools);
+            return Next::Gone;
+        }
+        match self.host.next_tick_at() {
+            Some(at) => Next::DueAt(Some(at.min(clock::after(self.links.read_at, MAX_READ_GAP)))),
+            None => self.wait(),
+        }
+    }
+
+    fn wait(&mut self) -> Next {
+        let (now, mut directory) = (clock::now(), self.lobby.directory.lock());
+        let hold = Duration::from_millis(self.release.build.schema.survival.hold_ms.into());
+        let Pause { unload_at, ends_at } = *self.pause.get_or_insert_with(|| Pause {
+            unload_at: clock::after(now, hold),
+            ends_at: directory.end_of_pause(self.id, now),
+        });
+        if directory.is_awaited(self.id) {
+            return Next::DueAt(None);
+        }
+
+        let is_deserted = self.saver.label.automatic && self.host.is_empty();
+        if ends_at.is_some_and(|ends_at| ends_at <= now || is_deserted) {
+            directory.end(self.id);
+            self.links.close_all(&Refusal::RoomOver);
+            Next::Gone
+        } else if !self.links.is_empty() {
+            Next::DueAt(Some(clock::after(self.links.read_at, WATCH_GAP)))
+        } else if unload_at <= now || self.host.is_empty() {
+            directory.sleep(self.id, ends_at, None, now);
+            Next::Gone
+        } else {
+            Next::DueAt(Some(unload_at))
+        }
+    }
+
+    /// Saves the room and stops it, so that a deploy has its last word. Or lets it go on.
+    pub fn set_frozen(&mut self, frozen: bool, tools: &Tools) {
+        self.save_changes(tools);
+        // One that could not be saved fails as it settles.
+        self.frozen = frozen && self.failure.is_none();
+    }
+
+    /// Tells the directory, and everyone who is connected. The room must then be dropped.
+    pub fn depart(&mut self, departure: Departure, tools: &Tools) {
+        let now = clock::now();
+        let refusal = match departure {
+            Departure::Shelved(refusal) => {
+                self.save_changes(tools);
+                let mut directory = self.lobby.directory.lock();
+                let ends_at = match self.pause {
+                    Some(pause) => pause.ends_at,
+                    None => directory.end_of_pause(self.id, now),
+                };
+                directory.sleep(self.id, ends_at, None, now);
+                refusal
+            }
+            Departure::Failed { refusal, reason } => {
+                self.lobby.directory.lock().fail(self.id, now);
+                let fate = match self.outlives_failure() {
+                    true => "room-suspended, with its last good save,",
+                    false => "room-over",
+                };
+                let text = format!("{fate} in build {}: {reason}", self.release.build.hash_hex());
+                self.log(&tools.log, Level::Error, &text);
+                self.explain(refusal)
+            }
+        };
+        self.links.close_all(&refusal);
+    }
+
+    fn save_changes(&mut self, tools: &Tools) {
+        if self.saver.dirty && !self.frozen {
+            self.save(tools);
+        }
+    }
+
+    fn save(&mut self, tools: &Tools) {
+        if let Err(Overgrown) = self.saver.save(&self.host, &self.lobby, (tools.worker, self.id)) {
+            let most = self.lobby.services.config.max_saved_bytes >> 20;
+            self.failure = Some(format!(
+                "the game's saves would take more than {most} MiB; raise --max-saved-mib"
+            ));
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! One room on its worker: its host, and what happens in and between its ticks.
+
+mod life;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use tickroom_engine::Fault;
+use tickroom_room::{Host, HostEvent, Joiner, PlayerId, Refusal, Time};
+
+use self::life::Pause;
+pub(super) use self::life::{Departure, Next};
+use super::links::{Admission, Links};
+use super::phases::Phase;
+use super::saver::Saver;
+use super::{Load, WorkerId};
+use crate::directory::RoomId;
+use crate::lobby::{Lobby, visitor};
+use crate::log::{Level, Log};
+use crate::socket::{Buffers, Socket};
+use crate::store::Marker;
+use crate::{Release, clock};
+
+const FAULT_LOG_GAP: Duration = Duration::from_secs(1);
+
+/// What a worker lends to the room whose turn it is.
+pub(super) struct Tools {
+    pub worker: WorkerId,
+    pub buffers: Buffers,
+    pub log: Log,
+    pub marker: Marker,
+}
+
+pub(super) struct Room {
+    pub phase: Phase,
+    /// A running mean of the time that a tick takes, with its reads and writes.
+    pub tick_cost: Duration,
+    /// Its entry in the worker's agenda.
+    pub due_at: Option<Time>,
+    pub lobby: Arc<Lobby>,
+    id: RoomId,
+    release: Arc<Release>,
+    host: Host,
+    links: Links,
+    saver: Saver,
+    pause: Option<Pause>,
+    /// Stands still while a deploy works on its save.
+    frozen: bool,
+    /// Why the rules cannot go on.
+    failure: Option<String>,
+    /// Whether the last tick took longer than its period, by the clock.
+    was_slow: bool,
+    fault_logged_at: HashMap<String, Time>,
+    _load: Load,
+}
+
+impl Room {
+    pub fn tick_rate(&self) -> u32 {
+        self.release.build.schema.tick_rate
+    }
+
+    pub fn is_sick(&self) -> bool {
+        self.was_slow || self.host.is_strained()
+    }
+
+    /// Asks the host, and tells the directory its answer.
+    pub fn admit(&mut self, joiner: Joiner) -> Result<Admission, Refusal> {
+        let (visitor, player, watches) = (visitor(&joiner), joiner.player, joiner.watch);
+        let answer = self.host.handle_join(clock::now(), joiner);
+        let former = self.lobby.directory.lock().arrived(self.id, visitor, answer.is_ok());
+        if let Some((room, worker)) = former {
+            self.lobby.services.workers.evict(worker, room, player);
+        }
+        if answer.is_ok() && !watches {
+            (self.pause, self.saver.dirty) = (None, true);
+        }
+        Ok(Admission { peer: answer?, watches })
+    }
+
+    pub fn attach(&mut self, admission: Admission, socket: Socket, load: Load, tools: &mut Tools) {
+        self.links.attach((admission, socket, load), &mut self.host, &mut tools.buffers);
+    }
+
+    /// Frees the seat of a player who has sat down elsewhere, unless they have since come back.
+    pub fn evict(&mut self, player: PlayerId) {
+        if !self.lobby.directory.lock().is_home(player, self.id) {
+            self.host.evict(clock::now(), player, Refusal::Replaced);
+        }
+    }
+
+    pub fn handle_stored(&mut self, round: u32) {
+        self.host.handle_stored(round);
+    }
+
+    pub fn replace_rules(&mut self, release: &Arc<Release>) {
+        self.host.replace_rules(Arc::clone(&release.build.schema), release.runner());
+        self.release = Arc::clone(release);
+    }
+
+    /// Reads the sockets and runs the tick that is due, then as many overdue ones as fit in `slice`.
+    pub fn take_turn(&mut self, slice: Duration, tools: &mut Tools) {
+        let turn_end = clock::after(clock::now(), slice);
+        self.saver.dirty |= !self.host.is_paused();
+        loop {
+            self.links.read(&mut self.host, &mut tools.buffers);
+            self.handle_events(&tools.log);
+            match self.host.next_tick_at() {
+                Some(due_at) if due_at <= self.links.read_at => self.tick(tools),
+                Some(_) => return,
+                None => return self.links.send(&mut self.host, &mut tools.buffers),
+            }
+            self.links.send(&mut self.host, &mut tools.buffers);
+
+            let now = clock::now();
+            self.tick_cost = (self.tick_cost * 7 + clock::between(self.links.read_at, now)) / 8;
+            let is_behind = self.host.next_tick_at().is_some_and(|due_at| due_at <= now);
+            // A result is saved before anything else happens.
+            let has_result = self.saver.result.is_some();
+            if !is_behind || has_result || clock::after(now, self.tick_cost) > turn_end {
+                return;
+            }
+        }
+    }
+
+    pub fn log(&self, log: &Log, level: Level, text: &str) {
+        log.write(level, &self.lobby.game, &self.saver.label.name, text);
+    }
+
+    fn tick(&mut self, tools: &Tools) {
+        // The thread's clock costs system calls, so it is read only once the wall clock hints at
+        // trouble. Unlike that one, it does not run while the machine is busy with other things.
+        let cpu = self.was_slow.then(ThreadTime::now);
+        let started = clock::now();
+        tools.marker.around(self.saver.label.instance, || self.host.handle_tick(started));
+        self.was_slow = clock::now() - started > Time::of_ticks(1, self.tick_rate());
+        if let Some(cpu) = cpu {
+            self.host.handle_tick_cost(clock::after(Time(0), cpu.elapsed()));
+        }
+        self.saver.dirty = true;
+        self.handle_events(&tools.log);
+    }
+
+    fn handle_events(&mut self, log: &Log) {
+        while let Some(event) = self.host.poll_event() {
+            match event {
+                HostEvent::Closed { peer, refusal } => {
+                    self.links.close(peer, refusal.map(|refusal| self.explain(refusal)));
+                }
+                HostEvent::SeatFreed { player } => {
+                    self.lobby.directory.lock().seat_freed(self.id, player);
+                }
+                HostEvent::RoundEnded(result) => self.saver.result = Some(result),
+                HostEvent::Failed(reason) => self.failure = Some(reason),
+                HostEvent::Fault(fault) => self.report(&fault, log),
+                HostEvent::Log(text) => self.log(log, Level::Info, &text),
+            }
+        }
+        for _ in 0..std::mem::take(&mut self.links.watchers_gone) {
+            self.lobby.directory.lock().watcher_left(self.id);
+        }
+    }
+
+    /// What is the end of a match only suspends a persistent room.
+    fn explain(&self, refusal: Refusal) -> Refusal {
+        match refusal {
+            Refusal::RoomOver if self.outlives_failure() => Refusal::RoomSuspended,
+            refusal => refusal,
+        }
+    }
+
+    fn outlives_failure(&self) -> bool {
+        self.saver.label.persistent && self.saver.has_save
+    }
+
+    fn report(&mut self, fault: &Fault, log: &Log) {
+        let now = clock::now();
+        let logged_at = self.fault_logged_at.get(&fault.handler);
+        if logged_at.is_some_and(|at| clock::between(*at, now) < FAULT_LOG_GAP) {
+            return;
+        }
+        self.fault_logged_at.insert(fault.handler.clone(), now);
+        let text = fault.to_string();
+        self.log(log, Level::Error, &text);
+        self.lobby.last_fault.send_replace(Some(text));
+    }
+}

@@ -1,0 +1,100 @@
+//! When a room is saved, and what goes with the save.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tickroom_engine::Tick;
+use tickroom_room::{Host, RoundResult};
+
+use super::WorkerId;
+use crate::directory::RoomId;
+use crate::lobby::Lobby;
+use crate::store::Receipt;
+use crate::store::results::Outcome;
+use crate::store::rooms::{Label, SavedRoom, wall_clock_ms};
+
+/// The longest that a routine save waits for others to share its transaction.
+const LINGER: Duration = Duration::from_millis(250);
+
+/// Strain that has not ended a room by now is not going to, so saving goes on.
+const LONGEST_STRAIN_SECONDS: u32 = 10;
+
+/// The save would take the game beyond the bytes that it may store.
+pub(super) struct Overgrown;
+
+pub(super) struct Saver {
+    pub label: Label,
+    /// Whether the room has changed since its last save.
+    pub dirty: bool,
+    /// Whether the store has any save of the room.
+    pub has_save: bool,
+    /// A round that has ended since the last save.
+    pub result: Option<RoundResult>,
+    due_at: Tick,
+    /// When the room will have run long enough for its crashes to be forgotten.
+    forgiven_at: Tick,
+}
+
+impl Saver {
+    pub fn new(label: Label, has_save: bool, host: &Host, forgive_after: Duration) -> Saver {
+        let world = host.world();
+        let forgiven_at = world.tick().after(world.schema().ticks(forgive_after.as_secs_f64()));
+        let due_at = next_turn(&label, host);
+        Saver { label, dirty: !has_save, has_save, result: None, due_at, forgiven_at }
+    }
+
+    pub fn is_due(&self, host: &Host) -> bool {
+        let (tick, tick_rate) = (host.world().tick(), host.world().schema().tick_rate);
+        // A strained room may be about to fail, and then its last save has to be a good one.
+        let wait = if host.is_strained() { LONGEST_STRAIN_SECONDS * tick_rate } else { 0 };
+        self.is_urgent(host) || tick >= self.due_at.after(wait)
+    }
+
+    fn is_urgent(&self, host: &Host) -> bool {
+        let is_first = !self.has_save && host.world().tick() > Tick(0);
+        is_first || self.result.is_some() || (self.dirty && host.is_paused())
+    }
+
+    pub fn save(
+        &mut self,
+        host: &Host,
+        lobby: &Lobby,
+        (worker, room): (WorkerId, RoomId),
+    ) -> Result<(), Overgrown> {
+        let gap = Duration::from_millis(host.world().schema().survival.save_ms.into());
+        let patience = if self.is_urgent(host) { Duration::ZERO } else { LINGER.min(gap / 4) };
+        let save = host.save();
+        self.label.players = {
+            let mut directory = lobby.directory.lock();
+            if !directory.fit_save(room, save.len() as u64) {
+                return Err(Overgrown);
+            }
+            directory.players(room)
+        };
+        self.label.saved_at_ms = wall_clock_ms();
+        if host.world().tick() >= self.forgiven_at {
+            self.label.crashes = 0;
+        }
+
+        let store = &lobby.services.store;
+        // A result that the store has no space for is never confirmed, and so shows as unsaved.
+        let receipt = self.result.take().filter(|_| store.takes_results()).map(|result| {
+            let (round, workers) = (result.round, lobby.services.workers.clone());
+            let is_new = self.label.recorded_round.replace(round) != Some(round);
+            Receipt {
+                outcome: is_new.then(|| Arc::new(Outcome::new(&self.label, result))),
+                confirm: Box::new(move || workers.confirm(worker, room, round)),
+            }
+        });
+        store.save(SavedRoom { label: self.label.clone(), save: save.into() }, receipt, patience);
+        (self.dirty, self.has_save, self.due_at) = (false, true, next_turn(&self.label, host));
+        Ok(())
+    }
+}
+
+/// The instance is random, so rooms that began together are saved at different ticks.
+fn next_turn(label: &Label, host: &Host) -> Tick {
+    let (tick, schema) = (host.world().tick(), host.world().schema());
+    let gap = schema.ticks(f64::from(schema.survival.save_ms) / 1000.0).max(1);
+    tick.after(gap - tick.0.wrapping_add(label.instance as u32) % gap)
+}
