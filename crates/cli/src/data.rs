@@ -40,7 +40,7 @@ pub struct Options {
 impl Options {
     /// `served` is the folder that the user named, and `games` are those of its games.
     pub fn apply_to(&self, config: &mut Config, served: &Path, games: &[PathBuf]) -> Result<()> {
-        let folder = self.data.clone().unwrap_or_else(|| served.join(".tickroom").join("data"));
+        let folder = self.data.clone().unwrap_or_else(|| default_folder(served));
         let real = real_path(&folder)?;
         for game in games {
             let below = real.strip_prefix(hosting::existing_folder(game)?);
@@ -60,6 +60,11 @@ impl Options {
         config.max_result_bytes = self.max_result_mib.saturating_mul(MIB);
         Ok(())
     }
+}
+
+/// Where `serve` keeps its data unless it is told otherwise.
+pub fn default_folder(served: &Path) -> PathBuf {
+    served.join(".tickroom").join("data")
 }
 
 /// The data folders of `dev`, in the order tried. Each `dev` that runs takes the first free one.

@@ -10,8 +10,10 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use miette::{IntoDiagnostic, Report, Result, WrapErr};
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use tickroom_rules::Build;
-use tickroom_server::{Changed, Config, Game, Release, Server, StartError, StoreError, Switch};
+use tickroom_rules::{Build, BuildError};
+use tickroom_server::{
+    Changed, Config, Game, Release, Server, StartError, StoreError, Switch, SwitchError,
+};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
@@ -32,12 +34,18 @@ pub struct Options {
     #[arg(default_value = ".")]
     dir: PathBuf,
 
+    /// Discard the stored rooms that cannot migrate to the game as it is now
+    #[arg(long)]
+    fresh: bool,
+
     #[command(flatten)]
     network: Network,
 }
 
 enum Signal {
     Changed,
+    /// A page has asked for the build that a room refused.
+    Afresh,
     Stop,
 }
 
@@ -51,19 +59,24 @@ pub fn run(options: Options) -> Result<()> {
     let _watcher = watch(&dir, signals.clone())
         .into_diagnostic()
         .wrap_err(format!("cannot watch {} for changes", dir.display()))?;
-    stop::on_signal(move || signals.send(Signal::Stop).unwrap_or_default())?;
+    let stopping = signals.clone();
+    stop::on_signal(move || stopping.send(Signal::Stop).unwrap_or_default())?;
 
     let mut server = bind(&dir, options.network)?;
     let game = server.add_game(&name);
-    let mut builder = Builder { dir: &dir, game: &game, error: None };
-    builder.build();
+    let mut builder = Builder { dir: &dir, game: &game, signals, error: None };
+    builder.build(if options.fresh { Switch::Afresh } else { Switch::Deploy });
     server.start();
     // Passkeys and WebCrypto want a name, not an IP address.
     say(hosting::page_address(&server, &game, true))?;
-    tracing::info!("open the address in two tabs to play; a save reloads them, and Ctrl-C stops");
+    tracing::info!("open the address in two tabs to play; a save shows at once, and Ctrl-C stops");
 
-    while let Signal::Changed = next_signal(&received) {
-        builder.build();
+    loop {
+        match next_signal(&received) {
+            Signal::Changed => builder.build(Switch::Deploy),
+            Signal::Afresh => builder.build(Switch::Afresh),
+            Signal::Stop => break,
+        }
     }
     hosting::stop(server)
 }
@@ -98,33 +111,59 @@ fn bind(dir: &Path, Network { listen, allowed_origins }: Network) -> Result<Serv
 struct Builder<'a> {
     dir: &'a Path,
     game: &'a Arc<Game>,
+    signals: Sender<Signal>,
     /// The last build's error. Only news is printed, or a log kept in the game's folder would
     /// trigger builds for ever.
     error: Option<String>,
 }
 
 impl Builder<'_> {
-    fn build(&mut self) {
-        let started = Instant::now();
-        match Build::load(self.dir) {
-            Ok(build) => {
-                let changed = match self.game.switch_blocking(Release::new(build), Switch::Deploy) {
-                    Ok(switched) => switched.changed != Changed::Nothing,
-                    Err(error) => return self.game.show_build_error(error.to_string()),
-                };
-                if self.error.take().is_some() || changed {
-                    tracing::info!("built in {} ms", started.elapsed().as_millis());
+    fn build(&mut self, switch: Switch) {
+        let (started, is_first) = (Instant::now(), self.game.release().is_none());
+        let release = match Build::load(self.dir) {
+            Ok(build) => Release::new(build),
+            Err(error) => return self.report_broken(error),
+        };
+        match self.game.switch_blocking(release, switch) {
+            Ok(switched) => {
+                if self.error.take().is_some() || switched.changed != Changed::Nothing {
+                    let took_ms = started.elapsed().as_millis();
+                    match is_first {
+                        true => tracing::info!("built in {took_ms} ms"),
+                        false => tracing::info!("built in {took_ms} ms: {switched}"),
+                    }
                 }
             }
-            Err(error) => {
-                let text = error.render_plain();
-                if self.error.as_ref() != Some(&text) {
-                    tracing::error!("the game does not build\n{:?}", Report::new(error));
-                    self.game.show_build_error(text.clone());
-                    self.error = Some(text);
-                }
-            }
+            Err(error) => self.report_refused(&error),
         }
+    }
+
+    fn report_broken(&mut self, error: BuildError) {
+        let text = error.render_plain();
+        if self.is_news(&text) {
+            tracing::error!("the game does not build\n{:?}", Report::new(error));
+            self.game.show_build_error(text);
+        }
+    }
+
+    fn report_refused(&mut self, error: &SwitchError) {
+        let text = error.to_string();
+        if !self.is_news(&text) {
+            return;
+        }
+        tracing::error!("the save is not being served: {text}");
+        if !matches!(error, SwitchError::Refused { .. }) {
+            return self.game.show_build_error(text);
+        }
+        tracing::info!(
+            "to discard such rooms, press Start afresh in the page, or run with --fresh"
+        );
+        let signals = self.signals.clone();
+        self.game.show_refusal(text, move || signals.send(Signal::Afresh).unwrap_or_default());
+    }
+
+    fn is_news(&mut self, error: &str) -> bool {
+        self.error.replace(error.to_owned()).as_deref() != Some(error)
     }
 }
 

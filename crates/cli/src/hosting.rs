@@ -1,12 +1,13 @@
 //! What `dev` and `serve` share: their network options, starting and stopping, and a game's
 //! name and address.
 
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use miette::{Report, Result, miette};
+use miette::{IntoDiagnostic, Report, Result, WrapErr, miette};
 use tickroom_server::{AllowedOrigin, Game, Server, StartError, StoreError};
 
 pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7420);
@@ -24,7 +25,7 @@ pub struct Network {
     pub allowed_origins: Vec<AllowedOrigin>,
 }
 
-fn parse_address(text: &str) -> Result<SocketAddr, String> {
+pub fn parse_address(text: &str) -> Result<SocketAddr, String> {
     if let Ok(port) = text.parse() {
         return Ok(SocketAddr::new(DEFAULT_ADDRESS.ip(), port));
     }
@@ -85,6 +86,39 @@ pub fn game_name(dir: &Path) -> Result<String> {
         let help = "move the game to a folder with a plain name";
         miette!(help = help, "the name of {} cannot be part of an address", dir.display())
     })
+}
+
+pub fn is_game(dir: &Path) -> bool {
+    dir.join("game.ts").is_file()
+}
+
+/// The name and folder of the game that `dir` is, or else of each one directly inside it.
+pub fn games_in(dir: &Path) -> Result<Vec<(String, PathBuf)>> {
+    existing_folder(dir)?;
+    if is_game(dir) {
+        return Ok(vec![(game_name(dir)?, dir.to_owned())]);
+    }
+
+    let entries = fs::read_dir(dir)
+        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
+        .into_diagnostic()
+        .wrap_err(format!("cannot list {}", dir.display()))?;
+    let mut folders: Vec<PathBuf> = entries
+        .iter()
+        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .map(fs::DirEntry::path)
+        .filter(|folder| is_game(folder))
+        .collect();
+    folders.sort();
+    folders.into_iter().map(|folder| Ok((game_name(&folder)?, folder))).collect()
+}
+
+pub fn no_games(dir: &Path) -> Report {
+    miette!(
+        help = "start a game with `tickroom new`",
+        "there is no game.ts in {}, or in any folder directly inside it",
+        dir.display()
+    )
 }
 
 /// Where a browser on this machine finds the game.

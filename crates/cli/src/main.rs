@@ -1,7 +1,9 @@
 //! The `tickroom` command. What a script may want goes to stdout; logs and errors go to stderr.
 
+mod admin;
 mod build;
 mod data;
+mod deploy;
 mod dev;
 mod hosting;
 mod limits;
@@ -33,6 +35,8 @@ enum Command {
     Dev(dev::Options),
     /// Serve one game, or a folder of games
     Serve(serve::Options),
+    /// Send a game to a running server, whose matches go on; or roll it back
+    Deploy(deploy::Options),
     /// Check a game and report what it builds to
     Build(build::Options),
     /// Play a served game with many simulated players, and report what they saw
@@ -57,6 +61,7 @@ fn main() -> Result<()> {
         Command::New(options) => new::run(&options),
         Command::Dev(options) => dev::run(options),
         Command::Serve(options) => serve::run(options),
+        Command::Deploy(options) => deploy::run(&options),
         Command::Build(options) => build::run(&options),
         Command::Load(options) => load::run(&options),
     }

@@ -1,14 +1,12 @@
-//! `tickroom serve`: builds games once, and serves them until it is told to stop.
+//! `tickroom serve`: serves games, and takes deploys, until it is told to stop.
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use clap::Args;
-use miette::{IntoDiagnostic, Result, WrapErr, ensure};
-use tickroom_rules::Build;
-use tickroom_server::{Config, Release, Server, Switch};
+use miette::{IntoDiagnostic, Report, Result};
+use tickroom_server::{AdoptError, Config, Server};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
@@ -21,6 +19,9 @@ pub struct Options {
 
     #[command(flatten)]
     network: Network,
+
+    #[command(flatten)]
+    owner: crate::admin::Options,
 
     /// Threads that run rooms [default: one a core]
     #[arg(long, value_name = "N")]
@@ -35,12 +36,8 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    let mut releases = Vec::new();
-    let folders = game_folders(&options.dir)?;
-    for dir in &folders {
-        let build = Build::load(dir).wrap_err(format!("{} does not build", dir.display()))?;
-        releases.push((hosting::game_name(dir)?, Release::new(build)));
-    }
+    let games = hosting::games_in(&options.dir)?;
+    let folders: Vec<PathBuf> = games.iter().map(|(_, folder)| folder.clone()).collect();
 
     let (stopping, stopped) = mpsc::channel();
     stop::on_signal(move || stopping.send(()).unwrap_or_default())?;
@@ -49,45 +46,41 @@ pub fn run(options: Options) -> Result<()> {
         Config { allowed_origins: options.network.allowed_origins, ..Config::default() };
     options.limits.apply_to(&mut config);
     options.storage.apply_to(&mut config, &options.dir, &folders)?;
+    // Someone who names the owner's address may mean to deploy the first game.
+    let may_be_empty = options.owner.admin.is_some();
+    if games.is_empty() && !may_be_empty && !config.data.as_deref().is_some_and(Path::exists) {
+        return Err(hosting::no_games(&options.dir));
+    }
     config.workers = options.workers.unwrap_or(config.workers);
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
     let mut server =
         Server::bind(address, config).map_err(|error| hosting::cannot_start(address, error))?;
-    for (name, release) in releases {
-        let game = server.add_game(&name);
-        game.switch_blocking(release, Switch::Deploy).into_diagnostic()?;
-        say(hosting::page_address(&server, &game, false))?;
+    let admin = options.owner.bind(&server)?;
+
+    let games = server.adopt(&games).map_err(cannot_adopt)?;
+    if games.is_empty() && !may_be_empty {
+        return Err(hosting::no_games(&options.dir));
     }
+    for game in &games {
+        say(hosting::page_address(&server, game, false))?;
+    }
+    say(format!("admin http://{}/", admin.address()))?;
     server.start();
+    let admin = admin.start(&server, move |name| {
+        let mut games = hosting::games_in(&options.dir).ok()?.into_iter();
+        games.find(|(game, _)| game == name).map(|(_, folder)| folder)
+    });
     tracing::info!("listening on {}", server.address());
 
     stopped.recv().into_diagnostic()?;
+    drop(admin);
     hosting::stop(server)
 }
 
-fn game_folders(dir: &Path) -> Result<Vec<PathBuf>> {
-    let is_game = |folder: &Path| folder.join("game.ts").is_file();
-    hosting::existing_folder(dir)?;
-    if is_game(dir) {
-        return Ok(vec![dir.to_owned()]);
+fn cannot_adopt(error: AdoptError) -> Report {
+    let message = error.to_string();
+    match error {
+        AdoptError::Build { error, .. } => Report::new(error).wrap_err(message),
+        AdoptError::Switch(_) => Report::msg(message),
     }
-
-    let entries = fs::read_dir(dir)
-        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .into_diagnostic()
-        .wrap_err(format!("cannot list {}", dir.display()))?;
-    let mut folders: Vec<PathBuf> = entries
-        .iter()
-        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .map(fs::DirEntry::path)
-        .filter(|folder| is_game(folder))
-        .collect();
-    folders.sort();
-    ensure!(
-        !folders.is_empty(),
-        help = "start a game with `tickroom new`",
-        "there is no game.ts in {}, or in any folder directly inside it",
-        dir.display()
-    );
-    Ok(folders)
 }

@@ -21,7 +21,15 @@ pub struct Game {
 pub(crate) struct State {
     /// Absent until the game has built once.
     pub live: Option<Live>,
-    pub build_error: Option<String>,
+    pub build_error: Option<BuildProblem>,
+}
+
+/// Why the last save under `dev` is not being served.
+#[derive(Clone)]
+pub(crate) struct BuildProblem {
+    pub text: String,
+    /// Present if rooms refused the build. It asks for the build without them.
+    pub start_afresh: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
 #[derive(Clone)]
@@ -52,7 +60,14 @@ impl Game {
 
     /// Under `dev`, shows this text in the game's pages until a [`Game::switch`] succeeds.
     pub fn show_build_error(&self, text: String) {
-        self.state.send_modify(|state| state.build_error = Some(text));
+        let problem = BuildProblem { text, start_afresh: None };
+        self.state.send_modify(|state| state.build_error = Some(problem));
+    }
+
+    /// The same for a build that a room refused. The pages get a button that calls `start_afresh`.
+    pub fn show_refusal(&self, text: String, start_afresh: impl Fn() + Send + Sync + 'static) {
+        let problem = BuildProblem { text, start_afresh: Some(Arc::new(start_afresh)) };
+        self.state.send_modify(|state| state.build_error = Some(problem));
     }
 
     pub(crate) fn live(&self) -> Option<Live> {

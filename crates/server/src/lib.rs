@@ -24,10 +24,13 @@
 //! # }
 //! ```
 
+pub mod admin;
+mod builds;
 pub mod clock;
 mod config;
 mod directory;
 mod game;
+mod games;
 mod guard;
 mod http;
 mod identity;
@@ -42,6 +45,7 @@ mod store;
 mod switch;
 mod worker;
 
+pub use builds::AdoptError;
 pub use config::{AllowedOrigin, Config, InvalidOrigin};
 pub use game::Game;
 pub use guard::Limits;

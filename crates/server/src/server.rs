@@ -10,6 +10,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{Handle, Runtime};
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::games::Games;
 use crate::lobby::Lobby;
 use crate::socket::Farewells;
 use crate::store::rooms::{self, Label};
@@ -43,7 +44,7 @@ pub(crate) struct Services {
 pub struct Server {
     address: SocketAddr,
     pub(crate) services: Services,
-    pub(crate) games: Vec<Arc<Game>>,
+    pub(crate) games: Games,
     /// The stored rooms that no game has yet been given, with the sizes of their saves.
     stored: Vec<(Label, u64)>,
     /// The instances of the rooms in whose code the last run died.
@@ -92,7 +93,7 @@ impl Server {
             address,
             farewells: Farewells::new(handle.clone()),
             services: Services { config: Arc::new(config), workers, store, runtime: handle },
-            games: Vec::new(),
+            games: Games::default(),
             stored,
             blamed,
             listener: Some(listener),
@@ -121,7 +122,7 @@ impl Server {
             lobby.list_stored(&label, bytes, self.blamed.contains(&label.instance));
         }
         let game = Arc::new(Game::new(lobby));
-        self.games.push(Arc::clone(&game));
+        self.games.add(Arc::clone(&game));
         game
     }
 
@@ -129,7 +130,7 @@ impl Server {
     pub fn start(&mut self) {
         let Some(listener) = self.listener.take() else { return };
         self.stored = Vec::new();
-        for game in &self.games {
+        for game in self.games.all() {
             game.lobby.directory.lock().grant_grace(clock::now());
             self.runtime.spawn(Arc::clone(&game.lobby).keep_sweeping());
         }
@@ -155,7 +156,7 @@ impl Server {
         self.accepting = None;
         let Services { workers, store, .. } = &self.services;
         let saved = self.runtime.block_on(async {
-            for game in &self.games {
+            for game in self.games.all() {
                 game.lobby.door.write().await.closed = true;
                 let (refusal, ended) = (Refusal::ServerClosing, Default::default());
                 workers.order(&game.lobby, Order::Shelve { refusal, ended }).await;

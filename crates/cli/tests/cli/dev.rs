@@ -39,7 +39,7 @@ impl Tab {
 }
 
 #[test]
-fn a_save_ends_the_rooms_and_reloads_every_tab() {
+fn a_save_of_the_page_reloads_every_tab() {
     let scratch = Scratch::with_games(&["dots"]);
     let (_dev, url) = scratch.host("dev", "dots");
     assert!(url.starts_with("http://localhost:") && url.ends_with("/dots/"), "{url}");
@@ -119,9 +119,11 @@ fn a_thrown_error_shows_until_the_next_build() {
     tab.until_problem("rules.ts:5");
     dev.stderr.next_with("<b>no</b>");
 
+    // A save of the rules alone reloads nothing.
+    let version = tab.status["version"].clone();
     scratch.write("dots/rules.ts", &rules(""));
-    tab.until_reload();
-    assert!(tab.status["problem"].is_null());
+    tab.until(|status| status["problem"].is_null());
+    assert_eq!(tab.status["version"], version);
 }
 
 #[test]

@@ -104,7 +104,7 @@ impl Scratch {
         (server, url)
     }
 
-    fn command(&self, args: &[&str]) -> Command {
+    pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tickroom"));
         command.current_dir(self.0.path()).args(args).env("NO_COLOR", "1");
         command

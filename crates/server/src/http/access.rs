@@ -73,7 +73,7 @@ pub(super) async fn require_local_host(request: Request, next: Next) -> Response
     (StatusCode::FORBIDDEN, reason).into_response()
 }
 
-fn is_local(hostname: &str) -> bool {
+pub(crate) fn is_local(hostname: &str) -> bool {
     hostname.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case("localhost"))
         || hostname.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
 }

@@ -1,4 +1,5 @@
-// Added to pages by `tickroom dev`: reloads the page after a save, and shows errors over it.
+// Added to pages by `tickroom dev`: reloads the page when a save has changed it, and shows errors
+// over it. `tickroom/client` leaves reloading to this script wherever it finds it.
 
 const RETRY_MS = 500;
 
@@ -10,7 +11,7 @@ const STYLE = `
   }
   h1 { margin: 0 0 8px; font-size: 15px; color: #ff9b9e; }
   pre { margin: 0; font: 13px/1.4 ui-monospace, monospace; }
-  button { float: right; font: inherit; }
+  button { float: right; margin-left: 8px; font: inherit; }
 `;
 
 const script = new URL(import.meta.url);
@@ -18,12 +19,13 @@ const pageVersion = script.search.slice(1);
 
 let overlay;
 let shownText;
+let reloadingFor;
 
 function element(tag, text) {
   return Object.assign(document.createElement(tag), { textContent: text });
 }
 
-function show(problem) {
+function show(problem, startAfresh) {
   // An error that repeats must not undo a dismissal, or a selection that is being copied.
   if (problem?.text === shownText) return;
   shownText = problem?.text;
@@ -34,7 +36,14 @@ function show(problem) {
   dismiss.addEventListener('click', () => overlay.remove());
   const panel = element('section', '');
   panel.role = 'alert';
-  panel.append(dismiss, element('h1', problem.title), element('pre', problem.text));
+  panel.append(dismiss);
+  if (problem.afresh) {
+    const afresh = element('button', 'Start afresh');
+    afresh.title = 'Discards the rooms that cannot migrate';
+    afresh.addEventListener('click', startAfresh);
+    panel.append(afresh);
+  }
+  panel.append(element('h1', problem.title), element('pre', problem.text));
 
   // The shadow root keeps the game's styles and ours apart.
   overlay = document.createElement('tickroom-error');
@@ -42,15 +51,21 @@ function show(problem) {
   document.documentElement.append(overlay);
 }
 
+let socket;
+
 function listen() {
   const address = new URL('dev', script);
   address.protocol = address.protocol.replace('http', 'ws');
-  const socket = new WebSocket(address);
+  socket = new WebSocket(address);
   socket.addEventListener('message', (event) => {
     const { version, problem } = JSON.parse(event.data);
     // A server with no version has never built, and has no better page to offer.
-    if (version === pageVersion || version === '') show(problem);
-    else location.reload();
+    if (version === pageVersion || version === '') {
+      show(problem, () => socket.send(Uint8Array.of(1)));
+    } else if (version !== reloadingFor) {
+      reloadingFor = version;
+      location.reload();
+    }
   });
   socket.addEventListener('close', () => setTimeout(listen, RETRY_MS));
 }

@@ -1,4 +1,4 @@
-//! What `dev` adds to a page: a script that reloads it after a save and shows errors over it.
+//! What `dev` adds to a page: a script that reloads it when it is outdated, and shows errors.
 //!
 //! The script hears from the server over a WebSocket. Server-sent events would each hold one of
 //! the six HTTP connections that a browser allows to a host, and the seventh tab would hang.
@@ -12,9 +12,10 @@ use axum::response::{Html, IntoResponse, Response};
 use serde::Serialize;
 use tokio::sync::watch;
 
-use super::{App, File, Site, Target, upgrade};
-use crate::Game;
+use super::{App, File, Target, upgrade};
+use crate::game::BuildProblem;
 use crate::socket::Opening;
+use crate::{Game, Release};
 
 /// The whole of what a page needs to know, so one that connects late has missed nothing.
 #[derive(Serialize)]
@@ -28,6 +29,22 @@ struct Status {
 struct Problem {
     title: &'static str,
     text: String,
+    /// Whether to offer to start afresh. The page accepts by sending any message.
+    afresh: bool,
+}
+
+impl Problem {
+    fn of_build(BuildProblem { text, start_afresh }: BuildProblem) -> Problem {
+        let afresh = start_afresh.is_some();
+        let title =
+            if afresh { "A stored room refuses this save" } else { "The game does not build" };
+        Problem { title, text, afresh }
+    }
+}
+
+/// A save of the rules alone leaves it as it was, and so reloads nothing.
+fn version(release: &Release) -> String {
+    format!("{:016x}", u64::from_be_bytes(release.page_hash()))
 }
 
 pub(super) async fn script() -> Response {
@@ -35,8 +52,8 @@ pub(super) async fn script() -> Response {
     (headers, include_str!("dev.js")).into_response()
 }
 
-pub(super) fn page(game: &Game, site: &Site, file: &File) -> Response {
-    with_script(&file.body, game, &site.version)
+pub(super) fn page(game: &Game, release: &Release, file: &File) -> Response {
+    with_script(&file.body, game, &version(release))
 }
 
 /// Stands in for the page of a game that has never built.
@@ -70,12 +87,9 @@ async fn send_statuses(mut socket: Opening, game: Arc<Game>) {
         let mut faults = live.map_or(&no_faults, |live| &live.lobby.last_fault).subscribe();
         let fault = faults.borrow_and_update().clone();
 
-        let problem = match (state.build_error, fault) {
-            (Some(text), _) => Some(Problem { title: "The game does not build", text }),
-            (None, Some(text)) => Some(Problem { title: "A handler failed", text }),
-            (None, None) => None,
-        };
-        let version = live.map(|live| live.site.version.clone()).unwrap_or_default();
+        let of_fault = |text| Problem { title: "A handler failed", text, afresh: false };
+        let problem = state.build_error.map(Problem::of_build).or(fault.map(of_fault));
+        let version = live.map(|live| version(&live.release)).unwrap_or_default();
         let status = serde_json::to_string(&Status { version, problem }).expect("it is all text");
         if socket.send_text(&status).await.is_err() {
             return;
@@ -84,8 +98,15 @@ async fn send_statuses(mut socket: Opening, game: Arc<Game>) {
         tokio::select! {
             _ = states.changed() => {}
             _ = faults.changed() => {}
-            // The page sends nothing, so this is its goodbye.
-            _ = socket.receive() => return,
+            received = socket.receive() => {
+                if received.is_err() {
+                    return;
+                }
+                let problem = game.state.borrow().build_error.clone();
+                if let Some(start_afresh) = problem.and_then(|problem| problem.start_afresh) {
+                    start_afresh();
+                }
+            }
         }
     }
 }

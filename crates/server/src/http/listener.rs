@@ -18,7 +18,7 @@ const MAX_HEADER_BYTES: usize = 64 * 1024;
 const ACCEPT_RETRY_GAP: Duration = Duration::from_millis(100);
 
 /// Each request carries its connection's [`Pass`](crate::guard::Pass) as an extension.
-pub(super) async fn listen(listener: TcpListener, router: Router, limits: Limits) {
+pub(crate) async fn listen(listener: TcpListener, router: Router, limits: Limits) {
     let routes = TowerToHyperService::new(router);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(limits.header_timeout);

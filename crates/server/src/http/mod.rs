@@ -17,20 +17,23 @@ use axum::{Router, middleware};
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
+pub(crate) use self::access::is_local;
+pub(crate) use self::listener::listen;
 pub use self::site::gzip;
 pub(crate) use self::site::{File, Site};
+use crate::games::Games;
 use crate::socket::Farewells;
 use crate::{Config, Game};
 
 pub(crate) struct App {
     pub config: Arc<Config>,
-    pub games: Vec<Arc<Game>>,
+    pub games: Games,
     pub farewells: Farewells,
 }
 
 pub(crate) async fn serve(listener: TcpListener, app: App) {
     let limits = app.config.limits.clone();
-    listener::listen(listener, router(Arc::new(app)), limits).await;
+    listen(listener, router(Arc::new(app)), limits).await;
 }
 
 fn router(app: Arc<App>) -> Router {
@@ -71,19 +74,19 @@ impl FromRequestParts<Arc<App>> for Target {
 
         let Path(Segments { game: name, file }) =
             Path::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
-        match app.games.iter().find(|game| game.name() == name) {
-            Some(game) => Ok(Target { game: Arc::clone(game), file }),
+        match app.games.find(&name) {
+            Some(game) => Ok(Target { game, file }),
             None => Err(not_found("No game has this name. The games here are listed at /.\n")),
         }
     }
 }
 
 async fn home(State(app): State<Arc<App>>, query: RawQuery) -> Response {
-    if let [only] = &app.games[..] {
+    let games = app.games.all();
+    if let [only] = &games[..] {
         return redirect(only, query);
     }
-    let links: String = app
-        .games
+    let links: String = games
         .iter()
         .map(|game| {
             let name = html_escape::encode_text(game.name());
@@ -112,7 +115,7 @@ async fn file(State(app): State<Arc<App>>, target: Target, headers: HeaderMap) -
         return dev::waiting_page(&game);
     };
     match live.site.get(&path) {
-        Some(file) if app.config.dev && file.is_html() => dev::page(&game, &live.site, file),
+        Some(file) if app.config.dev && file.is_html() => dev::page(&game, &live.release, file),
         Some(file) => file.respond(&headers).await,
         None if path == "index.html" => not_found("This game has no page. Add an index.html.\n"),
         None => not_found("This game's page has no such file.\n"),

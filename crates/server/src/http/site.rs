@@ -15,17 +15,13 @@ use headers::{AcceptRanges, CacheControl, ContentRange, ETag, HeaderMapExt, IfNo
 use tokio::sync::OnceCell;
 use xxhash_rust::xxh64::xxh64;
 
-use crate::identity::random_name;
-
 pub(crate) struct Site {
-    /// Tells a page under `dev` whether it came from this site, also across a restart.
-    pub version: String,
     files: BTreeMap<String, File>,
 }
 
 impl Site {
     pub fn new(files: BTreeMap<String, File>) -> Site {
-        Site { version: random_name(), files }
+        Site { files }
     }
 
     pub fn get(&self, path: &str) -> Option<&File> {

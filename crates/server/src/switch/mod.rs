@@ -27,6 +27,8 @@ pub enum Switch {
     /// To the build before the active one. A persistent room that cannot migrate back without loss
     /// returns to the save that was kept when that build was left.
     Rollback,
+    /// Under `dev`: a deploy that ends the persistent rooms which would refuse it.
+    Afresh,
 }
 
 /// The most that differs between two builds.
@@ -138,18 +140,17 @@ async fn run(game: Arc<Game>, to: Arc<Release>, switch: Switch) -> Result<Switch
     if reloads {
         let ended: HashSet<_> = trial.ended.iter().map(|(room, _)| *room).collect();
         workers.order(lobby, Order::Shelve { refusal: Refusal::BuildChanged, ended }).await;
-    } else {
-        // Even with nothing to do, this clears the mail of rooms that are about to be let wake.
-        let is_swap = changed == Changed::Rules;
-        let order = if is_swap { Order::ReplaceRules(Arc::clone(&to)) } else { Order::Thaw };
-        workers.order(lobby, order).await;
+    } else if changed == Changed::Rules {
+        workers.order(lobby, Order::ReplaceRules(Arc::clone(&to))).await;
     }
 
     trial.log();
     let (mut directory, now) = (lobby.directory.lock(), clock::now());
     directory.set_terms(terms(&to));
     trial.apply(&mut directory, now);
-    directory.lift_suspensions();
+    if changed != Changed::Nothing {
+        directory.lift_suspensions();
+    }
     if reloads || door.release.is_none() {
         directory.grant_grace(now);
     }
@@ -183,7 +184,11 @@ async fn record(
     // What still waits is in the old form, and must not land on top of the new.
     store.flush().await?;
     let mut transaction = store.begin().await?;
-    builds::activate(&mut transaction, game.name(), &to.build, switch == Switch::Rollback).await?;
+    // `dev` has no rollback, and a save there should not wait for all its assets to be synced.
+    if !game.lobby.services.config.dev {
+        let is_rollback = switch == Switch::Rollback;
+        builds::activate(&mut transaction, game.name(), &to.build, is_rollback).await?;
+    }
     if let Some((trial, left)) = migration {
         rooms::keep(&mut transaction, game.name(), left).await?;
         let saves: Vec<_> = trial.rewritten.iter().map(|(_, saved)| saved).collect();

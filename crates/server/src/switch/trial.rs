@@ -80,7 +80,8 @@ impl<'a> Trial<'a> {
         };
 
         let is_readable = !matches!(error, RestoreError::Damaged | RestoreError::Newer(_));
-        let fate = if is_readable && !saved.label.persistent {
+        let may_end = !saved.label.persistent || self.switch == Switch::Afresh;
+        let fate = if is_readable && may_end {
             self.counts.ended += 1;
             self.ended.push((room, Arc::clone(name)));
             "room-over"

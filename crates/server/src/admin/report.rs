@@ -1,0 +1,124 @@
+//! What the owner's listener answers, as JSON and in words.
+
+use std::fmt::{self, Display};
+
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use tickroom_rules::BuildError;
+use tokio::task::JoinError;
+
+use crate::{Changed, SwitchError, Switched};
+
+/// A deploy or a rollback that has happened.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Deployed {
+    pub ok: bool,
+    pub game: String,
+    pub rollback: bool,
+    pub build: String,
+    /// The build that was active until now. A new game had none.
+    pub previous: Option<String>,
+    #[serde(flatten)]
+    pub switched: Switched,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Failure {
+    #[serde(skip)]
+    status: StatusCode,
+    pub ok: bool,
+    pub code: String,
+    pub error: String,
+}
+
+impl Failure {
+    pub(super) fn new(status: StatusCode, code: &str, error: impl Display) -> Failure {
+        Failure { status, ok: false, code: code.into(), error: error.to_string() }
+    }
+}
+
+impl From<BuildError> for Failure {
+    fn from(error: BuildError) -> Failure {
+        Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "bad-build", error.render_plain())
+    }
+}
+
+impl From<SwitchError> for Failure {
+    fn from(error: SwitchError) -> Failure {
+        match error {
+            SwitchError::Refused { .. } => {
+                let error = format!("refused, and nothing has changed: {error}");
+                Failure::new(StatusCode::CONFLICT, "refused", error)
+            }
+            _ => Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "failed", error),
+        }
+    }
+}
+
+impl From<sqlx::Error> for Failure {
+    fn from(error: sqlx::Error) -> Failure {
+        SwitchError::from(error).into()
+    }
+}
+
+impl From<JoinError> for Failure {
+    fn from(error: JoinError) -> Failure {
+        if error.is_panic() { SwitchError::Panicked } else { SwitchError::Closing }.into()
+    }
+}
+
+pub(super) fn json(value: &impl Serialize) -> Response {
+    let body = serde_json::to_string(value).expect("reports have only text for keys");
+    ([(CONTENT_TYPE, "application/json")], body).into_response()
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.status, json(&self)).into_response()
+    }
+}
+
+impl IntoResponse for Deployed {
+    fn into_response(self) -> Response {
+        json(&self)
+    }
+}
+
+impl Display for Deployed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Deployed { game, build, switched, .. } = self;
+        let verb = if self.rollback { "rolled back to" } else { "deployed" };
+        match &self.previous {
+            None => write!(f, "{game}: deployed {build} as a new game"),
+            Some(same) if same == build => write!(f, "{game}: already at {build}; {switched}"),
+            Some(previous) => write!(f, "{game}: {verb} {build}, from {previous}; {switched}"),
+        }
+    }
+}
+
+impl Display for Switched {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.changed {
+            Changed::Nothing => "nothing changed",
+            Changed::Rules => "the rules changed, and pages stay as they are",
+            Changed::Page => "the steps or the view changed, so pages reload",
+            Changed::Declarations => "the declarations or the map changed, so pages reload",
+        })?;
+        for (rooms, fate) in [
+            (self.swapped, "swapped"),
+            (self.migrated, "migrated"),
+            (self.ended, "ended, with no way to migrate"),
+            (self.restored, "put back to before the deploy, undoing the play since"),
+            (self.suspended, "suspended, with no way to open under this build"),
+        ] {
+            match rooms {
+                0 => {}
+                1 => write!(f, "; 1 room {fate}")?,
+                _ => write!(f, "; {rooms} rooms {fate}")?,
+            }
+        }
+        Ok(())
+    }
+}
