@@ -1,7 +1,7 @@
 // A script's only way out: the engine calls, and the two streams that carry longer values.
 // `crates/engine/src/calls` is the other side.
 
-import { exhausted } from './meter';
+import { COST, charge, exhausted } from './meter';
 import type { Shapes } from './shapes';
 import { readText } from './values';
 
@@ -55,6 +55,7 @@ function next(): number {
 
 /** Streams values for the next call to take. */
 export function push(values: readonly number[]): void {
+  charge(COST.stream + values.length * COST.streamed);
   for (let start = 0; start < values.length; start += pageLength) {
     const { io } = link;
     const count = Math.min(pageLength, values.length - start);
@@ -76,8 +77,12 @@ export function random(): number {
 }
 
 export function log(...values: unknown[]): void {
-  const plain = (_: string, value: unknown): unknown =>
-    value instanceof Map ? Object.fromEntries(value) : value instanceof Set ? [...value] : value;
+  charge(COST.logged);
+  const plain = (_: string, value: unknown): unknown => {
+    charge(COST.access);
+    if (value instanceof Map) return Object.fromEntries(value);
+    return value instanceof Set ? [...value] : value;
+  };
   const show = (value: unknown): string =>
     typeof value === 'object' && !(value instanceof Error)
       ? JSON.stringify(value, plain)

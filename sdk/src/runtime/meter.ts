@@ -11,6 +11,27 @@ export let units = LOAD_UNITS;
 const MAX_DEPTH = 500;
 export let depth = MAX_DEPTH;
 
+/**
+ * What the runtime's own work costs, since it is not metered. These keep the ordinary ways to spend
+ * a handler's units well within the VM's time limit; `crates/sim/tests/rules/costs.rs` times them.
+ */
+export const COST = {
+  /** Starting a stream to or from the engine, and each number in it. */
+  stream: 20,
+  streamed: 8,
+  /** Reaching a field, item or entry through a live object. */
+  access: 20,
+  /** Making a live object, or changing a list's length. */
+  container: 50,
+  /** Each entity that a search returns. */
+  found: 2,
+  /** Each key that is listed. */
+  key: 3,
+  /** An error's stack trace is taken when it is made, and paid for when it is caught. */
+  caught: 300,
+  logged: 40,
+} as const;
+
 export let stopped = false;
 
 /** What was left when `halt` stopped the handler, or -1 when the budget did. */

@@ -6,7 +6,7 @@ import type { Handle } from './entities';
 import { call, checked, link, op, push, random, stream } from './link';
 import { load } from './live/fields';
 import { copy, placeOf } from './live/place';
-import { halt, left } from './meter';
+import { COST, charge, halt, left } from './meter';
 import { KEY, ROOM_ID, ROOM_KIND, SEAT_KIND, numbering } from './shapes';
 import type { Point, Shapes, StructShape } from './shapes';
 import { encode, freezeDeep, idOf, mismatch, number, point } from './values';
@@ -62,6 +62,7 @@ function found(answer: number, kind: number): Handle[] {
   const handles: Handle[] = [];
   if (answer === 0) return handles;
   const count = checked(answer);
+  charge(count * COST.found);
   const next = stream();
   for (let at = 0; at < count; at++) handles[at] = handleOf(next(), kind);
   return handles;

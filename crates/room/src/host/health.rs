@@ -38,6 +38,10 @@ impl Health {
     /// `cpu` is the processor time of the tick that was noted last.
     pub fn note_cost(&mut self, schema: &Schema, work: &Work, cpu: Time) {
         let rules: u64 = work.rules.iter().sum();
+        // Units differ in what they cost, so a tick that was mostly commands says too little.
+        if work.commands > rules {
+            return;
+        }
         let own =
             Time((cpu.0 as f64 * rules as f64 / (rules + work.commands).max(1) as f64) as i64);
         let over = own - Time::of_ticks(1, schema.tick_rate);

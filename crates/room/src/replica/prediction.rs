@@ -26,6 +26,8 @@ pub(super) struct Prediction {
     before_throwaway: Option<Mark>,
     /// The last tick that has been stepped.
     reached: Tick,
+    /// No step goes past this, so that a host whose ticks make no sense cannot hang the page.
+    horizon: Tick,
     /// By column: what is drawn, less what is predicted.
     errors: Vec<f64>,
     faded_at: Time,
@@ -52,6 +54,7 @@ impl Prediction {
             confirmed: None,
             before_throwaway: None,
             reached: Tick(0),
+            horizon: Tick(0),
             errors: Vec::new(),
             faded_at: Time(0),
             news: Vec::new(),
@@ -107,6 +110,7 @@ impl Prediction {
         Guess(guess): Guess,
     ) -> bool {
         let same_body = self.follow(world, snapshot, seat);
+        self.horizon = snapshot.header.tick.after(2 * world.schema().tick_rate + 2);
         let reached = std::mem::replace(&mut self.reached, snapshot.header.tick);
         self.step_to(world, reached, input, snapshot.header.placement);
 
@@ -158,7 +162,7 @@ impl Prediction {
     }
 
     fn step_to(&mut self, world: &mut World, tick: Tick, input: &Input, placement: u8) {
-        while self.reached < tick {
+        while self.reached < tick.min(self.horizon) {
             self.reached = self.reached.next();
             if self.predictor.is_some() {
                 let words = input.at(&world.schema().input, self.reached, placement);

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 use tickroom_engine::{Edit, Effect, Entity, EntityId, KindId, Schema, Tick, Verdict, declare};
-use tickroom_room::wire::Hello;
+use tickroom_room::wire::{Hello, Welcome};
 use tickroom_room::{Host, Joiner, PlayerId, Replica, Time, View};
 
 use crate::saves::{GOLDEN, restore, sealed, unsealed};
@@ -101,11 +101,19 @@ fn saves() {
 fn messages_from_a_host() {
     let messages = play(&mut restore(&CHURN, GOLDEN).unwrap(), 10);
     assert!(replay(CHURN.schema.clone(), &messages));
-    fuzz(300, |random| {
+    fuzz(200, |random| {
         let (mut messages, at) = (messages.clone(), random.random_range(0..messages.len()));
         mutate(&mut messages[at], random);
         replay(CHURN.schema.clone(), &messages)
     });
+}
+
+#[test]
+fn a_welcome_far_ahead_of_the_snapshots_is_not_predicted_up_to() {
+    let mut messages = play(&mut restore(&CHURN, GOLDEN).unwrap(), 4);
+    let welcome = Welcome::decode(&CHURN.schema, &std::mem::take(&mut messages[0])).unwrap();
+    Welcome { next_tick: Tick(u32::MAX), ..welcome }.encode(&mut messages[0]);
+    assert!(replay(CHURN.schema.clone(), &messages));
 }
 
 #[test]

@@ -76,13 +76,21 @@ fn no_player_ends_a_room_by_commands_or_by_what_they_set_off() {
     ];
     for (poke, verdict) in cases {
         let build = build(&format!(
-            "commands: {{ poke(seat, args, world) {{ {poke} }} }},
+            "tick() {{ Array(800_000); }},
+            commands: {{ poke(seat, args, world) {{ {poke} }} }},
             on: {{ toil({{ n }}, world) {{ if (n) world.send('room', 'toil', {{ n: n - 1 }}); else {HOG} }} }},"
         ));
         let (mut sim, ada) = seated(&build);
         for _ in 0..120 {
             sim.command(ada, "poke", &[]);
-            tick_costing(&mut sim, 60);
+            let before = sim.faults.len();
+            sim.run_until(sim.host.next_tick_at().unwrap());
+            // The worst that a handler can cost, which is the VM's time limit.
+            sim.host.handle_tick_cost(Time::from_ms(if sim.faults.len() > before {
+                500
+            } else {
+                5
+            }));
             assert!(!sim.host.is_strained(), "{poke}");
         }
         sim.run_ms(2000);

@@ -1,6 +1,6 @@
 // Charges for syntax and global functions whose work grows with their operands.
 
-import { charge, nested } from '../meter';
+import { COST, charge, nested } from '../meter';
 import { chargeEach, chargeScan, sizeOf } from './costs';
 
 /** Below every engine's own limit, so that all of them refuse the same calls. */
@@ -24,7 +24,7 @@ export function spreadArguments<T>(items: T): T {
 
 /** The operand of `...` in an object, or of `for...in`. */
 export function spreadKeys<T>(source: T): T {
-  if (source != null) charge(Object.keys(source).length);
+  if (source != null) charge(Object.keys(source).length * COST.key);
   return source;
 }
 

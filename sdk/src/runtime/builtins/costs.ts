@@ -2,7 +2,7 @@
 
 import { charge } from '../meter';
 
-const SCANNED_PER_UNIT = 8;
+const SCANNED_PER_UNIT = 4;
 
 /** The items in a string, array or collection, and 0 for anything else. Runs none of its code. */
 export function sizeOf(value: unknown): number {

@@ -1,6 +1,6 @@
 // Throwing and catching. Rules cannot catch a stop, nor read a JavaScript engine's own words.
 
-import { forfeit, stopped } from '../meter';
+import { COST, charge, forfeit, stopped } from '../meter';
 
 /** Errors from a `throw` in the rules or the runtime. Any other is the engine's. */
 const raised = new WeakSet<object>();
@@ -34,6 +34,7 @@ export function passOn(thrown: unknown): void {
 /** The value that a `catch` clause receives. */
 export function caught(thrown: unknown): unknown {
   passOn(thrown);
+  charge(COST.caught);
   if (thrown instanceof Carrier) return thrown.value;
   if (!(thrown instanceof Error) || raised.has(thrown)) return thrown;
   const Type = ERROR_TYPES.find((type) => thrown instanceof type) ?? Error;

@@ -7,7 +7,7 @@ import { sorted, type Compare } from './sort';
 /** The receiver of a method whose work is at most one pass over it, such as `indexOf` or `fill`. */
 export function scan<T>(receiver: T): T {
   const size = Array.isArray(receiver) ? receiver.length : sizeOf(receiver);
-  if (size > 7) chargeScan(size);
+  if (size > 3) chargeScan(size);
   return receiver;
 }
 

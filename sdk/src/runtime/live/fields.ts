@@ -4,6 +4,7 @@
 // be defined first, so only this file may import them, and other folders enter the cycle here.
 
 import { call, checked, op, push } from '../link';
+import { COST, charge } from '../meter';
 import type { Shape } from '../shapes';
 import { encode, fromWord, point, toWord } from '../values';
 import { LiveList } from './list';
@@ -16,6 +17,7 @@ import type { Place } from './place';
 import { LiveStruct } from './struct';
 
 export function load(shape: Shape, place: Place): unknown {
+  charge(COST.access);
   if (isContainer(shape)) {
     const live = liveAt(shape, place);
     live.seen = true;
@@ -27,6 +29,7 @@ export function load(shape: Shape, place: Place): unknown {
 }
 
 export function store(shape: Shape, place: Place, value: unknown): void {
+  charge(COST.access);
   if (isContainer(shape)) {
     storeContainer(shape, place, value);
   } else if (shape.type === 'text') {
@@ -63,6 +66,7 @@ function write(shape: Shape, place: Place, values: readonly number[]): void {
 export function liveAt(shape: Container, place: Place): Live {
   let live = place.lives.get(shape);
   if (live) return live;
+  charge(COST.container);
   if (shape.type === 'struct') live = new LiveStruct(shape, place);
   else live = shape.type === 'list' ? new LiveList(shape, place) : new LiveMap(shape, place);
   lives.set(live.handle, live);

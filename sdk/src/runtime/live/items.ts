@@ -1,7 +1,7 @@
 // What lists and maps share: items that keep their live objects as their indexes shift.
 
 import { call, checked, op, push } from '../link';
-import { charge } from '../meter';
+import { COST, charge } from '../meter';
 import type { ItemsShape, Shape } from '../shapes';
 import { encodeItems } from '../values';
 import { Live, isContainer } from './live';
@@ -34,6 +34,7 @@ export abstract class Items extends Live<ItemsShape> {
 
   /** Replaces `count` items, for a list with values and for a map with entries. */
   replace(start: number, count: number, items: readonly unknown[]): void {
+    charge(COST.container);
     const { shape, length } = this;
     const values = encodeItems(shape, items, []);
     const removed = this.visited(start, start + count);

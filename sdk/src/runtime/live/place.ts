@@ -1,6 +1,7 @@
 // Where a field is: in an entity's own row, or in an item of one of its lists.
 
 import { call, checked, op, stream, vector } from '../link';
+import { COST, charge } from '../meter';
 import type { Shape } from '../shapes';
 import { read } from '../values';
 import type { Items } from './items';
@@ -45,7 +46,12 @@ export function enter(place: Place): number {
 /** A plain copy of a field. */
 export function copy(shape: Shape, place: Place): unknown {
   checked(call(op.Read, enter(place), shape.word, shape.words, shape.list, shape.lists));
-  return read(shape, stream());
+  charge(COST.stream);
+  const next = stream();
+  return read(shape, () => {
+    charge(COST.streamed);
+    return next();
+  });
 }
 
 /** Frozen, so that `self.pos.x = 1` throws. */
