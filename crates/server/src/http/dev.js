@@ -10,7 +10,7 @@ const STYLE = `
     font: 14px/1.45 system-ui, sans-serif; text-align: left; user-select: text;
   }
   h1 { margin: 0 0 8px; font-size: 15px; color: #ff9b9e; }
-  pre { margin: 0; font: 13px/1.4 ui-monospace, monospace; }
+  pre { margin: 0; white-space: pre-wrap; font: 13px/1.4 ui-monospace, monospace; }
   button { float: right; margin-left: 8px; font: inherit; }
 `;
 

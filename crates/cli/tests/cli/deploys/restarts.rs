@@ -79,7 +79,7 @@ fn deployed_games_come_back_and_a_removed_folders_game_does_not() {
         .scratch
         .run(&["deploy", "drafts", "--to", &site.admin, "--data", "games/.tickroom/data", "--json"])
         .succeeded();
-    let changes = reports.lines().map(|line| serde_json::from_str::<serde_json::Value>(line));
+    let changes = reports.lines().map(serde_json::from_str::<serde_json::Value>);
     let changes: Vec<_> = changes.map(|report| report.unwrap()["changed"].clone()).collect();
     assert_eq!(changes, ["nothing", "declarations"]);
     Tab::open(&site.url.replace("dots", "new%20game"), None, 1);
