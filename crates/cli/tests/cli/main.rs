@@ -1,9 +1,12 @@
 //! The `tickroom` binary, run as a user runs it.
 
 mod build;
+mod deploys;
 mod dev;
 mod load;
 mod new;
 mod peers;
 mod serve;
 mod support;
+#[cfg(unix)]
+mod survival;

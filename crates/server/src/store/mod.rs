@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{AssertSqlSafe, SqlSafeStr, Sqlite, SqlitePool};
+use sqlx::{AssertSqlSafe, ConnectOptions, SqlSafeStr, Sqlite, SqlitePool};
 use tickroom_room::Epoch;
 
 pub(crate) use self::blame::{Marker, Markers};
@@ -66,6 +66,7 @@ impl Store {
         let options = SqliteConnectOptions::new()
             .filename(file)
             .create_if_missing(true)
+            .disable_statement_logging()
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
             // The log that a large deploy leaves behind shrinks back to this.

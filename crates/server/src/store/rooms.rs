@@ -31,8 +31,9 @@ pub(super) const TABLES: &str = "
         PRIMARY KEY (game, build, name)
     );";
 
-/// Each statement costs a hop between threads, so one carries many rooms.
-const ROOMS_PER_STATEMENT: usize = 64;
+/// Each statement costs a hop between threads, so one carries several rooms. Not many more, since
+/// a statement of each size is kept.
+const ROOMS_PER_STATEMENT: usize = 16;
 
 /// What is known of a room without opening its save.
 #[derive(Clone, Debug)]

@@ -121,6 +121,7 @@ impl Worker {
     }
 
     fn join(&mut self, id: RoomId, Arrival { lobby, joiner, socket, load }: Arrival) {
+        let resuming = joiner.resume.is_some();
         // The socket stays out here until the host has answered, so it is told even of a panic.
         match self.with_room(id, |room, _| room.admit(joiner)) {
             Some(Ok(admission)) => {
@@ -130,6 +131,7 @@ impl Worker {
             None if lobby.directory.lock().is_suspended(id) => {
                 socket.close(Some(Refusal::RoomSuspended));
             }
+            None if resuming => socket.close(Some(Refusal::RoomOver)),
             None => socket.close(Some(Refusal::HostFailed)),
         }
         self.settle(id);

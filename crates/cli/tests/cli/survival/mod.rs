@@ -1,0 +1,9 @@
+//! What outlasts dropped links, restarts, crashes, bad disks and bad rules.
+
+mod bad_rules;
+mod crashes;
+mod disk;
+mod guest;
+mod seats;
+mod site;
+mod sleep;
