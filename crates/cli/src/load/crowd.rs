@@ -36,7 +36,7 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn new(dialler: Dialler, patience: Duration) -> io::Result<Crowd> {
+    pub fn new(size: usize, dialler: Dialler, patience: Duration) -> io::Result<Crowd> {
         Ok(Crowd {
             players: Vec::new(),
             failures: BTreeMap::new(),
@@ -45,7 +45,8 @@ impl Crowd {
             agenda: BinaryHeap::new(),
             poll: Poll::new()?,
             polled_at: clock::now(),
-            events: Events::with_capacity(1024),
+            // One poll has to report every socket, or a player left unread would hear silence.
+            events: Events::with_capacity(size),
             message: Vec::new(),
         })
     }

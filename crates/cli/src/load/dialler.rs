@@ -9,6 +9,9 @@ use super::target::Target;
 
 /// Over a long round trip it takes several handshakes at once to connect a crowd.
 const THREADS: usize = 8;
+/// Enough that a busy crowd, which seldom looks, is not kept waiting; and so few that no socket waits
+/// for its hello until the server gives up on it.
+const MOST_UNCLAIMED: usize = 256;
 
 type Answer = (usize, Result<TcpStream, String>);
 
@@ -19,8 +22,7 @@ pub struct Dialler {
 
 impl Dialler {
     pub fn new(target: &Arc<Target>) -> Dialler {
-        // With no slack, no socket waits so long for its hello that the server gives up on it.
-        let (answer, answers) = mpsc::sync_channel(THREADS);
+        let (answer, answers) = mpsc::sync_channel(MOST_UNCLAIMED);
         let start_line = |_| {
             let (line, callers) = mpsc::channel();
             let (target, answer) = (Arc::clone(target), answer.clone());

@@ -76,7 +76,8 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 pub fn run(options: &Options) -> Result<()> {
     let target = Arc::new(Target::fetch(&options.url)?);
-    let mut crowd = Crowd::new(Dialler::new(&target), options.patience).into_diagnostic()?;
+    let mut crowd = Crowd::new(options.players as usize, Dialler::new(&target), options.patience)
+        .into_diagnostic()?;
     join(&mut crowd, &target, options)?;
     if crowd.present().next().is_some() {
         play(&mut crowd, options)?;

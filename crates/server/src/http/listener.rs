@@ -22,7 +22,7 @@ pub(crate) async fn listen(listener: TcpListener, router: Router, limits: Limits
     let routes = TowerToHyperService::new(router);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(limits.header_timeout);
-    http.max_buf_size(MAX_HEADER_BYTES);
+    http.max_buf_size(MAX_HEADER_BYTES).max_header_size(MAX_HEADER_BYTES);
     let guard = Guard::new(limits);
     loop {
         let (stream, peer) = match listener.accept().await {

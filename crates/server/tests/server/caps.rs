@@ -171,6 +171,17 @@ fn absent_and_dripping_headers_lose_the_connection() {
 }
 
 #[test]
+fn headers_just_over_the_cap_are_refused() {
+    let fixture = Fixture::new();
+    let mut stream = connect(&fixture);
+    let request = format!("GET /dots/ HTTP/1.1\r\nPadding: {}\r\n\r\n", "x".repeat(64 * 1024));
+    stream.write_all(request.as_bytes()).unwrap();
+    let answer = rest_of(stream);
+    // Closing with input unread is a reset, which may overtake the answer.
+    assert!(answer.is_empty() || answer.starts_with("HTTP/1.1 431"), "{answer}");
+}
+
+#[test]
 fn only_new_guests_are_counted() {
     let fixture = serve(Limits { guests_per_minute: 1.try_into().unwrap(), ..limits() });
     let mut first = fixture.join(1, Some("den"));
