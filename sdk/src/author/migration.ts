@@ -8,6 +8,8 @@ import type { Vec } from './vec';
 export interface OldEntity {
   readonly id: EntityId;
   readonly pos: Vec;
+  /** The seat whose body it was. Find it in `world.seats` by its `index`. */
+  readonly seat: Occupant | undefined;
 }
 
 /**
