@@ -3,9 +3,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import {
+  DESKTOP,
   enter,
   launch,
   newDevice,
+  overlay,
   PHONE,
   untilBothSeeBodyAlike,
   untilStatus,
@@ -46,7 +48,7 @@ async function centreOf(page, selector) {
 }
 
 test('two browsers land in one room with bots, see each other run, and finish a round', async (t) => {
-  const game = copyGame(t, COINS);
+  const game = copyGame(COINS);
   edit(game, 'game.ts', 'seconds: 60, breakSeconds: 8', 'seconds: 5, breakSeconds: 2');
   const { url } = await startServer(t, 'serve', game);
   const ada = await enter(await newDevice(await launch(t)), url);
@@ -146,21 +148,35 @@ test('a name is shown to others as text, and the invitation leads to the same ro
   await bob.locator('#scores').getByText('<i>Ada</i> was').waitFor();
 });
 
-test('the page says why it cannot join a full room, and when its room closes', async (t) => {
-  const game = copyGame(t, COINS);
+test('the page says why it cannot join a full room, and when its server has gone', async (t) => {
+  const game = copyGame(COINS);
   edit(game, 'game.ts', 'seats: 8', 'seats: 1');
   edit(game, 'game.ts', 'keep: 4', 'keep: 1');
   const server = await startServer(t, 'serve', game);
   const browser = await launch(t);
   const ada = await enter(await newDevice(browser), `${server.url}?room=tiny`);
 
-  const bob = await (await newDevice(browser)).newPage();
+  const bob = await (await newDevice(browser, DESKTOP, /Every seat/)).newPage();
   await bob.goto(`${server.url}?room=tiny`);
   await bob.getByRole('alert').getByText('Could not join').waitFor();
-  assert.match(await bob.locator('#notice-text').textContent(), /Every seat .* is taken/);
+  assert.match(await bob.getByRole('alert').textContent(), /Every seat .* is taken/);
 
   await server.stop();
-  await ada.getByRole('alert').getByText('Disconnected').waitFor();
+  await overlay(ada).getByText('Reconnecting…').waitFor();
+});
+
+test('a bot plays for a runner whose player is away', async (t) => {
+  const { url } = await startServer(t, 'serve', COINS);
+  const browser = await launch(t);
+  const ada = await enter(await newDevice(browser), url);
+  const bob = await enter(await newDevice(browser), url);
+  const { seat } = await whereabouts(bob);
+
+  await bob.close();
+  await ada.waitForFunction(
+    (index) => tickroom.roster.some((it) => it.index === index && it.away && it.score >= 3),
+    seat,
+  );
 });
 
 test('every bot keeps finding coins among the walls', async (t) => {

@@ -42,7 +42,7 @@ async function simulate(files) {
 
 for (const [name, game] of Object.entries({ coins: COINS, churn: CHURN })) {
   test(`${name} has the same state hash after 10,000 ticks of the same records`, async (t) => {
-    const out = temporaryFolder(t);
+    const out = temporaryFolder();
     const server = JSON.parse(execFileSync(RECORD, [game, out], { encoding: 'utf8' }));
     assert.equal(server.ticks, 10_000);
     assert.ok(server.effects > 500, 'the game was really played');

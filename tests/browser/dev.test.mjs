@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { enter, launch, newDevice } from './support/browser.mjs';
+import { countTraffic, enter, launch, newDevice, whereabouts } from './support/browser.mjs';
 import {
   BINARY,
   copyGame,
@@ -17,7 +17,7 @@ import {
 } from './support/tickroom.mjs';
 
 async function developWalker(t) {
-  const game = copyGame(t, WALKER);
+  const game = copyGame(WALKER);
   const server = await startServer(t, 'dev', game);
   const page = await enter(await newDevice(await launch(t)), server.url);
   return { game, server, page, overlay: page.locator('tickroom-error').getByRole('alert') };
@@ -35,16 +35,21 @@ function typeCheck(game) {
   return spawnSync(process.execPath, [tsc, '--project', game], { encoding: 'utf8' });
 }
 
-test('a save to the rules, the declarations or the view shows in the open page', async (t) => {
+test('a save shows in the open page: rules with no reload, the rest with one', async (t) => {
   const { game, page } = await developWalker(t);
+  const seated = await whereabouts(page);
+  const traffic = countTraffic(page);
 
-  edit(game, 'rules.ts', 'x: 3', 'x: 30');
-  await page.waitForFunction(() => globalThis.tickroom?.me?.pos.x === 30);
+  edit(game, 'rules.ts', 'self.distance +=', 'self.hops = 30;\nself.distance +=');
+  await page.waitForFunction(() => tickroom.me.hops === 30);
+  assert.deepEqual(traffic, { loads: 0, sockets: 0 });
   edit(game, 'game.ts', 'speed: 4', 'speed: 9');
-  await page.waitForFunction(() => globalThis.tickroom?.tune.speed === 9);
+  await page.waitForFunction(() => globalThis.tickroom?.me && tickroom.tune.speed === 9);
   edit(game, 'view.ts', 'Walking', 'Strolling');
   await page.getByText('Strolling').waitFor();
   await walk(page);
+  assert.deepEqual(await whereabouts(page), seated);
+  assert.equal(traffic.loads, 2);
 });
 
 test('a build error shows in the page and the terminal while the last build plays on', async (t) => {
@@ -75,7 +80,7 @@ test("a thrown error shows the author's own line, and the room goes on", async (
 });
 
 test('a new game passes tsc with nothing installed, catches a mistake, and plays', async (t) => {
-  const game = join(temporaryFolder(t), 'mine');
+  const game = join(temporaryFolder(), 'mine');
   const made = spawnSync(BINARY, ['new', game], { encoding: 'utf8' });
   assert.equal(made.status, 0, made.stderr);
   const checked = typeCheck(game);

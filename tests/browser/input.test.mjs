@@ -6,6 +6,7 @@ import {
   enter,
   launch,
   newDevice,
+  setHidden,
   untilBothSeeBodyAlike,
   untilTicksPass,
 } from './support/browser.mjs';
@@ -21,18 +22,6 @@ async function playerAndWatcher(t, prepare = () => {}) {
   const watcher = await enter(await newDevice(browser), `${url}?room=yard&watch`, 'watching');
   await untilTicksPass(player, 20);
   return { player, watcher };
-}
-
-/** Playwright keeps every tab visible, so this tells the page what the browser would. */
-function setHidden(page, hidden) {
-  return page.evaluate((value) => {
-    Object.defineProperties(document, {
-      hidden: { value, configurable: true },
-      visibilityState: { value: value ? 'hidden' : 'visible', configurable: true },
-    });
-    document.dispatchEvent(new Event('visibilitychange'));
-    return tickroom.tick;
-  }, hidden);
 }
 
 test('the body moves on the very next frame, wherever in a tick the input falls', async (t) => {

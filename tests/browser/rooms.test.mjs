@@ -10,7 +10,7 @@ import {
   untilTicksPass,
   whereabouts,
 } from './support/browser.mjs';
-import { COINS, startServer, WALKER } from './support/tickroom.mjs';
+import { COINS, copyGame, startServer, WALKER } from './support/tickroom.mjs';
 
 test('?room= opens a room of that name, apart from the others', async (t) => {
   const { url } = await startServer(t, 'serve', WALKER);
@@ -55,7 +55,7 @@ test('under serve a device is one player, so a second tab takes over its seat', 
 });
 
 test('under dev each tab is a player, and stays that player through a reload', async (t) => {
-  const { url } = await startServer(t, 'dev', WALKER);
+  const { url } = await startServer(t, 'dev', copyGame(WALKER));
   const device = await newDevice(await launch(t));
   const first = await enter(device, url);
   const second = await enter(device, url);
@@ -71,7 +71,7 @@ test('under dev each tab is a player, and stays that player through a reload', a
 });
 
 test('leave() frees the seat at once, and a closed tab is only away', async (t) => {
-  const { url } = await startServer(t, 'dev', WALKER);
+  const { url } = await startServer(t, 'dev', copyGame(WALKER));
   const device = await newDevice(await launch(t));
   const stayer = await enter(device, url);
   const leaver = await enter(device, url);

@@ -26,19 +26,24 @@ function findChromium() {
 
 /** Starts a browser process, which ends with the test. */
 export async function launch(t) {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: QUIET });
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    args: QUIET,
+    ignoreDefaultArgs: ['--disable-back-forward-cache'],
+  });
   t.after(() => browser.close());
   return browser;
 }
 
 /**
  * Someone's device: its tabs share storage with each other and with no other device. An uncaught
- * error in any of them fails the test.
+ * error in any of them fails the test, unless its message matches `expected`.
  */
-export async function newDevice(browser, screen = DESKTOP) {
+export async function newDevice(browser, screen = DESKTOP, expected = undefined) {
   const device = await browser.newContext(screen);
   device.setDefaultTimeout(PATIENCE_MS);
   device.on('weberror', (event) => {
+    if (expected?.test(event.error().message)) return;
     process.nextTick(() => {
       throw event.error();
     });
@@ -62,6 +67,45 @@ export async function untilStatus(page, status) {
 export async function untilTicksPass(page, count) {
   const now = await page.evaluate(() => tickroom.tick);
   await page.waitForFunction((then) => tickroom.tick >= then, now + count);
+}
+
+/** Playwright keeps every tab visible, so this tells the page what the browser would. */
+export function setHidden(page, hidden) {
+  return page.evaluate((value) => {
+    Object.defineProperties(document, {
+      hidden: { value, configurable: true },
+      visibilityState: { value: value ? 'hidden' : 'visible', configurable: true },
+    });
+    document.dispatchEvent(new Event('visibilitychange'));
+    return tickroom.tick;
+  }, hidden);
+}
+
+/** What the default overlay shows. */
+export function overlay(page) {
+  return page.locator('tickroom-overlay');
+}
+
+export function reasonOf(page) {
+  return page.evaluate(() => tickroom.reason?.code ?? null);
+}
+
+/** Counts, from now on, the pages that the tab asks for and the sockets that it opens to a room. */
+export function countTraffic(page) {
+  const counts = { loads: 0, sockets: 0 };
+  page.on('request', (request) => (counts.loads += Number(request.isNavigationRequest())));
+  page.on('websocket', (socket) => (counts.sockets += Number(socket.url().endsWith('/socket'))));
+  return counts;
+}
+
+/** Does something that leads to a new page, and waits until that page's room has `status`. */
+export async function untilReloaded(page, cause, status = 'playing') {
+  await page.evaluate(() => (globalThis.isFormerPage = true));
+  await cause();
+  await page.waitForFunction(
+    (wanted) => !globalThis.isFormerPage && globalThis.tickroom?.status === wanted,
+    status,
+  );
 }
 
 export function whereabouts(page) {

@@ -1,13 +1,13 @@
-// The `tickroom` binary and the game folders that tests give it. Each is cleaned up with its test.
+// The `tickroom` binary and the game folders that tests give it.
 
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { stripVTControlCharacters } from 'node:util';
+import { promisify, stripVTControlCharacters } from 'node:util';
 
 export const ROOT = fileURLToPath(new URL('../../../', import.meta.url));
 export const BINARY = resolve(process.env.TICKROOM_BIN ?? join(ROOT, 'target/debug/tickroom'));
@@ -19,16 +19,18 @@ export const WALKER = join(ROOT, 'tests/browser/games/walker');
 /** Only ever reached by a test that fails, so it is long enough for the slowest machine. */
 export const PATIENCE_MS = 30_000;
 
-export function temporaryFolder(t) {
-  const folder = mkdtempSync(join(tmpdir(), 'tickroom-'));
-  t.after(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+/** It outlasts every test, since a server writes to its folder even as it stops. */
+const SCRATCH = mkdtempSync(join(tmpdir(), 'tickroom-'));
+process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));
+
+export function temporaryFolder() {
+  return mkdtempSync(join(SCRATCH, 'folder-'));
 }
 
-/** A copy of a game, for a test to edit. */
-export function copyGame(t, game) {
-  const copy = join(temporaryFolder(t), basename(game));
-  cpSync(game, copy, { recursive: true });
+/** A copy of a game, for a test to edit, or for `dev` to keep its data in. */
+export function copyGame(game) {
+  const copy = join(temporaryFolder(), basename(game));
+  cpSync(game, copy, { recursive: true, filter: (path) => basename(path) !== '.tickroom' });
   return copy;
 }
 
@@ -46,8 +48,32 @@ export function lineOf(game, file, text) {
 }
 
 /** Runs `tickroom dev` or `tickroom serve` on a free port, and waits for the game's address. */
-export async function startServer(t, command, game) {
-  const child = spawn(BINARY, [command, game, '--listen', '127.0.0.1:0']);
+export async function startServer(t, command, game, options = []) {
+  let running;
+  t.after(() => running?.stop());
+  const data = ['--data', temporaryFolder()];
+  const storing = command === 'serve' ? data : [];
+
+  async function start(address) {
+    running = await run([command, game, '--listen', address, ...storing, ...options]);
+    const [, url] = await running.printed(new RegExp(`(http://\\S+/${basename(game)}/)\\s`));
+    return url;
+  }
+
+  const url = await start('127.0.0.1:0');
+  return {
+    url,
+    printed: (pattern) => running.printed(pattern),
+    stop: (signal) => running.stop(signal),
+    /** Starts a stopped server again, at the same address and with the same data. */
+    restart: () => start(new URL(url).host),
+    /** Sends the game's folder as it is now. */
+    deploy: () => promisify(execFile)(BINARY, ['deploy', game, ...data]),
+  };
+}
+
+async function run(args) {
+  const child = spawn(BINARY, args);
   await once(child, 'spawn');
   const closed = once(child, 'close');
 
@@ -70,12 +96,10 @@ export async function startServer(t, command, game) {
     return output.match(pattern);
   }
 
-  async function stop() {
-    child.kill();
+  async function stop(signal) {
+    child.kill(signal);
     await closed;
   }
 
-  t.after(stop);
-  const [, url] = await printed(new RegExp(`(http://\\S+/${basename(game)}/)\\s`));
-  return { url, printed, stop };
+  return { printed, stop };
 }
