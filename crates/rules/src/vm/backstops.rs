@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::ptr;
 use std::rc::Rc;
 use std::time::Duration;
@@ -27,7 +28,10 @@ const LARGE_BYTES: usize = 16 << 10;
 /// A runtime within the limits, and its deadline, which is set for loading modules.
 pub(super) fn new_runtime() -> rquickjs::Result<(Runtime, Deadline)> {
     let deadline = Deadline(Rc::new(Cell::new(Clock::Waiting(LOAD_TIME_LIMIT))));
-    let runtime = Runtime::new_with_alloc(TimedAllocator(deadline.clone()))?;
+    let runtime = Runtime::new_with_alloc(TimedAllocator {
+        deadline: deadline.clone(),
+        blocks: HashSet::new(),
+    })?;
     runtime.set_memory_limit(MEMORY_LIMIT_BYTES);
     runtime.set_max_stack_size(STACK_LIMIT_BYTES);
     let polled = deadline.clone();
@@ -71,26 +75,46 @@ impl Deadline {
 
 /// QuickJS polls only every 10,000 jumps, which is minutes if each builds a huge string. So large
 /// allocations poll too, and fail once time is up.
-struct TimedAllocator(Deadline);
+struct TimedAllocator {
+    deadline: Deadline,
+    /// Freeing a runtime leaves some of its blocks behind, and a server makes VMs without end.
+    /// QuickJS pools small allocations itself, so few come here.
+    blocks: HashSet<*mut u8>,
+}
+
+impl Drop for TimedAllocator {
+    fn drop(&mut self) {
+        for block in self.blocks.drain() {
+            // SAFETY: the block came from `RustAllocator`, and its runtime has been freed.
+            unsafe { RustAllocator.dealloc(block) }
+        }
+    }
+}
 
 impl TimedAllocator {
     fn refuses(&self, size: usize) -> bool {
-        size >= LARGE_BYTES && self.0.poll()
+        size >= LARGE_BYTES && self.deadline.poll()
+    }
+
+    fn track(&mut self, block: *mut u8) -> *mut u8 {
+        self.blocks.extend((!block.is_null()).then_some(block));
+        block
     }
 }
 
 // SAFETY: every call either goes to `RustAllocator` unchanged, or fails with null as it may.
 unsafe impl Allocator for TimedAllocator {
     fn alloc(&mut self, size: usize) -> *mut u8 {
-        if self.refuses(size) { ptr::null_mut() } else { RustAllocator.alloc(size) }
+        if self.refuses(size) { ptr::null_mut() } else { self.track(RustAllocator.alloc(size)) }
     }
 
     fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
         let refused = self.refuses(count.saturating_mul(size));
-        if refused { ptr::null_mut() } else { RustAllocator.calloc(count, size) }
+        if refused { ptr::null_mut() } else { self.track(RustAllocator.calloc(count, size)) }
     }
 
     unsafe fn dealloc(&mut self, block: *mut u8) {
+        self.blocks.remove(&block);
         // SAFETY: the block came from `RustAllocator`.
         unsafe { RustAllocator.dealloc(block) }
     }
@@ -100,7 +124,11 @@ unsafe impl Allocator for TimedAllocator {
             return ptr::null_mut();
         }
         // SAFETY: the block came from `RustAllocator`.
-        unsafe { RustAllocator.realloc(block, size) }
+        let moved = unsafe { RustAllocator.realloc(block, size) };
+        if !moved.is_null() {
+            self.blocks.remove(&block);
+        }
+        self.track(moved)
     }
 
     unsafe fn usable_size(block: *mut u8) -> usize {
