@@ -102,5 +102,5 @@ fn memory_is_level_over_ten_thousand_rooms() {
     // Caches and the allocator's pools fill during the first half.
     let resident = [2500, 5000, 7500, 10_000].map(resident_kib_after);
     println!("KiB after each quarter: {resident:?}");
-    assert!(resident[3] < resident[1] + 8000, "{resident:?}");
+    assert!(resident[3] < resident[1] + 4000, "{resident:?}");
 }
