@@ -27,7 +27,10 @@ async function simulate(files) {
     get io() {
       return new Float64Array(engine.memory.buffer, engine.io(), shapes.ioLength);
     },
-    vector: () => Object.freeze({ x: link.io[0], y: link.io[1] }),
+    callForVector(op, ...args) {
+      const answer = link.call(op, ...args);
+      return answer === 0 ? Object.freeze({ x: link.io[0], y: link.io[1] }) : answer;
+    },
     report() {},
     log() {},
   };

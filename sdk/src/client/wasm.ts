@@ -61,7 +61,10 @@ export async function startEngine(module: WebAssembly.Module, game: GameModule):
     // Wasm would take a missing argument as NaN.
     call: (op, a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, i = 0) =>
       exports.call(op, a, b, c, d, e, f, g, h, i),
-    vector: () => Object.freeze({ x: link.io[0], y: link.io[1] }),
+    callForVector(op, ...args) {
+      const answer = link.call(op, ...args);
+      return answer === 0 ? Object.freeze({ x: link.io[0], y: link.io[1] }) : answer;
+    },
     get io() {
       // Growing the memory empties every view of it.
       if (io.length === 0) io = new Float64Array(memory.buffer, exports.io(), game.shapes.ioLength);

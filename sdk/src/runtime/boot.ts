@@ -7,11 +7,11 @@ import { harden } from './harden';
 import { keepLayout } from './layouts';
 import { call, checked, connect, link, op, push, stream } from './link';
 import { forgetPlaces, hasPlaces } from './live/place';
-import { begin, halted, left } from './meter';
+import { begin, halted, left, units } from './meter';
 import { SEAT_KIND } from './shapes';
 import type { Shapes, StructShape } from './shapes';
 import { encode, mismatch, read } from './values';
-import { makeWorld, setTick } from './world';
+import { makeWorld } from './world';
 
 export interface Program {
   /** JSON of the declarations, and of each handler's key path. */
@@ -56,20 +56,19 @@ export function boot(
       table = listed.map((entry) => caller(entry, shapes, world));
     },
     harden,
-    run(handler, subject, tick, units) {
-      begin(units);
-      setTick(tick);
+    run(handler, subject, tick, budget) {
+      begin(budget, tick);
       if (hasPlaces) forgetPlaces();
       try {
         table[handler](subject);
       } catch (error) {
-        const used = units - left();
+        const used = budget - left();
         // A refusal stops its handler too, but is no error.
-        if (halted() && used <= units) return used;
+        if (halted() && used <= budget) return used;
         link.report(error);
         return -1 - used;
       }
-      return units - left();
+      return budget - (units < 0 ? left() : units);
     },
   };
 }

@@ -1,12 +1,12 @@
 // The objects that stand for entities and seats in a handler. Each holds only an id; its fields
 // are accessors that read and write the engine's columns.
 
-import { call, checked, op } from './link';
+import { call, callForVector, checked, op } from './link';
 import { load, store } from './live/fields';
 import { refusingWrites } from './live/live';
-import { copy, loadVector, placeOf } from './live/place';
+import { copy, placeOf } from './live/place';
 import { GENERATION_BITS, ROOM_KIND, SEAT_KIND } from './shapes';
-import type { KindShape, Shape, Shapes } from './shapes';
+import type { KindShape, Point, Shape, Shapes } from './shapes';
 import { freezeDeep, number, point } from './values';
 
 export interface Handle {
@@ -97,14 +97,15 @@ function numberAccessor(word: number, name: string): Accessors[string] {
 }
 
 function vectorAccessor(word: number, name: string): Accessors[string] {
-  const { SetVector } = op;
+  const { Read, SetVector } = op;
   return {
     get(): unknown {
-      return loadVector(this.id, word);
+      const value = callForVector(Read, this.id, word, 2);
+      return typeof value === 'object' ? value : checked(value);
     },
-    set(value: unknown): void {
-      const { x, y } = point(value, name);
-      const answer = call(SetVector, this.id, word, x, y);
+    set(value: Point): void {
+      if (typeof value?.x !== 'number' || typeof value.y !== 'number') point(value, name);
+      const answer = call(SetVector, this.id, word, value.x, value.y);
       if (answer !== 0) checked(answer);
     },
   };

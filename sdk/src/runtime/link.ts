@@ -10,8 +10,8 @@ export interface Link {
   readonly call: (op: number, ...args: number[]) => number;
   /** Read it anew after every call: in a browser, growing the Wasm memory replaces it. */
   readonly io: Float64Array;
-  /** The first two numbers of `io` as a frozen `{ x, y }`. An interpreter is slow to freeze. */
-  readonly vector: () => object;
+  /** As `call`, but an answer of 0 becomes the start of `io` as a frozen `{ x, y }`. */
+  readonly callForVector: (op: number, ...args: number[]) => object | number;
   report(error: unknown): void;
   log(text: string): void;
 }
@@ -19,7 +19,7 @@ export interface Link {
 declare const $link: Link;
 
 export const link: Link = $link;
-export const vector: Link['vector'] = $link.vector;
+export const callForVector: Link['callForVector'] = $link.callForVector;
 export const call: Link['call'] = $link.call;
 
 /** The number of each call, by its name in the engine's table. */
@@ -62,11 +62,6 @@ export function push(values: readonly number[]): void {
     for (let at = 0; at < count; at++) io[at] = values[start + at];
     call(op.Push, count);
   }
-}
-
-/** It is call 0, so that it works while modules load, before `connect`. */
-export function math(fn: number, a: number, b = 0): number {
-  return call(0, fn, a, b);
 }
 
 export function random(): number {

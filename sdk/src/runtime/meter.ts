@@ -37,7 +37,11 @@ export let stopped = false;
 /** What was left when `halt` stopped the handler, or -1 when the budget did. */
 let unspent = -1;
 
-export function begin(budget: number): void {
+/** The tick of the running handler. */
+export let tick = 0;
+
+export function begin(budget: number, now: number): void {
+  tick = now;
   units = budget;
   depth = MAX_DEPTH;
   stopped = false;

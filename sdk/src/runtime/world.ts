@@ -6,18 +6,12 @@ import type { Handle } from './entities';
 import { call, checked, link, op, push, random, stream } from './link';
 import { load } from './live/fields';
 import { copy, placeOf } from './live/place';
-import { COST, charge, halt, left } from './meter';
+import { COST, charge, halt, left, tick } from './meter';
 import { KEY, ROOM_ID, ROOM_KIND, SEAT_KIND, numbering } from './shapes';
 import type { Point, Shapes, StructShape } from './shapes';
 import { encode, freezeDeep, idOf, mismatch, number, point } from './values';
 
 const ORIGIN: Point = { x: 0, y: 0 };
-
-let tick = 0;
-
-export function setTick(now: number): void {
-  tick = now;
-}
 
 export function makeWorld(shapes: Shapes): object {
   const { tickRate } = shapes;
@@ -60,7 +54,6 @@ export function makeWorld(shapes: Shapes): object {
 /** The entities whose ids a call has streamed. */
 function found(answer: number, kind: number): Handle[] {
   const handles: Handle[] = [];
-  if (answer === 0) return handles;
   const count = checked(answer);
   charge(count * COST.found);
   const next = stream();
@@ -95,8 +88,11 @@ function spaceMethods(shapes: Shapes): object {
     },
     near(name: string, at: Point, radius: number): Handle[] {
       const kind = kindOf(name);
-      const { x, y } = point(at, 'world.near');
-      return found(call(Near, kind, x, y, 0, number(radius, "world.near's radius")), kind);
+      // An interpreter pays for every call, so the checks are called only to fail.
+      if (typeof at?.x !== 'number' || typeof at.y !== 'number') point(at, 'world.near');
+      if (typeof radius !== 'number') number(radius, "world.near's radius");
+      const answer = call(Near, kind, at.x, at.y, 0, radius);
+      return answer === 0 ? [] : found(answer, kind);
     },
     nearest(
       name: string,

@@ -52,7 +52,7 @@ pub fn run(tickroom: Option<&Path>, workload: &Workload, timing: Timing) -> Resu
             .args(["--players", &workload.players().to_string()])
             .args(["--warmup", &timing.warmup_seconds.to_string()])
             .args(["--seconds", &timing.seconds.to_string()])
-            .args(["--analogue", "--json"]),
+            .args(["--analogue", "--unhurried", "--json"]),
     )?;
     let event_after = |seconds: u32| load.read_json(Duration::from_secs(seconds.into()) + PATIENCE);
 

@@ -29,6 +29,8 @@ pub struct Crowd {
     /// How long a player goes on reconnecting.
     patience: Duration,
     agenda: BinaryHeap<Reverse<(Time, usize)>>,
+    /// If set, each socket is read once in this period, at its own moment, and never watched.
+    read_every: Option<Time>,
     poll: Poll,
     polled_at: Time,
     events: Events,
@@ -36,13 +38,19 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn new(size: usize, dialler: Dialler, patience: Duration) -> io::Result<Crowd> {
+    pub fn new(
+        size: usize,
+        dialler: Dialler,
+        patience: Duration,
+        read_every: Option<Time>,
+    ) -> io::Result<Crowd> {
         Ok(Crowd {
             players: Vec::new(),
             failures: BTreeMap::new(),
             dialler,
             patience,
             agenda: BinaryHeap::new(),
+            read_every,
             poll: Poll::new()?,
             polled_at: clock::now(),
             // One poll has to report every socket, or a player left unread would hear silence.
@@ -105,7 +113,9 @@ impl Crowd {
 
     fn register(&self, index: usize, stream: TcpStream) -> io::Result<mio::net::TcpStream> {
         let mut stream = mio::net::TcpStream::from_std(stream);
-        self.poll.registry().register(&mut stream, Token(index), Interest::READABLE)?;
+        if self.read_every.is_none() {
+            self.poll.registry().register(&mut stream, Token(index), Interest::READABLE)?;
+        }
         Ok(stream)
     }
 
@@ -126,9 +136,14 @@ impl Crowd {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),
             result => result?,
         }
-        let ready: Vec<usize> = self.events.iter().map(|event| event.token().0).collect();
+        let mut ready: Vec<usize> = self.events.iter().map(|event| event.token().0).collect();
         // One time for all: waiting for the others to be decoded is no part of a round trip.
         let now = clock::now();
+        if let Some(period) = self.read_every {
+            let count = self.players.len();
+            let turn = |at: Time| (at.0 as u128 * count as u128 / period.0 as u128) as usize;
+            ready.extend((turn(self.polled_at)..turn(now)).take(count).map(|turn| turn % count));
+        }
         self.polled_at = now;
         for index in ready {
             self.visit(index, |player, message| {

@@ -13,8 +13,8 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 use miette::{IntoDiagnostic, Result, miette};
 use serde_json::json;
-use tickroom_room::Replica;
 use tickroom_room::wire::Hello;
+use tickroom_room::{Replica, Time};
 use tickroom_server::clock;
 
 use self::crowd::Crowd;
@@ -59,6 +59,11 @@ pub struct Options {
     #[arg(long)]
     analogue: bool,
 
+    /// Read each socket once a tick, at its own moment, and not as soon as it has data. On the
+    /// server's own machine this disturbs it less, but adds up to a tick to the round trips
+    #[arg(long)]
+    unhurried: bool,
+
     /// Decides when and where the players turn
     #[arg(long, value_name = "N", default_value = "1")]
     seed: u64,
@@ -76,8 +81,10 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 pub fn run(options: &Options) -> Result<()> {
     let target = Arc::new(Target::fetch(&options.url)?);
-    let mut crowd = Crowd::new(options.players as usize, Dialler::new(&target), options.patience)
-        .into_diagnostic()?;
+    let read_every = options.unhurried.then(|| Time::of_ticks(1, target.schema.tick_rate));
+    let mut crowd =
+        Crowd::new(options.players as usize, Dialler::new(&target), options.patience, read_every)
+            .into_diagnostic()?;
     join(&mut crowd, &target, options)?;
     if crowd.present().next().is_some() {
         play(&mut crowd, options)?;

@@ -62,7 +62,7 @@ impl Link {
         object.set("io", array)?;
 
         object.set("call", bare_function(ctx, c"call", call))?;
-        object.set("vector", bare_function(ctx, c"vector", vector))?;
+        object.set("callForVector", bare_function(ctx, c"callForVector", call_for_vector))?;
 
         let (reports, script) = (Rc::clone(&mailbox), Arc::clone(script));
         let report = move |value: Value<'js>| {
@@ -121,16 +121,19 @@ fn bare_function<'js>(ctx: &Ctx<'js>, name: &CStr, function: BareFunction) -> Va
 }
 
 /// Makes the object read-only from the start, where `Object.freeze` would copy its shape.
-unsafe extern "C" fn vector(
+unsafe extern "C" fn call_for_vector(
     ctx: *mut qjs::JSContext,
-    _: qjs::JSValue,
-    _: c_int,
-    _: *mut qjs::JSValue,
+    this: qjs::JSValue,
+    count: c_int,
+    values: *mut qjs::JSValue,
 ) -> qjs::JSValue {
-    // SAFETY: `ACTIVE` as in `call`. The object is ours, and numbers need no freeing. A property
+    // SAFETY: the arguments and `ACTIVE` as in `call`. The object is ours, and numbers need no freeing. A property
     // that cannot be added leaves its exception pending, for the script to throw.
     unsafe {
-        let Some(active) = ACTIVE.get().as_ref() else { return qjs::JS_UNDEFINED };
+        let answer = call(ctx, this, count, values);
+        let Some(active) = ACTIVE.get().as_ref().filter(|_| number(answer) == 0.0) else {
+            return answer;
+        };
         let object = qjs::JS_NewObject(ctx);
         for (axis, value) in active.axes.into_iter().zip(active.io.as_ref()) {
             let flags = qjs::JS_PROP_ENUMERABLE as c_int;

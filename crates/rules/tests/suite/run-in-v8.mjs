@@ -19,7 +19,7 @@ function run({ script, shapes }, budget) {
     call: () => 0,
     io: new Float64Array(JSON.parse(shapes).ioLength),
     log: (text) => logs.push(text),
-    vector() {},
+    callForVector() {},
     report() {},
   };
   const program = runInThisContext(script)(link);

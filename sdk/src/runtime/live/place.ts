@@ -1,6 +1,6 @@
 // Where a field is: in an entity's own row, or in an item of one of its lists.
 
-import { call, checked, op, stream, vector } from '../link';
+import { call, callForVector, checked, op, stream } from '../link';
 import { COST, charge } from '../meter';
 import type { Shape } from '../shapes';
 import { read } from '../values';
@@ -56,7 +56,6 @@ export function copy(shape: Shape, place: Place): unknown {
 
 /** Frozen, so that `self.pos.x = 1` throws. */
 export function loadVector(id: number, word: number): unknown {
-  const answer = call(op.Read, id, word, 2);
-  if (answer !== 0) checked(answer);
-  return vector();
+  const value = callForVector(op.Read, id, word, 2);
+  return typeof value === 'object' ? value : checked(value);
 }
