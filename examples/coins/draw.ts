@@ -24,7 +24,8 @@ export function startDrawing(room: CoinsRoom): void {
   function addRipple(at: Vec | null, color: string): void {
     if (at) ripples.push({ at, color, startMs: performance.now() });
   }
-  room.on('dash', ({ at }) => addRipple(at, '#ffffff'));
+  // One's own dash plays at once, so the host's copy of it is passed over.
+  room.on('dash', ({ at, confirms }) => confirms || addRipple(at, '#ffffff'));
   room.on('pickup', ({ at, by }) => addRipple(at, seatColor(room.get(by)?.seat ?? 0)));
 
   function frame(): void {

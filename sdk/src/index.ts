@@ -23,4 +23,12 @@ export type { OldEntity, OldRoom } from './author/migration';
 export type { Rng } from './author/rng';
 export type { Phase, Ranking, Result } from './author/rounds';
 export type { Vec } from './author/vec';
-export type { CommandWorld, Hit, StepWorld, ThinkWorld, World } from './author/world';
+export type {
+  Audience,
+  CommandWorld,
+  Hit,
+  StepWorld,
+  ThingStepWorld,
+  ThinkWorld,
+  World,
+} from './author/world';

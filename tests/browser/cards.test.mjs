@@ -70,6 +70,7 @@ test('a command that is refused or throws is undone, and only a refusal says why
 test('arguments that do not fit their declaration are rejected by name', async (t) => {
   const { ada } = await twoAtATable(t);
   assert.match((await send(ada, 'note', { key: 'k', text: 'x'.repeat(41) })).message, /text/);
+  assert.match((await send(ada, 'note', { key: 'k', txt: 'a' })).message, /no argument 'txt'/);
   assert.match((await send(ada, 'shuffle')).message, /shuffle/);
   assert.equal(await send(ada, 'note', { key: 'k', text: '🃏'.repeat(40) }), 'done');
 });

@@ -20,6 +20,6 @@ mod time;
 pub mod wire;
 
 pub use host::{Host, HostConfig, HostEvent, Joiner, PeerId, Placing, PlayerId, RoundResult};
-pub use replica::{Replica, Stats, Status, View};
+pub use replica::{Replica, Standing, Stats, Status, View};
 pub use time::{Epoch, Time};
 pub use wire::Refusal;

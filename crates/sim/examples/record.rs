@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tickroom_engine::schema::columns::seat;
-use tickroom_engine::{Layout, Record, Rows, Seat, Simulation, World};
+use tickroom_engine::{Layout, Record, Rows, Seat, Simulation, Timing, World};
 use tickroom_rules::Build;
 
 const TICKS: usize = 10_000;
@@ -66,7 +66,12 @@ fn records(world: &World, held: &mut [Rows], random: &mut ChaCha8Rng) -> Vec<Rec
                     *input = any_row(&schema.input, random);
                 }
                 let placement = holder.row.words[seat::PLACEMENT] as u8;
-                records.push(Record::Input { seat, placement, input: input.clone() });
+                records.push(Record::Input {
+                    seat,
+                    placement,
+                    input: input.clone(),
+                    timing: Timing { late_by: 0, rewind: roll as u16 },
+                });
             }
         }
     }

@@ -20,6 +20,8 @@ pub struct Client {
     /// While false, every attempt to reconnect fails.
     pub online: bool,
     pub messages_sent: u64,
+    /// If set, every message that it receives is kept here.
+    pub received: Option<Vec<Vec<u8>>>,
     /// When it tried to reconnect.
     pub attempts: Vec<Time>,
     pub(crate) controls: Vec<f64>,
@@ -47,6 +49,7 @@ impl Client {
             reads_every: 1,
             online: true,
             messages_sent: 0,
+            received: None,
             attempts: Vec::new(),
             controls,
             up: Pipe::default(),
@@ -62,6 +65,7 @@ impl Client {
         let mut due = self.next_frame_at <= now || self.replica.next_update_at() <= now;
         while let Some((_, message)) = self.down.receive(now) {
             self.replica.handle_message(now, &message);
+            self.received.iter_mut().for_each(|all| all.push(message.clone()));
             due = true;
         }
         if self.replica.poll_reconnect(now) {

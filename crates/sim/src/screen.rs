@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tickroom_engine::{Edit, Effect, Entity, EntityId, KindId, Rows, Schema, Tick, Verdict};
-use tickroom_room::View;
+use tickroom_room::{Standing, View};
 
 #[derive(Debug)]
 pub struct Screen {
     schema: Arc<Schema>,
     pub entities: BTreeMap<EntityId, Drawn>,
-    pub effects: Vec<(Tick, Effect)>,
+    pub effects: Vec<(Tick, Effect, Standing)>,
     pub replies: Vec<(u32, Verdict)>,
     pub lost_replies: Vec<u32>,
 }
@@ -62,8 +62,13 @@ impl View for Screen {
         applied.expect("an edit fits what was drawn before");
     }
 
-    fn effect(&mut self, tick: Tick, effect: &Effect) {
-        self.effects.push((tick, effect.clone()));
+    fn confirm(&mut self, provisional: EntityId, id: EntityId) {
+        let drawn = self.entities.remove(&provisional).expect("only what is drawn is confirmed");
+        assert!(self.entities.insert(id, drawn).is_none(), "an entity is drawn once");
+    }
+
+    fn effect(&mut self, tick: Tick, effect: &Effect, standing: Standing) {
+        self.effects.push((tick, effect.clone(), standing));
     }
 
     fn reply_lost(&mut self, ticket: u32) {

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tickroom_engine::{EntityId, Fault, Layout, RestoreError, Rows, Span};
+use tickroom_engine::{EntityId, Fault, Layout, RestoreError, Rows, Scalar, Span};
 use tickroom_room::wire::Hello;
 use tickroom_room::{
     Epoch, Host, HostConfig, HostEvent, Joiner, PlayerId, Replica, RoundResult, Time,
@@ -105,6 +105,12 @@ impl<'b> Sim<'b> {
         client.replica.set_input(self.now, &client.controls);
     }
 
+    /// Gives one value of a `pulse`.
+    pub fn pulse(&mut self, who: Who, name: &str, value: u8) {
+        self.input(who, &[(name, Scalar::pulse_word([value].into_iter()).into())]);
+        self.input(who, &[(name, 0.0)]);
+    }
+
     /// Sends a command whose arguments are given as a script would stream them.
     pub fn command(&mut self, who: Who, name: &str, mut stream: &[f64]) -> u32 {
         let commands = &self.build.schema.commands;
@@ -121,6 +127,17 @@ impl<'b> Sim<'b> {
         let (client, until) = (&mut self.clients[who.0], self.now + Time::from_ms(ms));
         client.up.stall(until);
         client.down.stall(until);
+    }
+
+    /// Holds up only what the client sends.
+    pub fn stall_upwards(&mut self, who: Who, ms: i64) {
+        self.clients[who.0].up.stall(self.now + Time::from_ms(ms));
+    }
+
+    /// Sends any bytes on a client's connection.
+    pub fn send_as(&mut self, who: Who, message: Vec<u8>) {
+        let client = &mut self.clients[who.0];
+        client.up.send(self.now, message, client.conditions, &mut self.random);
     }
 
     /// Drops the connection, with whatever is on its way. Both ends notice at once.

@@ -4,7 +4,7 @@ use tickroom_engine::{
     Change, Edit, Effect, Entity, EntityId, KindId, Rows, Schema, Span, Tick, Verdict,
 };
 use tickroom_room::wire::Welcome;
-use tickroom_room::{Refusal, Replica, Status, View};
+use tickroom_room::{Refusal, Replica, Standing, Status, View};
 
 use crate::buffers::write_text;
 
@@ -19,6 +19,7 @@ enum Item {
     Reply,
     Welcome,
     Refusal,
+    Confirm,
 }
 
 pub struct Drawing<'a> {
@@ -67,6 +68,7 @@ impl Drawing<'_> {
             Item::End,
             &[status, replica.drawn_tick().0, replica.body().map_or(0, |id| id.0)],
         );
+        self.out.push(replica.view_tick());
         let stats = replica.stats();
         self.out.extend([stats.round_trip, stats.lead, stats.delay].map(|time| time.as_ms()));
         self.out.extend([stats.corrections as f64, stats.bytes_in as f64]);
@@ -80,7 +82,7 @@ impl View for Drawing<'_> {
         let words = Span { lists: 0..0, ..Span::whole(layout) };
         Rows::stream(layout, &entity.row.words, &[], &words, self.out);
         for (column, items) in layout.lists.iter().zip(&entity.row.lists) {
-            if !column.hidden {
+            if !column.is_internal() {
                 items.stream_items(&column.item, self.out);
             }
         }
@@ -111,8 +113,15 @@ impl View for Drawing<'_> {
         }
     }
 
-    fn effect(&mut self, tick: Tick, effect: &Effect) {
-        self.start(Item::Effect, &[effect.message.into(), tick.0, effect.at.is_some().into()]);
+    fn confirm(&mut self, provisional: EntityId, id: EntityId) {
+        self.start(Item::Confirm, &[provisional.0, id.0]);
+    }
+
+    fn effect(&mut self, tick: Tick, effect: &Effect, standing: Standing) {
+        self.start(
+            Item::Effect,
+            &[effect.message.into(), tick.0, standing as u32, effect.at.is_some().into()],
+        );
         let at = effect.at.unwrap_or_default();
         self.out.extend([at.x, at.y]);
         effect

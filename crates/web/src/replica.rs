@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use tickroom_engine::{Rows, Schema, Span, ValueError};
+use tickroom_engine::{EntityId, Rows, Schema, Span, ValueError};
 use tickroom_room::wire::{self, Hello, Welcome};
 use tickroom_room::{Refusal, Replica, Time};
 
@@ -124,6 +124,14 @@ extern "C" fn command(command: u32) -> u32 {
             Err(error) => fail(&error.to_string()),
         }
     })
+}
+
+/// Leaves a position and a heading in the numbers. Zero if there is no such entity.
+#[unsafe(no_mangle)]
+extern "C" fn pose_at(id: u32, tick: f64) -> u32 {
+    let pose = OPEN.with_borrow(|open| open.as_ref()?.replica.world().pose_at(EntityId(id), tick));
+    NUMBERS_OUT.set(pose.iter().flat_map(|pose| [pose.pos.x, pose.pos.y, pose.heading]).collect());
+    pose.is_some().into()
 }
 
 #[unsafe(no_mangle)]

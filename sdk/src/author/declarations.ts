@@ -39,6 +39,16 @@ export interface KindDeclaration {
   readonly input?: InputFields;
   /** What each entity stores, besides `pos`, `vel` and `heading`. */
   readonly fields?: Fields;
+  /**
+   * With `'forward'`, every browser runs this kind's step up to its own tick, a player's on their
+   * last known input, so that bodies bump where they are drawn. Default `'owner'`.
+   */
+  readonly predict?: 'owner' | 'forward';
+  /** While the `f.ref()` field named `to` holds an entity, this one moves and turns with it. */
+  readonly attach?: {
+    readonly to: string;
+    readonly offset?: { readonly x: number; readonly y: number };
+  };
 }
 
 /** Everything that exists in a game. */
@@ -67,6 +77,10 @@ export interface Declarations {
    * fewer bytes. Rules and a player's own body always have exact positions. Default 1/256.
    */
   readonly precision?: number;
+  /** How long bodies' past poses are kept, up to 2. It turns lag compensation on. Default 0. */
+  readonly historySeconds?: number;
+  /** The furthest back that a player's step looks, within `historySeconds`. Default 0.25. */
+  readonly rewindSeconds?: number;
   /** Without it, the room is in round 1, `live`, from its first tick. */
   readonly rounds?: RoundsDeclaration;
   /** Fills empty seats. */

@@ -24,6 +24,12 @@ export interface Pose {
   heading: number;
 }
 
+/** Where an entity was. */
+export interface PastPose {
+  readonly pos: Vec;
+  readonly heading: number;
+}
+
 interface EntityBasics<K, S> {
   readonly id: EntityId;
   readonly kind: K;
@@ -65,13 +71,26 @@ interface ReadonlySeatBasics<G extends AnyGame> extends Occupant {
 /** `S` for a player kind, and undefined for any other. */
 type SeatOf<G extends AnyGame, K, S> = K extends PlayerKindName<G> ? S : undefined;
 
+interface Owned<S> {
+  /** The seat whose body this is, whose step spawned it, or that a rule gave it to. */
+  readonly owner: S | undefined;
+}
+
+/** A kind's own field of that name takes the place of `owner`. */
+type Ownership<G extends AnyGame, K extends KindName<G>, S> = 'owner' extends keyof KindFields<G, K>
+  ? unknown
+  : Owned<S>;
+
 type WritableEntities<G extends AnyGame, S> = {
-  [K in KindName<G>]: Values<KindFields<G, K>> & EntityOfKind<K, SeatOf<G, K, S>>;
+  [K in KindName<G>]: Values<KindFields<G, K>> &
+    EntityOfKind<K, SeatOf<G, K, S>> &
+    Ownership<G, K, S>;
 };
 
 type ReadonlyEntities<G extends AnyGame> = {
   [K in KindName<G>]: ReadonlyValues<KindFields<G, K>> &
-    ReadonlyEntityOfKind<K, SeatOf<G, K, ReadonlySeat<G>>>;
+    ReadonlyEntityOfKind<K, SeatOf<G, K, ReadonlySeat<G>>> &
+    Ownership<G, K, ReadonlySeat<G>>;
 };
 
 /**

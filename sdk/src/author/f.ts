@@ -15,11 +15,13 @@ import type {
   NumberOptions,
   OneOfField,
   PressInput,
+  PulseInput,
   RefField,
   SmoothOptions,
   StructField,
   TextField,
   VecField,
+  VisibilityOption,
 } from './fields';
 import type { Vec } from './vec';
 
@@ -81,10 +83,16 @@ export const f = {
   dir: (options?: SmoothOptions<Vec>): VecField => ({ ...options, type: 'dir' }),
 
   /** An entity's id, or null. `world.get` finds the entity, if it is still there. */
-  ref: (): RefField => ({ type: 'ref' }),
+  ref: (options?: VisibilityOption): RefField => ({ ...options, type: 'ref' }),
 
   /** An input that is true in exactly one step each time its control goes down. */
   press: (): PressInput => ({ type: 'press' }),
+
+  /**
+   * An action with a value from 0 to 254, such as a weapon's slot. A step reads the values of its
+   * tick as a list, in order, so two in one tick are both acted on.
+   */
+  pulse: (): PulseInput => ({ type: 'pulse' }),
 
   /**
    * An input from -1 to 1, for a stick or a key. A step reads its mean over the tick, so a short

@@ -11,8 +11,19 @@ export type EntityId = number & { readonly [entityId]: true };
 /** An entity, or its id. */
 export type EntityOrId = EntityId | { readonly id: EntityId };
 
-/** What every field may be told. */
-export interface InitOption<T> {
+/**
+ * Who is sent a field: everyone, the seat that owns its entity, that seat's team, the owner and
+ * (while a round is over) everyone, or nobody. Whoever is not sent it sees its `init`.
+ */
+export type Visibility = 'public' | 'owner' | 'team' | 'results' | 'host';
+
+export interface VisibilityOption {
+  /** On a field of a kind, of `seat` or of `shared`. Default `'public'`. */
+  readonly visibility?: Visibility;
+}
+
+/** What every field but a `ref` may be told. */
+export interface InitOption<T> extends VisibilityOption {
   /** The value that the field starts with. For an input, its value when nobody is at the controls. */
   readonly init?: T;
 }
@@ -41,6 +52,10 @@ export interface PressInput {
   readonly type: 'press';
 }
 
+export interface PulseInput {
+  readonly type: 'pulse';
+}
+
 export interface BitField extends InitOption<boolean> {
   readonly type: 'bit';
 }
@@ -49,7 +64,7 @@ export interface VecField extends SmoothOptions<Vec> {
   readonly type: 'vec' | 'dir';
 }
 
-export interface RefField {
+export interface RefField extends VisibilityOption {
   readonly type: 'ref';
 }
 
@@ -91,7 +106,8 @@ export interface Fields {
 }
 
 /** A field that an input can have: anything without text, a list or a map. */
-export type InputField = ScalarField | HeldInput | PressInput | StructField<InputFields>;
+export type InputField =
+  ScalarField | HeldInput | PressInput | PulseInput | StructField<InputFields>;
 
 export interface InputFields {
   readonly [name: string]: InputField;
@@ -108,7 +124,9 @@ type PlainValue<F> = F extends NumberField | HeldInput
         ? EntityId | null
         : F extends OneOfField<infer Name>
           ? Name
-          : string;
+          : F extends PulseInput
+            ? readonly number[]
+            : string;
 
 /** What rules read from the field `F`. Writing to a list, map or struct changes the room. */
 export type Value<F> =
@@ -142,7 +160,9 @@ export type GivenValue<F> =
           ? number | boolean
           : F extends RefField
             ? EntityOrId | null
-            : PlainValue<F>;
+            : F extends PulseInput
+              ? number | readonly number[] | undefined
+              : PlainValue<F>;
 
 // `& {}` makes messages and tooltips show the members, and not the declarations behind them.
 

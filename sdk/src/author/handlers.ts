@@ -14,7 +14,7 @@ import type { Entity, Seat, StepEntity } from './entities';
 import type { Closed, GivenValues, ReadonlyValues, Values } from './fields';
 import type { OldRoom } from './migration';
 import type { Vec } from './vec';
-import type { CommandWorld, StepWorld, ThinkWorld, World } from './world';
+import type { CommandWorld, StepWorld, ThingStepWorld, ThinkWorld, World } from './world';
 
 /** What a step reads from its player's controls. */
 export type Input<G extends AnyGame, K extends PlayerKindName<G>> = ReadonlyValues<KindInput<G, K>>;
@@ -29,13 +29,14 @@ export type CommandArgs<G extends AnyGame, C extends CommandName<G>> = Readonly<
   Values<Named<G, 'commands', C>>
 >;
 
-/** For each player kind, what one tick of input does to its body. */
+/**
+ * For a player kind, what one tick of input does to its body. For any other, how it moves by
+ * itself; the browser of the player who owns it runs that ahead too.
+ */
 export type Steps<G extends AnyGame> = Closed<{
-  readonly [K in PlayerKindName<G>]?: (
-    self: StepEntity<G, K>,
-    input: Input<G, K>,
-    world: StepWorld<G>,
-  ) => void;
+  readonly [K in KindName<G>]?: K extends PlayerKindName<G>
+    ? (self: StepEntity<G, K>, input: Input<G, K>, world: StepWorld<G>) => void
+    : (self: StepEntity<G, K>, world: ThingStepWorld<G>) => void;
 }>;
 
 /**

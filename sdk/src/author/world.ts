@@ -12,7 +12,16 @@ import type {
   PlayerKindName,
   Tune,
 } from './declarations';
-import type { Entity, Movable, ReadonlyEntity, ReadonlySeat, Seat, StepEntity } from './entities';
+import type {
+  Entity,
+  Movable,
+  Occupant,
+  PastPose,
+  ReadonlyEntity,
+  ReadonlySeat,
+  Seat,
+  StepEntity,
+} from './entities';
 import type { EntityId, EntityOrId, GivenValues, ReadonlyValues, Values } from './fields';
 import type { Ranking, Round } from './rounds';
 import type { Vec } from './vec';
@@ -34,6 +43,23 @@ export interface NearestOptions {
   readonly within?: number;
   /** Pass over this entity, which is usually `self`. */
   readonly except?: { readonly id: EntityId };
+}
+
+/** When a `ray` or a `sweep` looks. In a step, the default is the moment that its player saw. */
+export interface When {
+  /** A tick within `historySeconds`, which may have a fraction. */
+  readonly atTick?: number;
+}
+
+/** A seat, or an entity standing for the seat that owns it. */
+type Addressee = Occupant | { readonly id: EntityId } | undefined;
+
+/** Who is sent an effect. With both, a player must be named and be near. */
+export interface Audience {
+  /** Players whose bodies are within this many metres, and watchers. */
+  readonly within?: number;
+  /** Only these seats, and never a watcher. */
+  readonly to?: Addressee | readonly Addressee[];
 }
 
 /** Who receives an event. */
@@ -61,6 +87,7 @@ interface Queries<Found> {
     entity: { readonly id: EntityId },
     delta: Vec,
     kind?: K,
+    when?: When,
   ): Hit<Found[K]> | undefined;
 
   /** What a line of `distance` metres hits first: the map, or a body of `kind` but not `except`. */
@@ -70,7 +97,11 @@ interface Queries<Found> {
     distance: number,
     kind?: K,
     except?: { readonly id: EntityId },
+    when?: When,
   ): Hit<Found[K]> | undefined;
+
+  /** Where a body was at a tick within `historySeconds`, but never before it was last placed. */
+  poseAt(entity: { readonly id: EntityId }, tick: number): PastPose;
 }
 
 /** What is the same in a step and in a rule. */
@@ -112,6 +143,7 @@ interface Basics<G extends AnyGame> {
     effect: E,
     at: Vec | null,
     payload?: GivenValues<Named<G, 'effects', E>>,
+    audience?: Audience,
   ): void;
 
   /** A seeded number from 0 up to, but not including, 1. */
@@ -149,6 +181,12 @@ export interface StepWorld<G extends AnyGame>
   ): StepEntity<G, K>;
 }
 
+/** The room as the step of a kind that is not a player sees it. */
+export interface ThingStepWorld<G extends AnyGame> extends StepWorld<G> {
+  /** Removes `self`, as when a rocket hits. */
+  despawn(self: Movable): void;
+}
+
 /** The room as a rule sees it. A rule may write anything. */
 export interface World<G extends AnyGame>
   extends Basics<G>, Queries<{ [K in KindName<G>]: Entity<G, K> }> {
@@ -162,6 +200,7 @@ export interface World<G extends AnyGame>
     kind: K,
     at?: Vec,
     fields?: GivenValues<KindFields<G, K>>,
+    options?: { readonly owner?: Addressee },
   ): Entity<G, K>;
 
   /** Removes an entity. Its fields can still be read until this handler returns. */

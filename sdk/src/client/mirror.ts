@@ -1,7 +1,7 @@
 // The plain objects that a view reads, kept in step with what the replica says to draw.
 
-import { ROOM_ID, ROOM_KIND, SEAT_KIND } from '../runtime/shapes';
-import type { ItemsShape, KindShape, Shapes } from '../runtime/shapes';
+import { GENERATION_BITS, ROOM_ID, ROOM_KIND, SEAT_KIND } from '../runtime/shapes';
+import type { ItemsShape, KindShape, Point, Shapes } from '../runtime/shapes';
 import { collect, keyOf, readItems, readLists, valueOf } from '../runtime/values';
 import type { List, Row, Source } from '../runtime/values';
 
@@ -62,7 +62,7 @@ export class Mirror {
 
   private blank(id: number, kind: number, { name, score }: KindShape): Plain {
     if (kind === ROOM_KIND) return {};
-    if (kind !== SEAT_KIND) return { id, kind: name };
+    if (kind !== SEAT_KIND) return { id, kind: name, provisional: id % 2 ** GENERATION_BITS === 0 };
     const seat: Plain = {};
     const scoreOf = (): unknown => {
       const body = this.entities.get(seat.body as number);
@@ -82,6 +82,34 @@ export class Mirror {
     this.entities.delete(id);
     this.byKind[kind].delete(id);
     this.arrays[kind] = undefined;
+  }
+
+  /** The object stays the same, so whatever a view has tied to it stays too. */
+  confirm(next: Source): void {
+    const [provisional, id] = [next(), next()];
+    const entity = this.entities.get(provisional)!;
+    this.entities.delete(provisional);
+    this.byKind[entity.kind].delete(provisional);
+    this.entities.set(id, entity);
+    this.byKind[entity.kind].set(id, Object.assign(entity.object, { id, provisional: false }));
+  }
+
+  /** Puts each attached thing on its carrier as that is drawn, which may be ahead of the host. */
+  carry(): void {
+    this.shapes.kinds.forEach(({ attach }, kind) => {
+      if (!attach) return;
+      for (const thing of this.byKind[kind].values()) {
+        const carrier = this.get(thing[attach.to] as number);
+        if (!carrier || carrier === thing) continue;
+        const [{ x, y }, heading] = [carrier.pos as Point, carrier.heading as number];
+        const [cos, sin, { offset }] = [Math.cos(heading), Math.sin(heading), attach];
+        thing.pos = {
+          x: x + offset.x * cos - offset.y * sin,
+          y: y + offset.x * sin + offset.y * cos,
+        };
+        thing.heading = heading;
+      }
+    });
   }
 
   values(next: Source): void {

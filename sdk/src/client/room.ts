@@ -1,7 +1,7 @@
 // An open room: the API that a view calls, kept in step with what the replica says.
 
 import { SEAT_KIND, numbering } from '../runtime/shapes';
-import type { Shape, Shapes } from '../runtime/shapes';
+import type { Shapes, StructShape } from '../runtime/shapes';
 import { encode, read, readText } from '../runtime/values';
 import type { Source } from '../runtime/values';
 import { Driver } from './driver';
@@ -25,7 +25,11 @@ const ITEMS = [
   'reply',
   'welcome',
   'refusal',
+  'confirm',
 ] as const;
+
+/** As `Standing` in `crates/room` numbers them. */
+const STANDINGS = ['plain', 'predicted', 'confirms', 'retracted'] as const;
 
 type Refusal = readonly [code: string, message: string];
 
@@ -61,9 +65,11 @@ export class OpenRoom {
   readonly #kindOf: (name: unknown) => number;
   readonly #commands = new Map<number, Waiting>();
   readonly #effectListeners: Set<(effect: object) => void>[];
+  readonly #retractListeners = new Set<(effect: object) => void>();
   readonly #subscribers = new Set<() => void>();
   #controls: Record<string, unknown> = {};
   #body = 0;
+  #viewTick = 0;
   #tickDrawnAt = 0;
   #notifying = false;
 
@@ -89,6 +95,11 @@ export class OpenRoom {
 
   get me(): object | undefined {
     return this.#drawn().get(this.#body);
+  }
+
+  get viewTick(): number {
+    this.#drawn();
+    return this.#viewTick;
   }
 
   get shared(): object {
@@ -118,14 +129,20 @@ export class OpenRoom {
     return this.#drawn().get(id ?? 0);
   }
 
+  poseAt(id: number | null, tick: number): object | undefined {
+    if (this.#engine.exports.pose_at(id ?? 0, tick) === 0) return undefined;
+    const next = this.#engine.takeNumbers();
+    return { pos: { x: next(), y: next() }, heading: next() };
+  }
+
   input(values: Record<string, unknown>): void {
     const { input } = this.#shapes;
-    const unknown = Object.keys(values).find(
-      (key) => !input.fields.some((field: Shape) => field.key === key),
-    );
-    if (unknown !== undefined) numbering('input', input.fields)(unknown);
+    refuseStrays('input', input, values);
     const numbers = encode(input, { ...this.#controls, ...values });
-    Object.assign(this.#controls, values);
+    // A pulse is for this call alone.
+    for (const { key, type } of input.fields) {
+      if (type !== 'pulse' && Object.hasOwn(values, key)) this.#controls[key] = values[key];
+    }
     if (!this.#seated) return;
     this.#engine.giveNumbers(numbers);
     this.#engine.exports.set_input(performance.now());
@@ -141,7 +158,9 @@ export class OpenRoom {
     let command: number;
     try {
       command = numbering('command', commands)(name);
-      this.#engine.giveNumbers(encode(commands[command], args));
+      const numbers = encode(commands[command], args);
+      refuseStrays('argument', commands[command], args as object);
+      this.#engine.giveNumbers(numbers);
     } catch (cause) {
       throw new RoomError('bad-command', (cause as Error).message, { cause });
     }
@@ -152,6 +171,7 @@ export class OpenRoom {
   }
 
   on(effect: string, listener: (effect: object) => void): () => void {
+    if (effect === 'retract') return listen(this.#retractListeners, listener);
     return listen(
       this.#effectListeners[numbering('effect', this.#shapes.effects)(effect)],
       listener,
@@ -199,6 +219,8 @@ export class OpenRoom {
     }
     const [status, tick] = [STATUSES[next()], next()];
     this.#body = next();
+    this.#viewTick = next();
+    if (changed) this.#mirror.carry();
     this.stats = {
       roundTripMs: next(),
       leadMs: next(),
@@ -240,11 +262,21 @@ export class OpenRoom {
   }
 
   #playEffect(next: Source): void {
-    const [message, tick, placed, x, y] = [next(), next(), next(), next(), next()];
-    const payload = read(this.#shapes.effects[message], next) as object;
-    const effect = { ...payload, at: placed ? { x, y } : null, tick };
+    const [message, tick, standing] = [next(), next(), STANDINGS[next()]];
+    const [placed, x, y] = [next(), next(), next()];
+    const shape = this.#shapes.effects[message];
+    const effect = {
+      ...(read(shape, next) as object),
+      effect: shape.name,
+      at: placed ? { x, y } : null,
+      tick,
+      predicted: standing === 'predicted' || standing === 'retracted',
+      confirms: standing === 'confirms',
+    };
+    const listeners =
+      standing === 'retracted' ? this.#retractListeners : this.#effectListeners[message];
     // Each in a task of its own, so that one that throws does not stop the others.
-    for (const listener of this.#effectListeners[message]) queueMicrotask(() => listener(effect));
+    for (const listener of listeners) queueMicrotask(() => listener(effect));
   }
 
   #settle(ticket: number, code: string, message: string): void {
@@ -277,6 +309,12 @@ export class OpenRoom {
     this.#commands.clear();
     this.#notify();
   }
+}
+
+/** What is left out takes its `init`, so a misspelt name would otherwise pass unnoticed. */
+function refuseStrays(what: string, { fields }: StructShape, given: object): void {
+  const stray = Object.keys(given).find((key) => !fields.some((field) => field.key === key));
+  if (stray !== undefined) numbering(what, fields)(stray);
 }
 
 function listen<T>(listeners: Set<T>, listener: T): () => void {

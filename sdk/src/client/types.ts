@@ -13,7 +13,7 @@ import type {
   Team,
   Tune,
 } from '../author/declarations';
-import type { Occupant, Pose } from '../author/entities';
+import type { Occupant, PastPose, Pose } from '../author/entities';
 import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
 import type { Vec } from '../author/vec';
@@ -50,6 +50,8 @@ export type RoomStatus = 'connecting' | 'playing' | 'watching' | 'reconnecting' 
 interface ViewEntityOfKind<K, S> extends Readonly<Pose> {
   readonly id: EntityId;
   readonly kind: K;
+  /** This player's step has spawned it, and the host has yet to. Its `id` will change. */
+  readonly provisional: boolean;
   /** The index of the seat whose body this is. */
   readonly seat: S;
 }
@@ -96,7 +98,15 @@ export interface ViewMap {
 export type ViewEffect<
   G extends AnyGame = AnyGame,
   E extends EffectName<G> = EffectName<G>,
-> = ReadonlyValues<Named<G, 'effects', E>> & { readonly at: Vec | null; readonly tick: number };
+> = ReadonlyValues<Named<G, 'effects', E>> & {
+  readonly effect: E;
+  readonly at: Vec | null;
+  readonly tick: number;
+  /** It is from this player's own step, ahead of the host. */
+  readonly predicted: boolean;
+  /** It is the host's copy of one that was predicted, and so has already been played. */
+  readonly confirms: boolean;
+};
 
 /** The fields of every member of a union, in one object. */
 type Merged<Fs> = {
@@ -134,6 +144,8 @@ export interface Room<G extends AnyGame = AnyGame> {
   readonly epoch: number;
   /** The tick that is drawn. */
   readonly tick: number;
+  /** The same with its fraction: the moment at which a shot made now is judged. */
+  readonly viewTick: number;
   /** Ticks a second. */
   readonly tickRate: number;
   /** The declared `tune` numbers. */
@@ -154,9 +166,12 @@ export interface Room<G extends AnyGame = AnyGame> {
   /** The entity with this id, if it is there. */
   get(id: EntityId | null): ViewEntity<G> | undefined;
 
+  /** Where a body was at a tick within `historySeconds`, as the host will judge it. */
+  poseAt(id: EntityId | null, tick: number): PastPose | undefined;
+
   /**
    * Sets the named controls, which hold until they are set again. A `press` fires once each time
-   * it turns true. Calling this every frame is cheap: only changes are sent.
+   * it turns true, and a `pulse` each time it is given. Calling this every frame is cheap: only changes are sent.
    */
   input(values: ViewInput<G>): void;
 
@@ -172,6 +187,12 @@ export interface Room<G extends AnyGame = AnyGame> {
 
   /** Calls `listener` as the tick of each such effect is drawn. Returns a function that stops it. */
   on<E extends EffectName<G>>(effect: E, listener: (effect: ViewEffect<G, E>) => void): () => void;
+
+  /** Calls `listener` with each predicted effect that the host did not bear out. */
+  on(
+    effect: 'retract',
+    listener: (effect: { [E in EffectName<G>]: ViewEffect<G, E> }[EffectName<G>]) => void,
+  ): () => void;
 
   /** Calls `listener` after the drawn state or the status changes. Returns a function that stops it. */
   subscribe(listener: () => void): () => void;

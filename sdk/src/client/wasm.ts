@@ -34,6 +34,7 @@ interface Exports {
   set_input(now: number): void;
   set_hidden(now: number, hidden: number): void;
   command(command: number): number;
+  pose_at(id: number, tick: number): number;
   leave(): void;
   update(now: number): number;
   transmit(): number;

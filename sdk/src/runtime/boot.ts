@@ -122,7 +122,7 @@ function caller(
     return (subject) => handler(handleOf(subject, kind), argument(), world);
   };
 
-  if (role === 'step') return given(shapes.input);
+  if (role === 'step' && shapes.kinds[kind].player) return given(shapes.input);
   if (role === 'commands') return given(named(shapes.commands));
   if (role === 'on') {
     const shape = named(shapes.events);

@@ -46,10 +46,8 @@ export function defineKinds(shapes: Shapes): void {
     const builtIn = at === SEAT_KIND ? seatAccessors(kind, shapes) : entityAccessors(kind, shapes);
     const accessors: Accessors = { ...builtIn, ...fieldAccessors(kind.fields.fields) };
     // A seat's body names its seat, so in JSON an entity leaves its seat out.
-    const shown = [
-      'id',
-      ...Object.keys(accessors).filter((key) => key !== 'seat' && key !== 'options'),
-    ];
+    const leftOut = ['seat', 'options', 'owner'].filter((key) => accessors[key] === builtIn[key]);
+    const shown = ['id', ...Object.keys(accessors).filter((key) => !leftOut.includes(key))];
     accessors.toJSON ??= {
       value(): unknown {
         return Object.fromEntries(shown.map((key) => [key, Reflect.get(this, key)]));
@@ -120,6 +118,12 @@ function entityAccessors(kind: KindShape, { columns }: Shapes): Accessors {
     alive: {
       get(): boolean {
         return checked(call(op.KindOf, this.id)) >= 0;
+      },
+    },
+    owner: {
+      get(): Handle | undefined {
+        const id = checked(call(op.Get, this.id, columns.owner));
+        return checked(call(op.KindOf, id)) === SEAT_KIND ? handleOf(id, SEAT_KIND) : undefined;
       },
     },
     seat: {

@@ -15,7 +15,7 @@ interface Located {
 }
 
 export interface ScalarShape extends Located {
-  readonly type: 'number' | 'bit' | 'ref';
+  readonly type: 'number' | 'bit' | 'ref' | 'pulse';
 }
 
 export interface ChoiceShape extends Located {
@@ -51,6 +51,9 @@ export interface KindShape {
   readonly fields: StructShape;
   /** The name of the field marked `score`. */
   readonly score: string | null;
+  readonly player?: boolean;
+  /** The `ref` field that names its carrier, and where it sits on that. */
+  readonly attach?: { readonly to: string; readonly offset: Point };
   /** For the room and the seat: the engine's own fields. */
   readonly own?: StructShape;
   /** For the seat: the join options. */
@@ -67,7 +70,7 @@ export interface Shapes {
   readonly calls: Readonly<Record<string, number>>;
   readonly ioLength: number;
   /** The words that every declared kind starts with. */
-  readonly columns: Readonly<Record<'pos' | 'vel' | 'heading' | 'seat', number>>;
+  readonly columns: Readonly<Record<'pos' | 'vel' | 'heading' | 'seat' | 'owner', number>>;
   readonly tickRate: number;
   readonly tune: Readonly<Record<string, number>>;
   readonly teams: readonly string[];

@@ -82,6 +82,7 @@ export function valueOf(shape: Shape, row: Row): unknown {
     }
     case 'bit':
     case 'ref':
+    case 'pulse':
     case 'oneOf':
       return fromWord(shape, row.words[shape.word]);
     case 'vec':
@@ -93,6 +94,7 @@ export function valueOf(shape: Shape, row: Row): unknown {
 
 export function fromWord(shape: Shape, word: number): unknown {
   if (shape.type === 'bit') return word !== 0;
+  if (shape.type === 'pulse') return unpackPulses(word);
   if (shape.type === 'ref') return word === 0 ? null : word;
   return shape.type === 'oneOf' ? shape.values[word] : word;
 }
@@ -101,12 +103,29 @@ export function toWord(shape: Shape, value: unknown): number {
   if (shape.type === 'bit') return value ? 1 : 0;
   if (shape.type === 'ref')
     return value === null || value === undefined ? 0 : idOf(value, shape.name);
+  if (shape.type === 'pulse') return packPulses([value].flat(), shape.name);
   if (shape.type === 'oneOf') {
     const at = shape.values.indexOf(value as string);
     if (at < 0) throw mismatch(shape.name, `one of '${shape.values.join("', '")}'`, value);
     return at;
   }
   return typeof value === 'boolean' ? Number(value) : number(value, shape.name);
+}
+
+/** A pulse's word has a byte for each value, one more than the value, lowest first. */
+function unpackPulses(word: number): number[] {
+  const values: number[] = [];
+  for (let rest = word; rest > 0; rest >>>= 8) values.push((rest & 255) - 1);
+  return values;
+}
+
+function packPulses(values: readonly unknown[], name: string): number {
+  if (values.length > 4) throw mismatch(name, 'at most 4 values at once', values);
+  return values.reduceRight<number>((word, value) => {
+    const fits = typeof value === 'number' && Number.isInteger(value) && value >= 0 && value < 255;
+    if (!fits) throw mismatch(name, 'a whole number from 0 to 254', value);
+    return word * 256 + value + 1;
+  }, 0);
 }
 
 export function number(value: unknown, name: string): number {

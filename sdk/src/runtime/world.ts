@@ -22,7 +22,7 @@ export function makeWorld(shapes: Shapes): object {
       return tick;
     },
     dt: 1 / tickRate,
-    tune: Object.freeze(shapes.tune),
+    tune: strictTune(shapes.tune),
     round: makeRound(shapes),
     get shared(): unknown {
       return load(shared, placeOf(ROOM_ID));
@@ -51,6 +51,21 @@ export function makeWorld(shapes: Shapes): object {
   });
 }
 
+/** A misspelt name throws. As `undefined` it would be stored as 0, and wipe the field unnoticed. */
+function strictTune(tune: Shapes['tune']): object {
+  const declared = numbering(
+    'tune',
+    Object.keys(tune).map((name) => ({ name })),
+  );
+  const misses = new Proxy(Object.freeze({}), {
+    get: (plain, key) =>
+      typeof key === 'symbol' || key === 'toJSON' || key in plain
+        ? Reflect.get(plain, key)
+        : declared(key),
+  });
+  return Object.freeze(Object.setPrototypeOf({ ...tune }, misses));
+}
+
 /** The entities whose ids a call has streamed. */
 function found(answer: number, kind: number): Handle[] {
   const handles: Handle[] = [];
@@ -59,6 +74,15 @@ function found(answer: number, kind: number): Handle[] {
   const next = stream();
   for (let at = 0; at < count; at++) handles[at] = handleOf(next(), kind);
   return handles;
+}
+
+interface When {
+  readonly atTick?: number;
+}
+
+/** Makes the next cast look at a past tick, if one is given. */
+function lookAt(options: When | undefined): void {
+  if (options?.atTick !== undefined) push([number(options.atTick, 'atTick')]);
 }
 
 function spaceMethods(shapes: Shapes): object {
@@ -125,19 +149,26 @@ function spaceMethods(shapes: Shapes): object {
       distance: number,
       name?: string,
       except?: Handle,
+      options?: When,
     ): object | undefined {
       const kind = name === undefined ? -1 : kindOf(name);
       const [{ x, y }, way] = [point(from, 'world.ray'), point(direction, 'world.ray')];
       const length = number(distance, "world.ray's distance");
-      return hit(
-        call(op.Ray, x, y, 0, way.x, way.y, 0, length, kind, idOf(except ?? 0, 'except')),
-        kind,
-      );
+      const passed = idOf(except ?? 0, 'except');
+      lookAt(options);
+      return hit(call(op.Ray, x, y, 0, way.x, way.y, 0, length, kind, passed), kind);
     },
-    sweep(entity: Handle, delta: Point, name?: string): object | undefined {
+    sweep(entity: Handle, delta: Point, name?: string, options?: When): object | undefined {
       const kind = name === undefined ? -1 : kindOf(name);
       const { x, y } = point(delta, 'world.sweep');
-      return hit(call(op.Sweep, idOf(entity, 'world.sweep'), x, y, 0, kind), kind);
+      const id = idOf(entity, 'world.sweep');
+      lookAt(options);
+      return hit(call(op.Sweep, id, x, y, 0, kind), kind);
+    },
+    poseAt(entity: Handle, tick: number): object {
+      checked(call(op.PoseAt, idOf(entity, 'world.poseAt'), number(tick, "world.poseAt's tick")));
+      const [x, y, , heading] = link.io;
+      return { pos: { x, y }, heading };
     },
     slide(entity: Handle, delta: Point): boolean {
       const { x, y } = point(delta, 'world.slide');
@@ -148,10 +179,10 @@ function spaceMethods(shapes: Shapes): object {
       const { x, y } = point(at, 'world.place');
       checked(call(op.Place, idOf(entity, 'world.place'), x, y));
     },
-    spawn(name: string, at: Point = ORIGIN, fields?: object): Handle {
+    spawn(name: string, at: Point = ORIGIN, fields?: object, options?: { owner?: Handle }): Handle {
       const kind = kindOf(name);
       const { x, y } = point(at, 'world.spawn');
-      return made(call(op.Spawn, kind, x, y), kind, fields);
+      return made(call(op.Spawn, kind, x, y, 0, idOf(options?.owner ?? 0, 'owner')), kind, fields);
     },
     embody(seat: Handle, name: string, at: Point = ORIGIN, fields?: object): Handle {
       const kind = kindOf(name);
@@ -176,6 +207,24 @@ function streaming(
     push(encode(payloads[message], payload));
     return message;
   };
+}
+
+/**
+ * Tells the engine who the next effect is for, and returns its range or -1. A `to` that names
+ * nobody reaches nobody, and a misspelt key throws: a slip must never make a secret public.
+ */
+function address(audience: object, at: unknown): number {
+  const { to, within, ...rest } = audience as { to?: unknown; within?: unknown };
+  if (Object.keys(rest).length > 0 || !('to' in audience || 'within' in audience)) {
+    throw mismatch('world.emit', 'an audience of { to }, { within } or both', audience);
+  }
+  if ('within' in audience && !at) throw new TypeError('an effect needs a place to have a range');
+  const range = 'within' in audience ? Math.max(number(within, 'within') || 0, 0) : -1;
+  if ('to' in audience) {
+    push([to].flat().map((one) => idOf(one ?? 0, 'to')));
+    checked(call(op.Address));
+  }
+  return range;
 }
 
 function messageMethods(shapes: Shapes): object {
@@ -203,9 +252,10 @@ function messageMethods(shapes: Shapes): object {
       const reach = number(radius, "world.sendArea's radius");
       checked(call(op.SendArea, event(name, payload), kind, x, y, 0, reach));
     },
-    emit(name: string, at: Point | null | undefined, payload?: unknown): void {
+    emit(name: string, at: Point | null | undefined, payload?: unknown, audience?: object): void {
       const { x, y } = point(at ?? ORIGIN, 'world.emit');
-      checked(call(op.Emit, effect(name, payload), at ? 1 : 0, x, y));
+      const range = audience === undefined ? -1 : address(audience, at);
+      checked(call(op.Emit, effect(name, payload), at ? 1 : 0, x, y, 0, range));
     },
     command(name: string, args?: unknown): void {
       checked(call(op.Command, command(name, args)));

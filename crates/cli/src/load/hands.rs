@@ -88,7 +88,7 @@ impl Hands {
                 Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::Tick => random.u8(0..4).into(),
                 Scalar::Fix | Scalar::F32 | Scalar::Coordinate => random.f64() * 2.0 - 1.0,
                 Scalar::Choice(count) => random.u16(0..*count).into(),
-                Scalar::Ref | Scalar::Char => 0.0,
+                Scalar::Ref | Scalar::Char | Scalar::Pulse => 0.0,
             };
         }
         self.steer();
@@ -123,7 +123,7 @@ mod tests {
             scalar: Scalar::Held,
             init: 0,
             smooth: false,
-            hidden: false,
+            visibility: Default::default(),
         };
         Layout { words: names.iter().map(column).collect(), ..Layout::default() }
     }

@@ -26,6 +26,8 @@ pub(super) enum CallError {
     NotSeat,
     #[error("the stored room had no {0}; `migrate` runs on every change, so ask `old.has` first")]
     NotStored(String),
+    #[error("looking into the past needs `historySeconds` in game.ts")]
+    NoHistory,
     #[error("a room holds at most {0} {1}")]
     Limit(usize, &'static str),
     #[error("the handler has spent its work units")]

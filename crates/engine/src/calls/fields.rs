@@ -1,8 +1,8 @@
 //! The calls that read and write fields, at the end of the path that `Enter` has built.
 
 use super::{Answer, CallError, Context, Role};
-use crate::schema::ListColumn;
-use crate::{Change, Edit, EntityId, Layout, Rows, Span, World};
+use crate::schema::{ListColumn, Visibility};
+use crate::{Change, Edit, Entity, EntityId, Layout, Rows, Span, World};
 
 /// One row, wherever it is in an entity.
 struct Row<'w> {
@@ -11,33 +11,47 @@ struct Row<'w> {
     lists: &'w [Rows],
 }
 
-/// Finds the row at the end of `path`, and checks that it has the columns of `span` and that a
-/// handler in this role may see them.
+/// Finds the row at the end of `path`, and checks that it has the columns of `span` and that the
+/// player of the entity that is `stepping`, if any, is sent them.
 #[inline]
 fn locate<'w>(
     world: &'w World,
     (id, path, span): (EntityId, &[crate::Descent], &Span),
-    role: Role,
+    stepping: Option<EntityId>,
 ) -> Result<Row<'w>, CallError> {
     let entity = world.readable(id).ok_or(CallError::Despawned)?;
     let root = world.layout(entity.kind);
     let (layout, words, lists) = entity.row.descend(root, path).ok_or(CallError::Malformed)?;
     let columns = layout.words.get(span.words.clone()).ok_or(CallError::Malformed)?;
     let list_columns = layout.lists.get(span.lists.clone()).ok_or(CallError::Malformed)?;
-    let hidden = || match path.first() {
-        Some(step) => root.lists[step.list()].hidden,
-        None => columns.iter().any(|c| c.hidden) || list_columns.iter().any(|c| c.hidden),
-    };
-    if role == Role::Step && hidden() {
-        return Err(CallError::NotSent);
+    if let Some(stepping) = stepping {
+        let hidden = |visibility| {
+            let reader = || world.readable(stepping).and_then(Entity::owner);
+            visibility != Visibility::Public && !world.sight(entity, reader()).sees(visibility)
+        };
+        let refused = match path.first() {
+            Some(step) => hidden(root.lists[step.list()].visibility),
+            None => {
+                columns.iter().any(|c| hidden(c.visibility))
+                    || list_columns.iter().any(|c| hidden(c.visibility))
+            }
+        };
+        if refused {
+            return Err(CallError::NotSent);
+        }
     }
     Ok(Row { layout, words, lists })
 }
 
 impl Context<'_> {
     #[inline]
+    fn stepping(&self) -> Option<EntityId> {
+        (self.role == Role::Step).then_some(self.subject)
+    }
+
+    #[inline]
     fn row(&self, id: EntityId, span: &Span) -> Result<Row<'_>, CallError> {
-        locate(self.world, (id, &self.buffers.path, span), self.role)
+        locate(self.world, (id, &self.buffers.path, span), self.stepping())
     }
 
     fn list(&self, id: EntityId, list: usize) -> Result<(&ListColumn, &Rows), CallError> {
@@ -51,7 +65,7 @@ impl Context<'_> {
     }
 
     pub(super) fn read(&mut self, id: EntityId, span: &Span) -> Answer {
-        let row = locate(self.world, (id, &self.buffers.path, span), self.role)?;
+        let row = locate(self.world, (id, &self.buffers.path, span), self.stepping())?;
         Rows::stream(row.layout, row.words, row.lists, span, &mut self.buffers.to_script);
         Ok(0.0)
     }

@@ -1,12 +1,10 @@
 //! The calls that send something: events, timers, effects, a bot's decisions, and requests about
 //! the round.
 
-use glam::DVec3;
-
 use super::{Answer, Args, CallError, Context, Role};
 use crate::schema::Message;
 use crate::schema::columns::{request, room};
-use crate::{Effect, EntityId, KindId, Rows, limits};
+use crate::{Effect, EntityId, KindId, Origin, Rows, Seat, limits};
 
 const MESSAGE_UNITS: usize = 20;
 
@@ -52,13 +50,32 @@ impl Context<'_> {
         Ok(u8::from(self.world.cancel(timer)).into())
     }
 
-    pub(super) fn emit(&mut self, message: u16, at: Option<DVec3>) -> Answer {
+    pub(super) fn address(&mut self) -> Answer {
+        let named = self
+            .buffers
+            .from_script
+            .iter()
+            .filter_map(|id| self.world.readable(EntityId(*id as u32)));
+        let mut seats: Vec<Seat> = named.filter_map(|entity| self.world.owner_of(entity)).collect();
+        seats.sort_unstable();
+        self.buffers.to = Some(seats);
+        Ok(0.0)
+    }
+
+    pub(super) fn emit(&mut self, args: &Args) -> Answer {
+        let (message, to) = (args[0] as u16, self.buffers.to.take());
         if self.world.effects.len() >= limits::EFFECTS_PER_TICK {
             return Err(CallError::Limit(limits::EFFECTS_PER_TICK, "effects a tick"));
         }
         self.charge(MESSAGE_UNITS);
         let payload = self.payload(&self.world.schema.effects, message)?;
-        self.world.effects.push(Effect { message, at, payload });
+        let (at, within) = (
+            (args[1] != 0.0).then(|| self.vector(&args[2..])),
+            Some(args[5]).filter(|range| *range >= 0.0),
+        );
+        let origin =
+            self.predictor().map(|owner| Origin { owner, late_by: self.buffers.timing.late_by });
+        self.world.effects.push(Effect { message, at, payload, to, within, origin });
         Ok(0.0)
     }
 

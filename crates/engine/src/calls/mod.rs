@@ -19,9 +19,11 @@ use glam::DVec3;
 pub use table::Op;
 
 use crate::save::Former;
-use crate::schema::columns::{request, room};
+use crate::schema::columns::{entity, request, room};
 use crate::world::Found;
-use crate::{Descent, Entity, EntityId, KindId, Layout, Rows, Scalar, Span, World, limits};
+use crate::{
+    Descent, Entity, EntityId, KindId, Layout, Rows, Scalar, Seat, Span, Timing, World, limits,
+};
 
 pub const IO_LEN: usize = 256;
 /// The memory that a script and the engine share.
@@ -62,7 +64,11 @@ pub(crate) struct Buffers {
     path: Vec<Descent>,
     found: Found,
     /// What the running step has spawned, and so may write.
-    spawned: Vec<EntityId>,
+    pub spawned: Vec<EntityId>,
+    /// Of the running step.
+    pub timing: Timing,
+    /// Who the next effect is for.
+    to: Option<Vec<Seat>>,
     /// What the last `think` decided.
     pub bot_input: Option<Rows>,
     pub bot_commands: Vec<(u16, Rows)>,
@@ -101,6 +107,7 @@ impl<'a> Context<'a> {
         buffers.to_script.clear();
         buffers.path.clear();
         buffers.spawned.clear();
+        buffers.to = None;
         if let Some((layout, row)) = argument {
             row.stream_row(layout, &mut buffers.to_script);
         }
@@ -193,7 +200,8 @@ impl<'a> Context<'a> {
             Op::InBox => self.in_box(args),
             Op::Ray => self.ray(args),
             Op::Sweep => self.sweep(id, self.vector(&args[1..]), args[4]),
-            Op::Spawn => self.spawn(args[0], self.vector(&args[1..])),
+            Op::Spawn => self.spawn(args[0], self.vector(&args[1..]), EntityId(args[4] as u32)),
+            Op::PoseAt => self.pose_at(id, args[1]),
             Op::Embody => self.embody(id, args[1], self.vector(&args[2..])),
             Op::Despawn => self.despawn(id),
             Op::Place => self.place(id, self.vector(&args[1..])),
@@ -202,9 +210,8 @@ impl<'a> Context<'a> {
             Op::After => self.after(id, args[1] as u16, args[2]),
             Op::SendArea => self.send_area(args),
             Op::Cancel => self.cancel(args[0] as u32),
-            Op::Emit => {
-                self.emit(args[0] as u16, (args[1] != 0.0).then(|| self.vector(&args[2..])))
-            }
+            Op::Address => self.address(),
+            Op::Emit => self.emit(args),
             Op::StartRound => self.request("startRound", request::START),
             Op::OpenLobby => self.request("openLobby", request::LOBBY),
             Op::Finish => self.finish_round(args[0] != 0.0),
@@ -232,8 +239,13 @@ impl<'a> Context<'a> {
     fn random(&mut self) -> f64 {
         let bits = if self.role == Role::Step {
             self.step_draws += 1;
-            let seat = self.world.get(self.subject).and_then(Entity::seat).map_or(0, |seat| seat.0);
-            let moment = u64::from(self.world.tick.0) << 32 | u64::from(seat);
+            // Not the id: a replica does not know that of what it has just spawned.
+            let stepping = self.world.get(self.subject);
+            let seat =
+                stepping.and_then(|entity| self.world.owner_of(entity)).map_or(0, |seat| seat.0);
+            let born = stepping.map_or(0, |entity| entity.row.words[entity::BORN] as u16);
+            let moment =
+                u64::from(self.world.tick.0) << 32 | u64::from(born) << 16 | u64::from(seat);
             let key = (u128::from(moment) << 64 | u128::from(self.step_draws)).to_le_bytes();
             xxhash_rust::xxh64::xxh64(&key, self.world.room_word(room::STEP_SEED).into())
         } else {
@@ -263,6 +275,11 @@ impl<'a> Context<'a> {
         let spawned = || self.buffers.spawned.iter().rev().any(|spawned| *spawned == id);
         let allowed = self.role != Role::Step || id == self.subject || spawned();
         allowed.then_some(entity).ok_or(CallError::NotSelf)
+    }
+
+    /// In a step, the id of the seat whose player predicts it.
+    fn predictor(&self) -> Option<EntityId> {
+        self.world.readable(self.subject).filter(|_| self.role == Role::Step)?.owner()
     }
 
     fn rule_only(&self, call: &'static str) -> Result<(), CallError> {

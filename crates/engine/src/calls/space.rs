@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Answer, Args, CallError, Context, Role};
 use crate::schema::columns::{entity, seat};
 use crate::space::{Aabb, Shape};
-use crate::{Entity, EntityId, KindId, Scalar, Seat, limits};
+use crate::{Entity, EntityId, KindId, Pose, REWIND_STEPS, Scalar, Seat, limits};
 
 /// What a search or a move costs beyond its results. It is fixed, because the work really done
 /// depends on the index's history, and a charge must not.
@@ -75,9 +75,15 @@ impl Context<'_> {
     ) -> Answer {
         self.charge(SEARCH_UNITS);
         let among = if kind < 0.0 { None } else { Some((self.declared_kind(kind)?, except)) };
-        let Some((contact, entity)) = self.world.cast(body, from, path, among) else {
-            return Ok(0.0);
+        let met = match (among, self.moment()?) {
+            (Some(among), Some(moment)) => {
+                let bodies = self.world.all(among.0).len();
+                self.charge(bodies);
+                self.world.cast_at(body, (from, path), among, (moment, self.predictor()))
+            }
+            _ => self.world.cast(body, from, path, among),
         };
+        let Some((contact, entity)) = met else { return Ok(0.0) };
         let out = &mut self.buffers.to_script;
         // Adding zero turns -0 into 0.
         out.extend((from + path * contact.fraction + 0.0).to_array());
@@ -85,6 +91,41 @@ impl Context<'_> {
         out.push(path.length() * contact.fraction + 0.0);
         out.push(entity.map_or(0.0, |id| id.0.into()));
         Ok(1.0)
+    }
+
+    /// The past moment that a cast looks at: the one that the script streamed or, in a step, the
+    /// one that its player saw.
+    fn moment(&self) -> Result<Option<f64>, CallError> {
+        let now = f64::from(self.world.tick.0);
+        match (self.buffers.from_script.first(), self.buffers.timing.rewind) {
+            (Some(tick), _) => self.past(*tick),
+            (None, rewind @ 1..) if self.role == Role::Step => {
+                Ok(Some(now - f64::from(rewind) / f64::from(REWIND_STEPS)))
+            }
+            (None, _) => Ok(None),
+        }
+    }
+
+    /// `None` for the present. A tick from before the history reads as its oldest.
+    fn past(&self, tick: f64) -> Result<Option<f64>, CallError> {
+        let (now, kept) = (f64::from(self.world.tick.0), self.world.schema.rewind.history_ticks);
+        if kept == 0 {
+            return Err(CallError::NoHistory);
+        }
+        Ok((tick < now).then(|| tick.max(now - f64::from(kept))))
+    }
+
+    pub(super) fn pose_at(&mut self, id: EntityId, tick: f64) -> Answer {
+        let entity = self.world.get(id).ok_or(CallError::Despawned)?;
+        self.body_of(entity)?;
+        let now = Pose {
+            pos: entity.pos(),
+            heading: Scalar::Angle.load(entity.row.words[entity::HEADING]),
+        };
+        let pose =
+            self.past(tick)?.and_then(|moment| self.world.pose_at(id, moment)).unwrap_or(now);
+        self.buffers.to_script.extend(pose.pos.to_array().into_iter().chain([pose.heading]));
+        Ok(0.0)
     }
 
     fn body_of(&self, entity: &Entity) -> Result<Shape, CallError> {
@@ -111,30 +152,48 @@ impl Context<'_> {
         Ok(0.0)
     }
 
-    pub(super) fn spawn(&mut self, kind: f64, at: DVec3) -> Answer {
+    pub(super) fn spawn(&mut self, kind: f64, at: DVec3, owner: EntityId) -> Answer {
         let kind = self.declared_kind(kind)?;
         let declared = self.world.schema.kind(kind);
         if declared.player {
             return Err(CallError::NotSpawnable(declared.name.clone()));
         }
-        self.make(kind, at, None)
+        let given = match owner {
+            EntityId(0) => None,
+            _ if self.role == Role::Step => {
+                return Err(CallError::NotInStep("spawn` with an `owner"));
+            }
+            _ => self.world.readable(owner).ok_or(CallError::Despawned)?.owner(),
+        };
+        self.make(kind, at, None, self.predictor().or(given))
     }
 
-    fn make(&mut self, kind: KindId, at: DVec3, seat: Option<Seat>) -> Answer {
+    fn make(
+        &mut self,
+        kind: KindId,
+        at: DVec3,
+        seat: Option<Seat>,
+        owner: Option<EntityId>,
+    ) -> Answer {
         let mut row = self.world.layout(kind).init();
         self.charge(SPAWN_UNITS + row.size());
         let pos = at.to_array().map(|axis| Scalar::Coordinate.store(axis));
         row.words[entity::POS..entity::VEL].copy_from_slice(&pos);
         row.words[entity::SEAT] = seat.map_or(0, |seat| u32::from(seat.0) + 1);
+        row.words[entity::OWNER] = owner.map_or(0, |owner| owner.0);
+        if self.role == Role::Step {
+            row.words[entity::BORN] = self.world.tick.0;
+            row.words[entity::BORN_LATE_BY] = self.buffers.timing.late_by.into();
+        }
         let full = CallError::Limit(limits::ENTITIES as usize, "entities");
         let id = self.world.spawn(kind, row).ok_or(full)?;
         self.buffers.spawned.push(id);
         Ok(id.0.into())
     }
 
-    pub(super) fn embody(&mut self, holder: EntityId, kind: f64, at: DVec3) -> Answer {
+    pub(super) fn embody(&mut self, id: EntityId, kind: f64, at: DVec3) -> Answer {
         self.rule_only("embody")?;
-        let holder = self.world.get(holder).filter(|holder| holder.kind == KindId::SEAT);
+        let holder = self.world.get(id).filter(|holder| holder.kind == KindId::SEAT);
         let seat = Seat(holder.ok_or(CallError::NotSeat)?.row.words[seat::INDEX] as u16);
         let kind = self.declared_kind(kind)?;
         let declared = self.world.schema.kind(kind);
@@ -142,7 +201,7 @@ impl Context<'_> {
             return Err(CallError::NotPlayer(declared.name.clone()));
         }
         let old = self.world.body(seat).map(|body| body.id);
-        let new = self.make(kind, at, Some(seat))?;
+        let new = self.make(kind, at, Some(seat), Some(id))?;
         if let Some(old) = old {
             self.world.despawn(old);
         }
@@ -152,7 +211,11 @@ impl Context<'_> {
 
     /// Despawning twice is harmless: two players may well reach one coin in the same tick.
     pub(super) fn despawn(&mut self, id: EntityId) -> Answer {
-        self.rule_only("despawn")?;
+        let is_own_thing =
+            id == self.subject && self.world.readable(id).is_some_and(|own| own.seat().is_none());
+        if !is_own_thing {
+            self.rule_only("despawn")?;
+        }
         if let Some(entity) = self.world.get(id) {
             self.body_of(entity)?;
             self.charge(SPAWN_UNITS);

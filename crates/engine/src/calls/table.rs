@@ -62,12 +62,16 @@ calls! {
     /// `(kind, min, max)`
     InBox,
     /// `(from, direction, distance, kind, except)`: 1 for a hit, with its point, normal, distance
-    /// and entity streamed out.
+    /// and entity streamed out. A streamed tick says when to look; a step's own default is what its
+    /// player saw.
     Ray,
     /// `(id, path, kind)`: answers as `Ray` does.
     Sweep,
 
-    /// `(kind, at)`: the new id.
+    /// `(id, tick)`: streams out the position and heading that it had then.
+    PoseAt,
+
+    /// `(kind, at, owner)`: the new id.
     Spawn,
     /// `(seat's id, kind, at)`: the new body's id.
     Embody,
@@ -86,7 +90,9 @@ calls! {
     SendArea,
     /// `(timer)`: 1 if it was waiting.
     Cancel,
-    /// `(effect, has a place, at)`, with a streamed payload.
+    /// With streamed ids of seats or of what they own: who the next effect is for.
+    Address,
+    /// `(effect, has a place, at, range or -1)`, with a streamed payload.
     Emit,
 
     StartRound,

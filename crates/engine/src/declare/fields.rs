@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::AXES;
 use super::init::{scalar_value, stream_lists};
 use super::json::{Node, Result};
-use crate::schema::{Column, Layout, ListColumn, ListForm};
+use crate::schema::{Column, Layout, ListColumn, ListForm, Visibility};
 use crate::{Rows, Scalar, limits};
 
 const MOST_COLUMNS: usize = 4096;
@@ -18,7 +18,11 @@ const DEEPEST_LISTS: usize = 8;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Place {
     pub input: bool,
-    pub hidden: bool,
+    pub visibility: Visibility,
+    /// Whether its entity can have an owner, and whether the game has teams.
+    pub owned: bool,
+    pub teams: bool,
+    pub may_hide: bool,
     pub may_score: bool,
     /// Inherited from a struct that is marked `smooth`.
     smooth: bool,
@@ -27,11 +31,45 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub const PLAIN: Place =
-        Place { input: false, hidden: false, may_score: false, smooth: false, depth: 0 };
+    pub const PLAIN: Place = Place {
+        input: false,
+        visibility: Visibility::Public,
+        owned: false,
+        teams: false,
+        may_hide: false,
+        may_score: false,
+        smooth: false,
+        depth: 0,
+    };
     pub const INPUT: Place = Place { input: true, ..Place::PLAIN };
-    pub const HIDDEN: Place = Place { hidden: true, ..Place::PLAIN };
-    pub const SCORED: Place = Place { may_score: true, ..Place::PLAIN };
+    pub const HIDDEN: Place = Place { visibility: Visibility::Host, ..Place::PLAIN };
+    pub const FOR_OWNER: Place = Place { visibility: Visibility::Owner, ..Place::PLAIN };
+
+    /// The fields of a kind, of the seat or of the room.
+    pub fn state(owned: bool, may_score: bool, teams: bool) -> Place {
+        Place { may_hide: true, owned, may_score, teams, ..Place::PLAIN }
+    }
+
+    /// This place, with the `visibility` that a field gives itself and its members.
+    fn narrowed(self, given: &Node) -> Result<Place> {
+        let Some(given) = given.clone().given() else { return Ok(self) };
+        let Some(&(_, visibility)) =
+            Visibility::NAMED.iter().find(|(name, _)| given.value == *name)
+        else {
+            return given.expected("'public', 'owner', 'team', 'results' or 'host'");
+        };
+        match visibility {
+            _ if !self.may_hide => given.error("works only on the fields of a kind, `seat` or `shared`, and not inside a list or a map"),
+            _ if self.visibility != Visibility::Public && self.visibility != visibility => {
+                given.error("differs from that of the struct around it")
+            }
+            Visibility::Owner | Visibility::Team if !self.owned => {
+                given.error("needs an owner, and `shared` has none; declare the field under `seat`")
+            }
+            Visibility::Team if !self.teams => given.error("needs `teams` in the game"),
+            _ => Ok(Place { visibility, ..self }),
+        }
+    }
 }
 
 /// A layout that is being built.
@@ -64,14 +102,14 @@ impl Fields {
 
     /// Adds one column that the engine owns.
     pub fn add_word(&mut self, name: &str, scalar: Scalar, place: Place) {
-        let Place { smooth, hidden, .. } = place;
+        let Place { smooth, visibility, .. } = place;
         self.layout.words.push(Column {
             name: name.into(),
             scalar,
             choices: Vec::new(),
             init: 0,
             smooth,
-            hidden,
+            visibility,
         });
     }
 
@@ -86,7 +124,18 @@ impl Fields {
         let Some(type_name) = field.value["type"].as_str() else {
             return field.expected("a field type, such as f.u8() or f.text(20)");
         };
-        field.only(&["type", "init", "score", "smooth", "max", "of", "values", "fields"])?;
+        field.only(&[
+            "type",
+            "init",
+            "score",
+            "smooth",
+            "visibility",
+            "max",
+            "of",
+            "values",
+            "fields",
+        ])?;
+        place = place.narrowed(&field.get("visibility"))?;
         let init = given.or(field.get("init").given());
         let blends =
             !matches!(type_name, "bit" | "tick" | "ref" | "oneOf" | "text" | "list" | "map");
@@ -193,7 +242,8 @@ impl Fields {
             "ref" => Scalar::Ref,
             "press" if place.input => Scalar::Press,
             "held" if place.input => Scalar::Held,
-            "press" | "held" => {
+            "pulse" if place.input => Scalar::Pulse,
+            "press" | "held" | "pulse" => {
                 return field.error(format!("is f.{type_name}(), which only `input` can hold"));
             }
             "oneOf" if (1..=1024).contains(&values.len()) => Scalar::Choice(values.len() as u16),
@@ -202,6 +252,7 @@ impl Fields {
         };
         let mut shape = match scalar {
             Scalar::Bit | Scalar::Press => json!({ "type": "bit", "init": false }),
+            Scalar::Pulse => json!({ "type": "pulse", "init": [] }),
             Scalar::Ref => json!({ "type": "ref", "init": null }),
             Scalar::Choice(_) => json!({ "type": "oneOf", "values": values, "init": values[0] }),
             _ => json!({ "type": "number", "init": 0 }),
@@ -210,7 +261,7 @@ impl Fields {
         self.layout.words.last_mut().expect("just added").choices =
             values.into_iter().map(String::from).collect();
         if let Some(init) = init {
-            if matches!(scalar, Scalar::Press | Scalar::Held) {
+            if matches!(scalar, Scalar::Press | Scalar::Held | Scalar::Pulse) {
                 return init.error("cannot be set: a control at rest is always zero");
             }
             let value = scalar_value(&shape, &init)?;
@@ -283,9 +334,9 @@ impl Fields {
         if form != ListForm::Text {
             shape["item"] = item.add(&format!("{name}[]"), &field.get("of"), None, inner)?;
         }
-        let (item, hidden) = (item.layout, place.hidden);
+        let (item, visibility) = (item.layout, place.visibility);
         let mut column =
-            ListColumn { name: name.into(), form, max, item, init: Rows::default(), hidden };
+            ListColumn { name: name.into(), form, max, item, init: Rows::default(), visibility };
         if let Some(init) = init {
             let mut stream = Vec::new();
             stream_lists(&shape, &init, self.dimensions, &mut stream)?;

@@ -53,7 +53,6 @@ fn slot<'s>(schema: &'s mut Schema, keys: &[&str]) -> Result<&'s mut Option<Hand
             .error(format!("needs `player: true` on the kind: only a seat's body has {what}"))
     };
     Ok(match &keys[depth..] {
-        [] if source == Source::Steps && !kind.player => return needs_player("a step"),
         [] if source == Source::Steps => &mut kind.handlers.step,
         _ if source == Source::Steps => return at(1).error("must be a function"),
         ["think"] if depth > 0 && !kind.player => return needs_player("`think`"),

@@ -11,11 +11,12 @@ use super::json::{Node, Result, Source};
 use super::map::SMALLEST;
 use crate::limits::{COORDINATE, NAME_CHARS};
 use crate::schema::columns::{entity, phase, room, seat, storage};
-use crate::schema::{Kind, KindHandlers};
+use crate::schema::{Attach, Column, Kind, KindHandlers, Visibility};
 use crate::space::Shape;
 use crate::{Layout, Scalar};
 
-const ENTITY_MEMBERS: &[&str] = &["id", "kind", "pos", "vel", "heading", "alive", "seat"];
+const ENTITY_MEMBERS: &[&str] =
+    &["id", "kind", "pos", "vel", "heading", "alive", "seat", "provisional"];
 const SEAT_MEMBERS: &[&str] = &["id", "index", "name", "driver", "away", "team", "options", "body"];
 
 /// The kinds as they are declared, each with its shape.
@@ -48,8 +49,16 @@ pub(super) fn declare(game: &Node, dimensions: u8, seats: u16) -> Result<Declare
     // The results' layout depends on the score's type, so the room comes last.
     declared.insert(0, declaring.room(seats)?);
 
-    let (kinds, shapes) = declared.into_iter().unzip();
     let input = declaring.input.layout;
+    for (kind, shape) in declared.iter_mut().filter(|(kind, _)| kind.forward && kind.player) {
+        // The others need its input to run it ahead, so that is part of its state.
+        kind.last_input = Some(kind.layout.words.len() as u16);
+        let kept =
+            |column: &Column| Column { name: format!("$input.{}", column.name), ..column.clone() };
+        kind.layout.words.extend(input.words.iter().map(kept));
+        shape["words"] = kind.layout.words.len().into();
+    }
+    let (kinds, shapes) = declared.into_iter().unzip();
     let members: Vec<Value> = declaring.inputs.into_iter().map(|(_, shape)| shape).collect();
     let input_shape = json!({
         "type": "struct", "name": "input", "fields": members, "init": {},
@@ -87,8 +96,12 @@ impl<'j> Kinds<'j> {
         assert_eq!(fields.layout.words.len(), seat::OPTIONS);
         let options = fields.add_prefixed("options.", &self.game.get("options"), Place::HIDDEN)?;
         let node = self.game.get("seat");
-        let (kind, mut shape) =
-            self.conclude("$seat", fields, (&node, SEAT_MEMBERS), Place::SCORED)?;
+        let (kind, mut shape) = self.conclude(
+            "$seat",
+            fields,
+            (&node, SEAT_MEMBERS),
+            Place::state(true, true, !self.teams.is_empty()),
+        )?;
         shape["own"] = own;
         shape["options"] = options;
         Ok((kind, shape))
@@ -120,13 +133,14 @@ impl<'j> Kinds<'j> {
         assert_eq!(fields.layout.words.len(), room::STEP_SEED);
         fields.add_word("$stepSeed", Scalar::U32, Place::PLAIN);
         let node = self.game.get("shared");
-        let (kind, mut shape) = self.conclude("$room", fields, (&node, &[]), Place::PLAIN)?;
+        let (kind, mut shape) =
+            self.conclude("$room", fields, (&node, &[]), Place::state(false, false, false))?;
         shape["own"] = own;
         Ok((kind, shape))
     }
 
     fn kind(&mut self, name: &str, node: &Node<'j>) -> Result<(Kind, Value)> {
-        node.only(&["player", "body", "input", "fields"])?;
+        node.only(&["player", "body", "input", "fields", "predict", "attach"])?;
         if name.starts_with('$') || name == "__proto__" {
             return node.error("is a name that the engine keeps for itself");
         }
@@ -148,13 +162,44 @@ impl<'j> Kinds<'j> {
         fields.add_word("$placed", Scalar::U8, Place::PLAIN);
         assert_eq!(fields.layout.words.len(), entity::SEAT);
         fields.add_word("$seat", Scalar::U16, Place::PLAIN);
+        fields.add_word("$owner", Scalar::Ref, Place::PLAIN);
+        fields.add_word("$born", Scalar::Tick, Place::FOR_OWNER);
+        assert_eq!(fields.layout.words.len(), entity::BORN_LATE_BY);
+        fields.add_word("$bornLateBy", Scalar::U8, Place::FOR_OWNER);
 
-        let place = if player { Place::SCORED } else { Place::PLAIN };
-        let (mut kind, shape) =
+        let place = Place::state(true, player, !self.teams.is_empty());
+        let (mut kind, mut shape) =
             self.conclude(name, fields, (&node.get("fields"), ENTITY_MEMBERS), place)?;
         kind.player = player;
         kind.body = self.body(&node.get("body"))?;
+        kind.forward = node.get("predict").is_second_of(["owner", "forward"])?;
+        shape["player"] = player.into();
+        if let Some(attach) = node.get("attach").given() {
+            let declared = self.attach(&attach, &kind)?;
+            let offset = super::point_json(declared.offset, self.dimensions);
+            shape["attach"] = json!({ "to": attach.value["to"], "offset": offset });
+            kind.attach = Some(declared);
+        }
         Ok((kind, shape))
+    }
+
+    fn attach(&self, node: &Node, kind: &Kind) -> Result<Attach> {
+        node.only(&["to", "offset"])?;
+        if kind.player {
+            return node.error("cannot be on a player kind: its own step moves it");
+        }
+        let to = node.get("to");
+        let is_carrier = |column: &Column| {
+            to.value == &*column.name
+                && column.scalar == Scalar::Ref
+                && column.visibility == Visibility::Public
+        };
+        let Some(column) = kind.layout.words.iter().position(is_carrier) else {
+            return to.expected("the name of one of this kind's public f.ref() fields");
+        };
+        let offset =
+            node.get("offset").given().map(|offset| offset.point(self.dimensions, -COORDINATE));
+        Ok(Attach { column: column as u16, offset: offset.transpose()?.unwrap_or_default() })
     }
 
     /// Adds the author's fields after the engine's own.
@@ -187,7 +232,17 @@ impl<'j> Kinds<'j> {
             "words": layout.words.len(), "lists": layout.lists.len(),
         });
         Ok((
-            Kind { name: name.into(), player: false, body: Shape::POINT, layout, score, handlers },
+            Kind {
+                name: name.into(),
+                player: false,
+                body: Shape::POINT,
+                layout,
+                score,
+                forward: false,
+                last_input: None,
+                attach: None,
+                handlers,
+            },
             shape,
         ))
     }

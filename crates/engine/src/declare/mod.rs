@@ -14,8 +14,8 @@ use json::{Node, Result};
 use serde_json::{Value, json};
 
 use crate::schema::columns::entity;
-use crate::schema::{Bots, CatalogBytes, Message, RoomHandlers, Rounds, Survival, ticks};
-use crate::{IO_LEN, Op, Schema, limits};
+use crate::schema::{Bots, CatalogBytes, Message, Rewind, RoomHandlers, Rounds, Survival, ticks};
+use crate::{IO_LEN, Op, REWIND_STEPS, Schema, limits};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 const GAME_KEYS: &[&str] = &[
@@ -28,6 +28,8 @@ const GAME_KEYS: &[&str] = &[
     "afterHold",
     "saveSeconds",
     "lifetime",
+    "historySeconds",
+    "rewindSeconds",
     "rounds",
     "bots",
     "teams",
@@ -40,6 +42,7 @@ const GAME_KEYS: &[&str] = &[
     "commands",
     "effects",
 ];
+const EFFECT_MEMBERS: &[&str] = &["at", "tick", "predicted", "confirms", "effect"];
 const DAY_SECONDS: f64 = 86_400.0;
 /// Of kinds, and of each sort of message.
 const MOST_NAMES: usize = 1024;
@@ -83,13 +86,17 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     let options_shape = options.add_all(&game.get("options"), Place::PLAIN)?;
     let (events, event_shapes) = messages(&game.get("events"), dimensions, &[])?;
     let (commands, command_shapes) = messages(&game.get("commands"), dimensions, &[])?;
-    let (effects, effect_shapes) = messages(&game.get("effects"), dimensions, &["at", "tick"])?;
+    let (effects, effect_shapes) = messages(&game.get("effects"), dimensions, EFFECT_MEMBERS)?;
+    if let Some(taken) = game.get("effects").get("retract").given() {
+        return taken.error("is built in; give the effect another name");
+    }
     let mut schema = Schema {
         seats,
         tick_rate,
         dimensions,
         steps_per_metre: 1.0 / precision,
         survival: survival(&game)?,
+        rewind: rewind(&game, tick_rate)?,
         rounds: rounds(&game.get("rounds"), seats, tick_rate)?,
         bots: bots(&game.get("bots"), seats)?,
         teams: teams.len() as u16,
@@ -111,7 +118,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     let shapes = json!({
         "calls": calls.collect::<serde_json::Map<_, _>>(),
         "ioLength": IO_LEN,
-        "columns": { "pos": entity::POS, "vel": entity::VEL, "heading": entity::HEADING, "seat": entity::SEAT },
+        "columns": { "pos": entity::POS, "vel": entity::VEL, "heading": entity::HEADING, "seat": entity::SEAT, "owner": entity::OWNER },
         "tickRate": tick_rate,
         "tune": game.get("tune").given().map_or(json!({}), |tune| tune.value.clone()),
         "teams": teams,
@@ -171,6 +178,23 @@ fn survival(game: &Node) -> Result<Survival> {
         becomes_bot: game.get("afterHold").is_second_of(["leave", "bot"])?,
         save_ms: ms("saveSeconds", 1.0, 0.05)?,
         persistent: game.get("lifetime").is_second_of(["match", "persistent"])?,
+    })
+}
+
+fn rewind(game: &Node, tick_rate: u32) -> Result<Rewind> {
+    let history =
+        game.get("historySeconds").given().map_or(Ok(0.0), |given| given.number(0.0, 2.0))?;
+    let most = match game.get("rewindSeconds").given() {
+        Some(given) if given.number(0.0, 2.0)? > history => {
+            return given.error("needs a `historySeconds` that is at least as long");
+        }
+        Some(given) => given.number(0.0, 2.0)?,
+        None => history.min(0.25),
+    };
+    let in_ticks = |seconds: f64| seconds * f64::from(tick_rate);
+    Ok(Rewind {
+        history_ticks: in_ticks(history).ceil() as u32,
+        most: (in_ticks(most) * f64::from(REWIND_STEPS)) as u16,
     })
 }
 

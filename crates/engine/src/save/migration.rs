@@ -78,6 +78,9 @@ pub(super) fn migrate(
     let mut harms = Harms::new();
     let entities = carry_entities(schema, &catalog, retiming, &mut state, &mut harms)?;
     link_seats(schema, &mut state)?;
+    if catalog.tick_rate != schema.tick_rate || schema.rewind.history_ticks == 0 {
+        state.history = Cow::default();
+    }
     carry_events(schema, &catalog, retiming, &mut state, &mut harms)?;
     carry_backlog(schema, &catalog, retiming, &mut backlog)?;
     let former = Former { catalog, entities, claimed: BTreeSet::new() };

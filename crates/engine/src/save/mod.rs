@@ -16,7 +16,7 @@ pub(crate) use former::Former;
 use serde::{Deserialize, Serialize};
 
 use crate::simulation::Backlog;
-use crate::world::Event;
+use crate::world::{Event, History};
 use crate::{EntityId, Fault, KindId, Rows, Runner, Schema, Simulation, Tick};
 
 /// Goes up with any change to the format; every older one must still be read.
@@ -28,6 +28,7 @@ pub(crate) struct State<'a> {
     pub tick: Tick,
     pub slots: Vec<StoredSlot<'a>>,
     pub events: Vec<Cow<'a, Event>>,
+    pub history: Cow<'a, History>,
     pub last_event: u32,
     pub seed: [u8; 32],
     pub random_position: u128,
@@ -48,7 +49,7 @@ pub enum RestoreError {
     #[error("seat {0} is taken, and `seats` no longer reaches it")]
     SeatGone(u16),
     #[error(
-        "`{0}` has a type that its stored values do not convert to; in `migrate`, read them with `old`, or call `old.drop('{0}')`"
+        "`{0}` cannot take its stored values, being gone or of another type; in `migrate`, read them with `old`, or call `old.drop('{0}')`"
     )]
     Retyped(String),
     #[error(
@@ -81,6 +82,11 @@ impl Simulation {
         *out = saved.expect("state has only sized collections");
     }
 
+    /// What the restore that made this room let go, by the names that authors use.
+    pub fn dropped(&self) -> &[String] {
+        &self.dropped
+    }
+
     /// Opens a save under a schema. If the declarations or the map have changed, the state is
     /// carried over by name and the `migrate` handler runs; the flag says so.
     pub fn restore(
@@ -107,6 +113,7 @@ impl Simulation {
             let claimed = simulation.migrate(former).map_err(RestoreError::Handler)?;
             harms.retain(|name, _| !claimed.contains(name));
         }
+        simulation.dropped = harms.keys().cloned().collect();
         match harms.into_iter().max_by_key(|(_, harm)| *harm) {
             Some((name, convert::Harm::Retyped)) => Err(RestoreError::Retyped(name)),
             Some((name, convert::Harm::Dropped)) if strict => Err(RestoreError::Dropped(name)),

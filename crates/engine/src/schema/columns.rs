@@ -14,6 +14,13 @@ pub mod entity {
     pub const PLACED: usize = 7;
     /// One more than the seat whose body this is, or zero. It never changes.
     pub const SEAT: usize = 8;
+    /// The id of the seat that owns it, or zero. It never changes, and a seat that is taken anew
+    /// has a new id, so a newcomer inherits no secrets.
+    pub const OWNER: usize = 9;
+    /// The tick of the step that spawned it, or zero if a rule did.
+    pub const BORN: usize = 10;
+    /// That step's [`Timing::late_by`](crate::Timing).
+    pub const BORN_LATE_BY: usize = 11;
 }
 
 /// [`KindId::SEAT`](crate::KindId::SEAT).

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Scalar;
+use super::{Scalar, Visibility};
 use crate::{Descent, Rows};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,8 +30,7 @@ pub struct Column {
     pub init: u32,
     /// Views interpolate it.
     pub smooth: bool,
-    /// It never leaves the host.
-    pub hidden: bool,
+    pub visibility: Visibility,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,8 +40,7 @@ pub struct ListColumn {
     pub max: u32,
     pub item: Layout,
     pub init: Rows,
-    /// It never leaves the host.
-    pub hidden: bool,
+    pub visibility: Visibility,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +81,15 @@ impl Layout {
                 normalise(axes);
             }
         }
+    }
+
+    /// An input's words as they hold after its own tick, when its presses and pulses are over.
+    pub fn released(&self, words: &[u32]) -> impl Iterator<Item = u32> {
+        let once = |scalar| matches!(scalar, Scalar::Press | Scalar::Pulse);
+        self.words
+            .iter()
+            .zip(words)
+            .map(move |(column, word)| if once(column.scalar) { 0 } else { *word })
     }
 
     /// Whether one row's words are what some write could have stored.

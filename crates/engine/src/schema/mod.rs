@@ -4,12 +4,14 @@ pub mod columns;
 mod layout;
 mod scalar;
 mod soundness;
+mod visibility;
 
 use std::sync::OnceLock;
 
 pub use layout::{Column, Layout, ListColumn, ListForm};
 pub use scalar::Scalar;
 use serde::{Deserialize, Serialize};
+pub use visibility::{Audience, Sight, Visibility};
 
 use crate::KindId;
 use crate::space::{Map, Shape};
@@ -24,6 +26,7 @@ pub struct Schema {
     /// How finely the positions of other players' entities travel.
     pub steps_per_metre: f64,
     pub survival: Survival,
+    pub rewind: Rewind,
     pub rounds: Rounds,
     pub bots: Bots,
     pub teams: u16,
@@ -60,6 +63,22 @@ pub struct Survival {
     pub persistent: bool,
 }
 
+/// Lag compensation. It is off in a game that keeps no history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rewind {
+    pub history_ticks: u32,
+    /// The most that any player's step is rewound, in [`REWIND_STEPS`](crate::REWIND_STEPS).
+    pub most: u16,
+}
+
+/// How a kind follows the entity in one of its `ref` fields.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attach {
+    pub column: u16,
+    /// From the carrier, turning with its heading.
+    pub offset: glam::DVec3,
+}
+
 /// The start of every save, encoded once. It follows from the rest of the schema.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CatalogBytes(pub OnceLock<Vec<u8>>);
@@ -78,6 +97,11 @@ pub struct Kind {
     pub layout: Layout,
     /// The word of the field marked `score`.
     pub score: Option<u16>,
+    /// Whether every replica runs its step up to the local tick.
+    pub forward: bool,
+    /// For a `forward` player kind: the first of the words that keep its last input.
+    pub last_input: Option<u16>,
+    pub attach: Option<Attach>,
     pub handlers: KindHandlers,
 }
 
@@ -133,6 +157,11 @@ pub struct RoomHandlers {
 impl Schema {
     pub fn kind(&self, kind: KindId) -> &Kind {
         &self.kinds[kind.index()]
+    }
+
+    /// The author's kinds.
+    pub fn declared_kinds(&self) -> impl Iterator<Item = (KindId, &Kind)> {
+        (0..).map(KindId).zip(&self.kinds).filter(|(kind, _)| kind.is_declared())
     }
 
     pub fn kind_named(&self, name: &str) -> Option<KindId> {

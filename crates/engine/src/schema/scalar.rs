@@ -40,10 +40,14 @@ pub enum Scalar {
     Held,
     /// A `U32` that is a tick, and so moves when a migration changes the tick rate.
     Tick,
+    /// An input's values in one tick, oldest first. See [`Scalar::pulses`].
+    Pulse,
 }
 
 impl Scalar {
     pub const HELD_STEPS: i32 = 127;
+    /// How many values of one pulse a tick can take.
+    pub const PULSES: usize = 4;
 
     /// Rounds and clamps. NaN and -0 become 0, so equal values always have equal words.
     #[inline]
@@ -56,6 +60,7 @@ impl Scalar {
             Scalar::U8 => (value.round() as u8).into(),
             Scalar::U16 => (value.round() as u16).into(),
             Scalar::U32 | Scalar::Tick | Scalar::Ref => value.round() as u32,
+            Scalar::Pulse => Scalar::pulse_word(Scalar::pulses(value as u32)),
             Scalar::I8 => value.round() as i8 as u32,
             Scalar::I16 => value.round() as i16 as u32,
             Scalar::I32 => value.round() as i32 as u32,
@@ -81,6 +86,18 @@ impl Scalar {
             Scalar::Held => f64::from(word as i32) / f64::from(Self::HELD_STEPS),
             _ => word.into(),
         }
+    }
+
+    /// The values in a `Pulse` word. Each byte, from the lowest up to the first zero, is one more
+    /// than a value.
+    pub fn pulses(word: u32) -> impl Iterator<Item = u8> {
+        word.to_le_bytes().into_iter().map_while(|byte| byte.checked_sub(1))
+    }
+
+    /// The word for the first [`Scalar::PULSES`] of these values.
+    pub fn pulse_word(values: impl Iterator<Item = u8>) -> u32 {
+        let bytes = (0..Self::PULSES).zip(values);
+        bytes.map(|(at, value)| u32::from(value.saturating_add(1)) << (8 * at)).sum()
     }
 
     /// Whether [`Scalar::store`] can produce this word.

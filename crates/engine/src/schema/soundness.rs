@@ -10,11 +10,17 @@ impl Schema {
         let has_pose = |kind: &Kind| {
             let scalars = kind.layout.words.iter().map(|column| column.scalar);
             let pose = [Scalar::Coordinate; entity::HEADING].into_iter();
-            scalars.take(entity::SEAT + 1).eq(pose.chain([Scalar::Angle, Scalar::U8, Scalar::U16]))
+            let rest =
+                [Scalar::Angle, Scalar::U8, Scalar::U16, Scalar::Ref, Scalar::Tick, Scalar::U8];
+            scalars.take(entity::BORN_LATE_BY + 1).eq(pose.chain(rest))
         };
         let can_run = |kind: &Kind| {
             let step = kind.handlers.step;
-            kind.body.is_sound() && step.is_none_or(|at| (at.0 as usize) < self.handler_names.len())
+            let input_fits =
+                |first| usize::from(first) + self.input.words.len() <= kind.layout.words.len();
+            kind.last_input.is_none_or(input_fits)
+                && kind.body.is_sound()
+                && step.is_none_or(|at| (at.0 as usize) < self.handler_names.len())
         };
         let messages = self.events.iter().chain(&self.commands).chain(&self.effects);
         let mut layouts = (self.kinds.iter().map(|kind| &kind.layout))
@@ -22,6 +28,7 @@ impl Schema {
             .chain([&self.input, &self.options]);
         (1..=limits::SEATS).contains(&self.seats)
             && (1..=60).contains(&self.tick_rate)
+            && self.rewind.history_ticks <= 2 * self.tick_rate
             && (2..=3).contains(&self.dimensions)
             && (1.0 / 16.0..=1024.0).contains(&self.steps_per_metre)
             && of_room.layout.words.len() > room::STEP_SEED

@@ -5,6 +5,7 @@ mod commands;
 mod record;
 mod round;
 mod seats;
+mod steps;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,7 +18,6 @@ use crate::calls::Role;
 use crate::runner::{Invoker, Runner, Undone};
 use crate::save::Former;
 use crate::schema::Handler;
-use crate::schema::columns::seat;
 use crate::{Cause, EntityId, Fault, KindId, Layout, Rows, Schema, Seat, Tick, World, limits};
 
 pub struct Simulation {
@@ -30,6 +30,8 @@ pub struct Simulation {
     durable: bool,
     /// What rules may still use in this tick.
     units_left: u32,
+    /// The fields and kinds whose stored values the restore that made this room let go.
+    pub(crate) dropped: Vec<String>,
     neutral_input: Rows,
     /// Reused: by seat, the position of its `Input` record.
     inputs: Vec<Option<usize>>,
@@ -52,6 +54,7 @@ impl Simulation {
             output: TickOutput::default(),
             durable: false,
             units_left: 0,
+            dropped: Vec::new(),
             inputs: Vec::new(),
             due: Vec::new(),
         }
@@ -135,13 +138,16 @@ impl Simulation {
         // Events that an earlier tick could not afford go before this tick's own work.
         self.deliver_events(Tick(self.world.tick.0 - 1));
         self.run_commands();
-        self.step_seats(records);
+        self.run_steps(records);
+        self.carry_attached();
         self.tick_entities();
         self.rule(self.schema.kind(KindId::ROOM).handlers.tick, EntityId::ROOM);
         self.deliver_events(self.world.tick);
         self.close_round_phase();
 
+        self.carry_attached();
         self.world.commit();
+        self.world.remember();
         self.world.take_changes(&mut self.output.changes);
         self.output.effects.append(&mut self.world.effects);
         self.output.logs.append(&mut self.invoker.buffers.logs);
@@ -201,41 +207,6 @@ impl Simulation {
                 self.output.faults.push(fault);
                 Verdict::Failed
             }
-        }
-    }
-
-    /// Runs exactly one step for each body, whatever the records hold and whatever the tick has
-    /// spent: players predict their steps.
-    fn step_seats(&mut self, records: &[Record]) {
-        self.inputs.clear();
-        self.inputs.resize(self.schema.seats.into(), None);
-        for (at, record) in records.iter().enumerate() {
-            if let Record::Input { seat, .. } = record {
-                self.inputs[seat.index()] = Some(at);
-            }
-        }
-        for seat in (0..self.schema.seats).map(Seat) {
-            let Some(holder) = self.world.seat(seat) else { continue };
-            let words = &holder.row.words;
-            let placed = words[seat::PLACEMENT];
-            let stands_in = words[seat::AWAY] != 0 && self.schema.survival.think_while_away;
-            let thought =
-                if words[seat::DRIVER] == seat::BOT || stands_in { self.think(seat) } else { None };
-            let recorded = match self.inputs[seat.index()].map(|at| &records[at]) {
-                Some(Record::Input { placement, input, .. }) if placed == u32::from(*placement) => {
-                    Some(input)
-                }
-                _ => None,
-            };
-            let Some(body) = self.world.body(seat) else { continue };
-            let (body, Some(step)) = (body.id, self.schema.kind(body.kind).handlers.step) else {
-                continue;
-            };
-            let input =
-                (&self.schema.input, thought.as_ref().or(recorded).unwrap_or(&self.neutral_input));
-            let (units, result) =
-                self.invoker.invoke(&mut self.world, (step, Role::Step), body, Some(input));
-            self.conclude(step, units, result);
         }
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::schema::Handler;
-use crate::{Changes, Effect, Fault, Rows, Seat};
+use crate::{Changes, Effect, Fault, Rows, Seat, Timing};
 
 /// Something that reaches the simulation from outside. The same records give the same state.
 ///
@@ -44,6 +44,7 @@ pub enum Record {
         seat: Seat,
         placement: u8,
         input: Rows,
+        timing: Timing,
     },
 }
 

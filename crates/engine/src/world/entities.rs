@@ -31,6 +31,24 @@ impl Entity {
         DVec3::new(axis(0), axis(1), axis(2))
     }
 
+    /// The id of the seat that owns it. A seat owns itself.
+    pub fn owner(&self) -> Option<EntityId> {
+        match self.kind {
+            KindId::ROOM => None,
+            KindId::SEAT => Some(self.id),
+            _ => Some(EntityId(self.row.words[entity::OWNER])).filter(|owner| owner.0 != 0),
+        }
+    }
+
+    /// Whether the player whose seat has this id draws it ahead of the host, and not behind.
+    pub fn is_predicted_by(&self, schema: &Schema, holder: Option<EntityId>) -> bool {
+        let kind = schema.kind(self.kind);
+        let own = self.owner() == holder;
+        let acts =
+            || kind.player || kind.handlers.step.is_some() || self.row.words[entity::BORN] != 0;
+        holder.is_some() && self.kind.is_declared() && (kind.forward || (own && acts()))
+    }
+
     /// The seat whose body this is.
     pub fn seat(&self) -> Option<Seat> {
         let word = self.kind.is_declared().then(|| self.row.words[entity::SEAT])?;

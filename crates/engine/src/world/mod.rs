@@ -1,7 +1,9 @@
 //! All of a room's state. `writes` changes it, and `journal` takes changes back.
 
+mod effect;
 mod entities;
 mod events;
+mod history;
 mod journal;
 mod queries;
 mod writes;
@@ -9,11 +11,13 @@ mod writes;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub use effect::{Effect, Origin};
 use entities::Entities;
 pub use entities::Entity;
 use events::Events;
 pub(crate) use events::{Event, Sponsor};
-use glam::DVec3;
+pub(crate) use history::History;
+pub use history::{Pose, REWIND_STEPS};
 use journal::Undo;
 pub use journal::{Changes, Mark};
 pub(crate) use queries::Found;
@@ -21,17 +25,9 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::save::{State, StoredSlot};
-use crate::schema::columns::{room, seat};
-use crate::{Edit, EntityId, KindId, Layout, Rows, Schema, Seat, Tick, ValueError};
-
-/// Something for views to show once. It is not state.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Effect {
-    /// A position in [`Schema::effects`].
-    pub message: u16,
-    pub at: Option<DVec3>,
-    pub payload: Rows,
-}
+use crate::schema::columns::{phase, room, seat};
+use crate::schema::{Audience, Sight};
+use crate::{Edit, EntityId, KindId, Layout, Schema, Seat, Tick, ValueError};
 
 #[derive(Clone, Debug)]
 pub struct World {
@@ -42,6 +38,7 @@ pub struct World {
     pub(crate) sponsor: Option<Sponsor>,
     entities: Entities,
     events: Events,
+    history: History,
     last_event: u32,
     /// A cipher, so that the rolls that players see tell them nothing about the next.
     random: ChaCha8Rng,
@@ -59,6 +56,7 @@ impl World {
             effects: Vec::new(),
             sponsor: None,
             events: Events::default(),
+            history: History::default(),
             last_event: 0,
             random: ChaCha8Rng::from_seed([0; 32]),
             undo: Vec::new(),
@@ -128,6 +126,36 @@ impl World {
         self.get(EntityId(self.seat(seat)?.row.words[seat::BODY]))
     }
 
+    /// The seat that owns an entity, while it is still taken by the same player.
+    pub fn owner_of(&self, entity: &Entity) -> Option<Seat> {
+        let holder = self.get(entity.owner()?).filter(|holder| holder.kind == KindId::SEAT)?;
+        Some(Seat(holder.row.words[seat::INDEX] as u16))
+    }
+
+    /// The team of the seat with this id, in a game that has teams.
+    pub fn team_of(&self, holder: Option<EntityId>) -> Option<u32> {
+        let holder = self
+            .get(holder?)
+            .filter(|holder| holder.kind == KindId::SEAT && self.schema.teams > 0)?;
+        Some(holder.row.words[seat::TEAM])
+    }
+
+    pub fn is_round_over(&self) -> bool {
+        self.room_word(room::PHASE) == phase::OVER
+    }
+
+    /// What the seat with the id `reader` is sent of an entity.
+    pub(crate) fn sight(&self, entity: &Entity, reader: Option<EntityId>) -> Sight {
+        let owner = entity.owner();
+        let audience = Audience::of((owner, self.team_of(owner)), (reader, self.team_of(reader)));
+        Sight { audience, round_over: self.is_round_over() }
+    }
+
+    /// The effects since the last call. A host's simulation takes them by itself.
+    pub fn drain_effects(&mut self) -> impl Iterator<Item = Effect> {
+        self.effects.drain(..)
+    }
+
     /// One of the [`room`] columns.
     pub fn room_word(&self, column: usize) -> u32 {
         self.get(EntityId::ROOM).map_or(0, |room| room.row.words[column])
@@ -153,6 +181,7 @@ impl World {
             tick: self.tick,
             slots: slots.collect(),
             events: self.events.iter().map(Cow::Borrowed).collect(),
+            history: Cow::Borrowed(&self.history),
             last_event: self.last_event,
             seed: self.random.get_seed(),
             random_position: self.random.get_word_pos(),
@@ -163,6 +192,7 @@ impl World {
     pub(crate) fn from_state(schema: Arc<Schema>, state: State) -> World {
         let mut world = World::empty(schema);
         (world.tick, world.last_event) = (state.tick, state.last_event);
+        world.history = state.history.into_owned();
         world.random = ChaCha8Rng::from_seed(state.seed);
         world.random.set_word_pos(state.random_position);
         world.entities.slots.resize_with(state.slots.len(), Default::default);

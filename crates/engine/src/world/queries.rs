@@ -79,4 +79,25 @@ impl World {
         let met = self.get(best.1).and_then(|met| Some((contact(met.pos())?, Some(met.id))));
         met.or(wall)
     }
+
+    /// As [`World::cast`], among bodies where they were at a moment. What `viewer` predicts, it
+    /// saw where it is now.
+    pub(crate) fn cast_at(
+        &self,
+        body: Shape,
+        (from, path): (DVec3, DVec3),
+        (kind, except): (KindId, EntityId),
+        (moment, viewer): (f64, Option<EntityId>),
+    ) -> Option<(Contact, Option<EntityId>)> {
+        let wall = self.schema.map.cast(body, from, path).map(|contact| (contact, None));
+        let shape = self.schema.kind(kind).body.plus(body);
+        let met = self.all(kind).filter(|id| *id != except).filter_map(|id| {
+            let entity = self.get(id)?;
+            let ahead = entity.is_predicted_by(&self.schema, viewer);
+            let pos = if ahead { entity.pos() } else { self.pose_at(id, moment)?.pos };
+            Some((shape.cast(from - pos, path)?, Some(id)))
+        });
+        // The first of equals wins, which is the map and then the lowest id.
+        wall.into_iter().chain(met).min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction))
+    }
 }

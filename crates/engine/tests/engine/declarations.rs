@@ -133,7 +133,7 @@ fn mistakes_in_the_name_of_a_handler() {
         json!({ "kinds": { "hero": { "player": true }, "coin": {} }, "events": { "hit": {} } });
     let cases = [
         ("steps.heor", "`heor` is not known here; choose from: hero, coin"),
-        ("steps.coin", "`coin` needs `player: true` on the kind: only a seat's body has a step"),
+        ("rules.kinds.coin.commands.any", "`kinds.coin.commands.any` needs `player: true`"),
         ("steps.hero.tick", "`hero` must be a function"),
         ("rules.onJoin", "`onJoin` is not known here; choose from: start, join, leave"),
         ("rules.think", "`think` is not known here"),

@@ -1,45 +1,38 @@
-//! What a tick publishes: the room as clients may know it, with each change encoded once.
+//! What a tick publishes: the room as clients may know it, with each change encoded once for each
+//! audience that may know of it.
 //!
 //! A frame owns a copy of what it describes and never borrows the simulation, so snapshots can be
 //! cut from it anywhere. Publishing and cutting both cost what changed, not the room's size.
 
 use std::ops::Range;
 
-use tickroom_engine::schema::columns::{entity, seat};
-use tickroom_engine::{
-    Change, Edit, Entity, EntityId, KindId, Schema, Seat, Tick, TickOutput, World,
-};
+use tickroom_engine::schema::columns::seat;
+use tickroom_engine::schema::{Audience, Visibility};
+use tickroom_engine::{Effect, Entity, EntityId, KindId, Schema, Seat, Tick, TickOutput, World};
 
-use crate::wire::{self, Audience, Motion, Record, Writer};
+use super::published::{Delta, Party, Published};
+use crate::wire::{self, Record, Writer};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frame {
     pub tick: Tick,
+    round_over: bool,
     slots: Vec<Published>,
     /// This tick's changes, by rising slot.
     deltas: Vec<Delta>,
+    /// Without their payloads, which are in the bits.
+    effects: Vec<(Effect, Range<usize>)>,
     /// The encodings that `deltas` and `effects` point into.
     bits: Writer,
-    effects: Range<usize>,
     /// By seat.
-    placements: Vec<u8>,
+    readers: Vec<Reader>,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Published {
-    entity: Option<Entity>,
-    motion: Motion,
-    changed_at: Tick,
-}
-
-#[derive(Clone, Debug)]
-struct Delta {
-    slot: u32,
-    /// The tick of the slot's change before this one. A reader must have seen it.
-    builds_on: Tick,
-    owner: Option<Seat>,
-    for_owner: Range<usize>,
-    for_others: Range<usize>,
+#[derive(Clone, Copy, Debug, Default)]
+struct Reader {
+    party: Party,
+    body: Option<EntityId>,
+    placement: u8,
 }
 
 impl Frame {
@@ -56,135 +49,118 @@ impl Frame {
     pub fn publish(&mut self, world: &World, output: &TickOutput) {
         self.tick = world.tick();
         self.deltas.clear();
+        self.effects.clear();
         self.bits.clear();
-        self.placements.resize(world.schema().seats.into(), 0);
+        let regarded = self.kinds_seen_anew(world, &output.changes.slots);
+        let mut slots = std::borrow::Cow::from(&output.changes.slots);
+        if !regarded.is_empty() {
+            let slots = slots.to_mut();
+            slots.extend(regarded.iter().flat_map(|kind| world.all(*kind)).map(EntityId::slot));
+            slots.sort_unstable();
+            slots.dedup();
+        }
         let edits = &output.changes.edits;
-        for &slot in &output.changes.slots {
+        for &slot in slots.iter() {
             let entity = world.in_slot(slot);
             let id = entity.map_or(EntityId(0), |entity| entity.id);
             let own = edits.partition_point(|(of, _)| *of < id)
                 ..edits.partition_point(|(of, _)| *of <= id);
-            self.publish_slot(world.schema(), slot, entity, &edits[own]);
-            if let Some(holder) = entity.filter(|entity| entity.kind == KindId::SEAT) {
-                let words = &holder.row.words;
-                self.placements[words[seat::INDEX] as usize] = words[seat::PLACEMENT] as u8;
+            if self.slots.len() <= slot as usize {
+                self.slots.resize_with(slot as usize + 1, Published::default);
             }
+            let whole = entity.is_some_and(|entity| regarded.contains(&entity.kind));
+            let published = &mut self.slots[slot as usize];
+            self.deltas.extend(published.publish(
+                &mut self.bits,
+                world,
+                slot,
+                (&edits[own], whole),
+            ));
         }
-        let start = self.bits.position();
-        wire::write_effects(&mut self.bits, world.schema(), &output.effects);
-        self.effects = start..self.bits.position();
+        for effect in &output.effects {
+            let start = self.bits.position();
+            wire::write_effect(&mut self.bits, world.schema(), effect);
+            let reach = Effect { payload: Default::default(), to: effect.to.clone(), ..*effect };
+            self.effects.push((reach, start..self.bits.position()));
+        }
     }
 
-    fn publish_slot(
-        &mut self,
-        schema: &Schema,
-        slot: u32,
-        new: Option<&Entity>,
-        edits: &[(EntityId, Edit)],
-    ) {
-        if self.slots.len() <= slot as usize {
-            self.slots.resize_with(slot as usize + 1, Published::default);
+    /// Takes in the seats and the phase, and returns the kinds of which someone may now know more
+    /// or less than before. Their entities are sent whole.
+    fn kinds_seen_anew(&mut self, world: &World, changed: &[u32]) -> Vec<KindId> {
+        self.readers.resize(world.schema().seats.into(), Reader::default());
+        let mut teams_changed = false;
+        for holder in changed
+            .iter()
+            .filter_map(|slot| world.in_slot(*slot))
+            .filter(|entity| entity.kind == KindId::SEAT)
+        {
+            let words = &holder.row.words;
+            let (party, body) =
+                ((Some(holder.id), world.team_of(Some(holder.id))), EntityId(words[seat::BODY]));
+            let new = Reader {
+                party,
+                body: world.get(body).map(|body| body.id),
+                placement: words[seat::PLACEMENT] as u8,
+            };
+            let old = std::mem::replace(&mut self.readers[words[seat::INDEX] as usize], new);
+            teams_changed |= old.party.0 == party.0 && old.party != party;
         }
-        let (tick, published) = (self.tick, &mut self.slots[slot as usize]);
-        let owner = new.and_then(Entity::seat);
-        let (for_owner, for_others) = match (&mut published.entity, new) {
-            (None, None) => return,
-            (Some(old), Some(new)) if old.id == new.id && worth_editing(new, edits) => {
-                let layout = &schema.kind(new.kind).layout;
-                let edits = edits.iter().map(|(_, edit)| edit);
-                let sent: Vec<&Edit> =
-                    edits.filter(|edit| !layout.lists[root_list(edit)].hidden).collect();
-                let (was, words) = (published.motion, &new.row.words);
-                let teleported = new.kind.is_declared()
-                    && words[entity::PLACED] != old.row.words[entity::PLACED];
-                published.motion = Motion::of(schema, new).following(&was, tick, teleported);
-
-                let mut changed = false;
-                let encodings = encode_for_each(&mut self.bits, owner, |out, audience| {
-                    Record::Change.write(out);
-                    let new = (&words[..], &published.motion, &sent[..]);
-                    changed |= wire::write_change(out, schema, (old, &was), new, (tick, audience));
-                });
-                old.row.words.copy_from_slice(words);
-                for edit in sent {
-                    old.row.apply(layout, edit.clone()).expect("the world took the same edit");
-                }
-                if !changed {
-                    // Readers hear nothing, so their motion stays as it was.
-                    published.motion = was;
-                    return;
-                }
-                encodings
-            }
-            _ => {
-                published.entity = new.cloned();
-                published.motion = new.map(|new| Motion::of(schema, new)).unwrap_or_default();
-                encode_for_each(&mut self.bits, owner, |out, audience| {
-                    published.write_whole(out, schema, tick, audience)
-                })
-            }
-        };
-        let builds_on = std::mem::replace(&mut published.changed_at, tick);
-        self.deltas.push(Delta { slot, builds_on, owner, for_owner, for_others });
+        let revealed =
+            std::mem::replace(&mut self.round_over, world.is_round_over()) != world.is_round_over();
+        let kinds = (0..).map(KindId).zip(&world.schema().kinds);
+        let regarded = kinds.filter(|(_, kind)| {
+            (teams_changed && kind.layout.has(Visibility::Team))
+                || (revealed && kind.layout.has(Visibility::Results))
+        });
+        regarded.map(|(kind, _)| kind).collect()
     }
 
     pub fn placement(&self, seat: Seat) -> u8 {
-        self.placements[seat.index()]
+        self.readers[seat.index()].placement
     }
 
     /// Writes the entities and effects of a snapshot, for a reader who has seen the tick `seen`.
-    pub fn write(&self, out: &mut Writer, schema: &Schema, reader: Option<Seat>, seen: Tick) {
+    pub fn write(&self, out: &mut Writer, schema: &Schema, seat: Option<Seat>, seen: Tick) {
+        let reader = seat.map(|seat| self.readers[seat.index()]).unwrap_or_default();
         if seen.next() == self.tick {
-            write_records(
-                out,
-                self.deltas.iter().map(|delta| (delta.slot, delta)),
-                |out, delta| {
-                    self.write_delta(out, delta, reader);
-                },
-            );
+            let parts = self
+                .deltas
+                .iter()
+                .filter_map(|delta| Some((delta.slot, delta.part(reader.party)?)));
+            write_records(out, parts, |out, part| out.copy(&self.bits, part.bits.clone()));
         } else {
-            self.write_catch_up(out, schema, reader, seen);
+            self.write_catch_up(out, schema, reader.party, seen);
         }
-        out.copy(&self.bits, self.effects.clone());
-    }
 
-    #[inline]
-    fn write_delta(&self, out: &mut Writer, delta: &Delta, reader: Option<Seat>) {
-        match Audience::of(delta.owner, reader) {
-            Audience::Owner => out.copy(&self.bits, delta.for_owner.clone()),
-            Audience::Others => out.copy(&self.bits, delta.for_others.clone()),
+        let body =
+            || self.slots.get(reader.body?.slot() as usize)?.entity.as_ref().map(Entity::pos);
+        let effects = self.effects.iter().filter(|(effect, _)| effect.reaches(seat, body()));
+        wire::write_effect_count(out, effects.clone().count());
+        for (effect, bits) in effects {
+            wire::write_origin(
+                out,
+                effect.origin.filter(|origin| Some(origin.owner) == reader.party.0),
+            );
+            out.copy(&self.bits, bits.clone());
         }
     }
 
     /// An entity with a change that the reader missed is sent whole; the others as for anyone.
-    fn write_catch_up(&self, out: &mut Writer, schema: &Schema, reader: Option<Seat>, seen: Tick) {
-        let is_news = |published: &Published| {
-            published.changed_at > seen && (published.entity.is_some() || seen > Tick(0))
-        };
-        let news = (0..).zip(&self.slots).filter(|(_, published)| is_news(published));
-        write_records(
-            out,
-            news.map(|(slot, published)| (slot, (slot, published))),
-            |out, (slot, published)| match self
-                .deltas
-                .binary_search_by_key(&slot, |delta| delta.slot)
-                .map(|at| &self.deltas[at])
-            {
-                Ok(delta) if delta.builds_on <= seen => self.write_delta(out, delta, reader),
-                _ => {
-                    let owner = published.entity.as_ref().and_then(Entity::seat);
-                    published.write_whole(out, schema, self.tick, Audience::of(owner, reader));
-                }
-            },
-        );
-    }
-}
-
-impl Published {
-    fn write_whole(&self, out: &mut Writer, schema: &Schema, tick: Tick, audience: Audience) {
-        let Some(entity) = &self.entity else { return Record::Removal.write(out) };
-        Record::Absolute.write(out);
-        wire::write_absolute(out, schema, (entity, &self.motion), tick, audience);
+    fn write_catch_up(&self, out: &mut Writer, schema: &Schema, reader: Party, seen: Tick) {
+        let news = (0..).zip(&self.slots).filter_map(|(slot, published)| {
+            let audience = Audience::of(published.owner, reader);
+            let is_news = published.changed_at(audience) > seen
+                && (published.entity.is_some() || seen > Tick(0));
+            is_news.then_some((slot, (slot, published, audience)))
+        });
+        write_records(out, news, |out, (slot, published, audience)| {
+            let delta = self.deltas.binary_search_by_key(&slot, |delta| delta.slot).ok();
+            match delta.and_then(|at| self.deltas[at].part(reader)) {
+                Some(part) if part.builds_on <= seen => out.copy(&self.bits, part.bits.clone()),
+                _ => published.write_whole(out, schema, self.tick, (audience, self.round_over)),
+            }
+        });
     }
 }
 
@@ -201,33 +177,4 @@ fn write_records<T>(
         write(out, record);
         next = slot + 1;
     }
-}
-
-/// Where the owner's encoding lies, if there is an owner, and where the others'.
-fn encode_for_each(
-    bits: &mut Writer,
-    owner: Option<Seat>,
-    mut encode: impl FnMut(&mut Writer, Audience),
-) -> (Range<usize>, Range<usize>) {
-    let start = bits.position();
-    if owner.is_some() {
-        encode(bits, Audience::Owner);
-    }
-    let middle = bits.position();
-    encode(bits, Audience::Others);
-    (start..middle, middle..bits.position())
-}
-
-fn root_list(edit: &Edit) -> usize {
-    match (edit.path.first(), &edit.change) {
-        (Some(step), _) => step.list(),
-        (None, Change::Splice { list, .. }) => (*list).into(),
-        (None, Change::Word { .. }) => unreachable!("an entity's own words are not edits"),
-    }
-}
-
-/// A tick may rewrite its lists many times over. Then the entity itself is shorter than the edits.
-fn worth_editing(entity: &Entity, edits: &[(EntityId, Edit)]) -> bool {
-    let edited: usize = edits.iter().map(|(_, edit)| 3 + edit.size()).sum();
-    edited < 256 || edited < 2 * entity.row.size()
 }

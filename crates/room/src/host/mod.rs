@@ -4,10 +4,12 @@
 mod frame;
 mod health;
 mod peers;
+mod published;
 mod results;
+mod rewind;
 mod save;
 mod seats;
-mod timeline;
+pub(crate) mod timeline;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;

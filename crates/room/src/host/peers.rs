@@ -162,6 +162,12 @@ impl Host {
         mut frame: InputFrame,
     ) -> Result<(), Refusal> {
         let next = self.next_tick();
+        let rewinds = self.schema.rewind.most > 0 && frame.epoch == self.epoch;
+        if let Some(sent_at) =
+            frame.seen.filter(|seen| rewinds && *seen < next).map(|seen| self.time_of(seen))
+        {
+            self.seats.occupant(seat).round_trip.sample(arrived, arrived - sent_at);
+        }
         while frame.epoch == self.epoch && frame.read(&self.schema.input, &mut self.entry)? {
             let lead = self.time_of(self.entry.tick) - arrived;
             let timeline = &mut self.seats.occupant(seat).timeline;
@@ -223,8 +229,11 @@ impl Host {
         } else if has_news {
             let ack = occupant.map(|occupant| occupant.timeline.ack).unwrap_or_default();
             let placement = peer.seat.map_or(0, |seat| self.frame.placement(seat));
+            let allowance = occupant
+                .filter(|_| self.schema.rewind.most > 0)
+                .map_or(0, |occupant| occupant.allowance(&self.schema));
             let (header, replies) = (
-                Header { tick: self.frame.tick, ack, placement },
+                Header { tick: self.frame.tick, ack, placement, allowance },
                 peer.replies.len().min(wire::MAX_OPEN_COMMANDS),
             );
             self.writer.clear();

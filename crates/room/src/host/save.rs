@@ -29,6 +29,11 @@ impl Host {
         save
     }
 
+    /// The fields and kinds whose stored values [`Host::restore`] let go.
+    pub fn dropped(&self) -> &[String] {
+        self.simulation.dropped()
+    }
+
     /// Opens a save under any build of its game, migrating it if need be. The room is paused at its
     /// saved tick, with every seat held. `config.seed` is not used.
     pub fn restore(

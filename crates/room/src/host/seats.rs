@@ -7,8 +7,10 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Verdict};
 
+use super::rewind::RoundTrip;
 use super::timeline::Timeline;
 use super::{PeerId, PlayerId};
+use crate::Time;
 use crate::wire::MAX_OPEN_COMMANDS;
 
 /// A person who holds a seat. This is part of the save format.
@@ -22,6 +24,8 @@ pub(super) struct Occupant {
     /// The latest replies, for a client that lost its connection before it heard them.
     pub answered: VecDeque<(u32, Verdict)>,
     pub timeline: Timeline,
+    #[serde(skip)]
+    pub round_trip: RoundTrip,
     /// How many of its commands the simulation has yet to run.
     #[serde(skip)]
     pub waiting_commands: usize,
@@ -48,6 +52,7 @@ impl Occupant {
             last_ticket: 0,
             answered,
             timeline,
+            round_trip: RoundTrip::default(),
             waiting_commands: 0,
             input: Vec::new(),
         }
@@ -56,6 +61,11 @@ impl Occupant {
     pub fn start_session(&mut self, session: u32) {
         (self.session, self.last_ticket) = (session, 0);
         self.answered.clear();
+    }
+
+    /// The most that this seat's steps are rewound.
+    pub fn allowance(&self, schema: &Schema) -> u16 {
+        self.round_trip.allowance(schema, Time::from_ms(self.timeline.ack.lead_ms.into()))
     }
 
     /// A ticket as the simulation knows it, which no other session shares.
@@ -147,9 +157,12 @@ impl Seats {
         for (&seat, occupant) in &mut self.occupants {
             if matches!(occupant.presence, Presence::Connected(_)) {
                 let mut words = std::mem::take(&mut occupant.input);
-                let placement = occupant.timeline.take(schema, tick, &mut words);
+                let (placement, mut timing) = occupant.timeline.take(schema, tick, &mut words);
+                if timing.rewind > 0 {
+                    timing.rewind = timing.rewind.min(occupant.allowance(schema));
+                }
                 let input = Rows { len: 1, words, lists: Vec::new() };
-                self.inputs.push(Record::Input { seat, placement, input });
+                self.inputs.push(Record::Input { seat, placement, input, timing });
             }
         }
     }

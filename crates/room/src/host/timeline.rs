@@ -11,15 +11,17 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use tickroom_engine::{Scalar, Schema, Tick};
+use tickroom_engine::{REWIND_STEPS, Scalar, Schema, Tick, Timing};
 
 use crate::Time;
 use crate::wire::{Ack, Entry};
 
 /// Entries for ticks further off than this are dropped.
 const EARLIEST: Time = Time::SECOND;
-/// Presses later than this do not fire.
-const LATEST_PRESS: Time = Time::from_ms(250);
+/// Presses and pulses later than this do not fire.
+pub(crate) const LATEST_PRESS: Time = Time::from_ms(250);
+/// Pulses that wait because their tick's list was full, at most.
+const WAITING_PULSES: usize = 32;
 
 /// This is part of the save format.
 #[derive(Debug, Serialize, Deserialize)]
@@ -32,6 +34,10 @@ pub(crate) struct Timeline {
     spare: Vec<Vec<u32>>,
     /// What holds now, with the presses that have yet to fire.
     current: Entry,
+    /// The pulses that have yet to fire, with their columns, oldest first.
+    pulses: Vec<(u16, u8)>,
+    /// The oldest entry with a press or a pulse that has yet to fire: its tick and its rewind.
+    acted_at: Option<(Tick, u16)>,
     /// By column: `held` steps that are owed.
     debts: Vec<i32>,
     /// Debts that the next ticks could not absorb are forgiven after this one.
@@ -53,6 +59,8 @@ impl Timeline {
             early: VecDeque::new(),
             spare: Vec::new(),
             current: Entry { words: schema.input.init().words, ..Entry::default() },
+            pulses: Vec::new(),
+            acted_at: None,
             debts: vec![0; schema.input.words.len()],
             settle_by: next,
             heard_before: next,
@@ -114,10 +122,23 @@ impl Timeline {
             self.go_neutral(schema);
             self.current.placement = entry.placement;
         }
+        self.current.rewind = entry.rewind;
+        if presses_fire && !schema.input.released(&entry.words).eq(entry.words.iter().copied()) {
+            self.acted_at.get_or_insert((entry.tick, entry.rewind));
+        }
         for (at, column) in schema.input.words.iter().enumerate() {
             let (held, new) = (&mut self.current.words[at], entry.words[at]);
             match column.scalar {
                 Scalar::Press => *held |= new & u32::from(presses_fire),
+                Scalar::Pulse => {
+                    let room = if presses_fire {
+                        WAITING_PULSES.saturating_sub(self.pulses.len())
+                    } else {
+                        0
+                    };
+                    self.pulses
+                        .extend(Scalar::pulses(new).take(room).map(|value| (at as u16, value)));
+                }
                 Scalar::Held => {
                     self.debts[at] += (new as i32 - *held as i32) * missed as i32;
                     *held = new;
@@ -132,10 +153,12 @@ impl Timeline {
             *word = column.init;
         }
         self.debts.fill(0);
+        self.pulses.clear();
+        self.acted_at = None;
     }
 
     /// Puts the input for `tick` in `words`, and returns the placement count it was made under.
-    pub fn take(&mut self, schema: &Schema, tick: Tick, words: &mut Vec<u32>) -> u8 {
+    pub fn take(&mut self, schema: &Schema, tick: Tick, words: &mut Vec<u32>) -> (u8, Timing) {
         if tick.since(self.heard_before) == schema.tick_rate {
             self.go_neutral(schema);
             self.counted_from = tick;
@@ -155,6 +178,10 @@ impl Timeline {
         for (at, column) in schema.input.words.iter().enumerate() {
             match column.scalar {
                 Scalar::Press => self.current.words[at] = 0,
+                Scalar::Pulse => {
+                    let own = self.pulses.extract_if(.., |(column, _)| usize::from(*column) == at);
+                    words[at] = Scalar::pulse_word(own.map(|(_, value)| value));
+                }
                 Scalar::Held if self.debts[at] != 0 => {
                     let owed = words[at] as i32 + self.debts[at];
                     let paid = owed.clamp(-Scalar::HELD_STEPS, Scalar::HELD_STEPS);
@@ -163,6 +190,15 @@ impl Timeline {
                 _ => {}
             }
         }
-        self.current.placement
+        let (acted_at, rewind) = self.acted_at.take().unwrap_or((tick, self.current.rewind));
+        (self.current.placement, timing(tick, acted_at, rewind))
     }
+}
+
+/// For a step at `tick` that acts on what was meant for `acted_at`. Its player saw the others that
+/// much longer ago.
+pub(crate) fn timing(tick: Tick, acted_at: Tick, rewind: u16) -> Timing {
+    let late_by = tick.since(acted_at).min(u8::MAX.into()) as u8;
+    let extra = if rewind > 0 { u16::from(late_by) * REWIND_STEPS } else { 0 };
+    Timing { late_by, rewind: rewind.saturating_add(extra) }
 }

@@ -59,8 +59,8 @@ impl Clock {
         origins.sort_unstable();
         let (usual, bad) = (origins[origins.len() / 2], origins[origins.len() * 9 / 10]);
         let (least, most) = match self.side {
-            // A client acts once a frame, so an entry may leave up to a frame after its moment.
-            Side::Ahead => (Time::from_ms(20), Time::from_ms(60)),
+            // A page that is busy drawing sends an entry up to most of a frame after its moment.
+            Side::Ahead => (Time::from_ms(14), Time::from_ms(60)),
             Side::Behind => (Time::from_ms(4), Time::from_ms(40)),
         };
         let margin = (least.0 + (bad - usual) / 2).min(most.0);

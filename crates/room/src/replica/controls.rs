@@ -12,29 +12,60 @@ pub(super) struct Controls {
     gathered: Vec<f64>,
     /// By column: what rounding has left out of the `held` values so far.
     remainders: Vec<f64>,
+    /// The pulses that have yet to fire, with their columns, oldest first.
+    pulses: Vec<(usize, u8)>,
+    /// The values at the open tick's first press or pulse. A shot goes where the player was
+    /// aiming then, not where they have turned by the tick's end.
+    acted_with: Option<Vec<f64>>,
     /// How much of the open tick has passed.
     elapsed: f64,
 }
 
 /// Presses that are waiting for a tick of their own, at most.
 const QUEUED_PRESSES: f64 = 2.0;
+const QUEUED_PULSES: usize = 32;
 
 impl Controls {
     pub fn new(layout: &Layout) -> Controls {
         let values = layout.words.iter().map(|column| column.scalar.load(column.init)).collect();
         let zeros = vec![0.0; layout.words.len()];
-        Controls { values, gathered: zeros.clone(), remainders: zeros, elapsed: 0.0 }
+        Controls {
+            values,
+            gathered: zeros.clone(),
+            remainders: zeros,
+            pulses: Vec::new(),
+            acted_with: None,
+            elapsed: 0.0,
+        }
     }
 
-    pub fn set(&mut self, layout: &Layout, values: &[f64]) {
+    /// True if this is the open tick's first action. A pulse's values are added to those waiting.
+    pub fn set(&mut self, layout: &Layout, values: &[f64]) -> bool {
+        let mut acted = false;
         for (at, (column, value)) in layout.words.iter().zip(values).enumerate() {
             let value = if value.is_nan() { 0.0 } else { *value };
-            if column.scalar == Scalar::Press && value != 0.0 && self.values[at] == 0.0 {
-                self.gathered[at] = (self.gathered[at] + 1.0).min(QUEUED_PRESSES);
+            match column.scalar {
+                Scalar::Pulse => {
+                    let room = QUEUED_PULSES - self.pulses.len();
+                    self.pulses
+                        .extend(Scalar::pulses(value as u32).take(room).map(|value| (at, value)));
+                    acted |= value != 0.0;
+                    continue;
+                }
+                Scalar::Press if value != 0.0 && self.values[at] == 0.0 => {
+                    self.gathered[at] = (self.gathered[at] + 1.0).min(QUEUED_PRESSES);
+                    acted = true;
+                }
+                _ => {}
             }
             self.values[at] =
                 if column.scalar == Scalar::Held { value.clamp(-1.0, 1.0) } else { value };
         }
+        acted &= self.acted_with.is_none();
+        if acted {
+            self.acted_with = Some(self.values.clone());
+        }
+        acted
     }
 
     /// Takes over what is held, but no press that has yet to fire: it was for another moment.
@@ -62,7 +93,11 @@ impl Controls {
         let value = |(at, scalar): (usize, Scalar)| match scalar {
             Scalar::Press => self.gathered[at],
             Scalar::Held if self.elapsed > 0.0 => self.gathered[at] / self.elapsed,
-            _ => self.values[at],
+            Scalar::Pulse => {
+                let own = self.pulses.iter().filter(|(column, _)| *column == at);
+                Scalar::pulse_word(own.map(|(_, value)| *value)).into()
+            }
+            _ => self.acted_with.as_ref().unwrap_or(&self.values)[at],
         };
         let values: Vec<f64> =
             layout.words.iter().map(|column| column.scalar).enumerate().map(value).collect();
@@ -78,6 +113,10 @@ impl Controls {
         for (at, column) in layout.words.iter().enumerate() {
             match column.scalar {
                 Scalar::Press => self.gathered[at] = (self.gathered[at] - 1.0).max(0.0),
+                Scalar::Pulse => {
+                    let own = self.pulses.extract_if(.., |(column, _)| *column == at);
+                    own.take(Scalar::PULSES).for_each(drop);
+                }
                 Scalar::Held => {
                     let mean = std::mem::take(&mut self.gathered[at]);
                     // A steady control is stored as it is, so that it needs no new entries. At a
@@ -93,7 +132,7 @@ impl Controls {
                 _ => {}
             }
         }
-        self.elapsed = 0.0;
+        (self.elapsed, self.acted_with) = (0.0, None);
         words
     }
 }

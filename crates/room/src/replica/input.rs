@@ -2,17 +2,21 @@
 
 use std::collections::VecDeque;
 
-use tickroom_engine::{Layout, Scalar, Schema, Tick};
+use tickroom_engine::{Layout, REWIND_STEPS, Scalar, Schema, Tick, Timing};
 
 use super::clock::{Clock, Side};
 use super::controls::Controls;
 use crate::Time;
+use crate::host::timeline::{LATEST_PRESS, timing};
 use crate::wire::{Entry, Header, MAX_FRAME_ENTRIES};
 
 /// An unchanged input is sent this often, so that the host knows that the player is there.
 const HEARTBEAT: Time = Time::from_ms(250);
 /// An entry's time of sending is kept this long for its ack.
 const ACK_PATIENCE_SECONDS: u32 = 30;
+
+/// A rewind this near to the last entry's needs no entry of its own.
+const REWIND_SLACK: u16 = REWIND_STEPS / 16;
 
 #[derive(Debug)]
 pub(super) struct Input {
@@ -23,6 +27,10 @@ pub(super) struct Input {
     /// The entries that the host has yet to run or acknowledge, with when each was made.
     made: VecDeque<(Entry, Time)>,
     unsent: Vec<Entry>,
+    /// How far behind the open tick the others were drawn at its first action, or else as it began.
+    rewind: u16,
+    /// The input clock's last reading, less the drawing clock's at the same moment.
+    ahead: f64,
     last_sent_at: Time,
     hidden: bool,
 }
@@ -35,6 +43,8 @@ impl Input {
             closed: Tick(0),
             made: VecDeque::new(),
             unsent: Vec::new(),
+            rewind: 0,
+            ahead: 0.0,
             last_sent_at: now,
             hidden: false,
         }
@@ -65,12 +75,18 @@ impl Input {
         while self.closed < newest {
             let words = self.controls.close(&schema.input);
             self.closed = self.closed.next();
-            let entry = Entry { tick: self.closed, placement: latest.placement, words };
+            let entry = Entry {
+                tick: self.closed,
+                placement: latest.placement,
+                rewind: self.rewind,
+                words,
+            };
             let period = Time::of_ticks(1, schema.tick_rate);
             let heartbeat_due = now - self.last_sent_at + Time(period.0 / 2) >= HEARTBEAT;
             if heartbeat_due || !self.already_holds(&schema.input, &entry) {
                 self.make(entry, now);
             }
+            self.aim(schema, 1.0 + self.ahead);
         }
         self.controls.pass(&schema.input, position - f64::from(self.closed.0));
         // In a slow room, or while the clock waits for snapshots, the newest entry is repeated.
@@ -82,6 +98,25 @@ impl Input {
         }
     }
 
+    /// Notes the tick, with its fraction, that the others have just been drawn at.
+    pub fn see(&mut self, drawn: f64) {
+        self.ahead = f64::from(self.closed.0) + self.controls.elapsed() - drawn;
+    }
+
+    /// `drawn` is the tick that the player has before their eyes.
+    pub fn set(&mut self, schema: &Schema, values: &[f64], drawn: f64) {
+        if !self.hidden && self.controls.set(&schema.input, values) {
+            self.aim(schema, f64::from(self.closed.next().0) - drawn);
+        }
+    }
+
+    fn aim(&mut self, schema: &Schema, ticks_behind: f64) {
+        let rewind =
+            ((ticks_behind * f64::from(REWIND_STEPS)).round() as u16).min(schema.rewind.most);
+        let last = self.made.back().map_or(0, |(entry, _)| entry.rewind);
+        self.rewind = if rewind.abs_diff(last) <= REWIND_SLACK { last } else { rewind };
+    }
+
     fn repeat_at(&self, schema: &Schema) -> Time {
         let period = Time::of_ticks(1, schema.tick_rate);
         self.last_sent_at + HEARTBEAT + if period > HEARTBEAT { Time(0) } else { period }
@@ -89,8 +124,8 @@ impl Input {
 
     fn already_holds(&self, layout: &Layout, entry: &Entry) -> bool {
         self.made.back().is_some_and(|(last, _)| {
-            last.placement == entry.placement
-                && released(layout, &last.words).eq(entry.words.iter().copied())
+            (last.placement, last.rewind) == (entry.placement, entry.rewind)
+                && layout.released(&last.words).eq(entry.words.iter().copied())
         })
     }
 
@@ -106,7 +141,10 @@ impl Input {
             self.controls = Controls::new(&schema.input);
             self.closed = self.closed.next();
             let words = schema.input.init().words;
-            self.make(Entry { tick: self.closed, placement: latest.placement, words }, now);
+            self.make(
+                Entry { tick: self.closed, placement: latest.placement, rewind: 0, words },
+                now,
+            );
         }
         self.hidden = hidden;
     }
@@ -121,15 +159,75 @@ impl Input {
         Some(if self.made.is_empty() { tick_ends } else { tick_ends.min(self.repeat_at(schema)) })
     }
 
-    /// The input that the host will apply at `tick`, if every entry arrives in time.
-    pub fn at(&self, layout: &Layout, tick: Tick, placement: u8) -> Vec<u32> {
+    /// The input that the host will apply at `tick`, if every entry arrives by the next.
+    pub fn at(&self, schema: &Schema, tick: Tick, latest: &Header) -> (Vec<u32>, Timing) {
         let holding =
             self.made.iter().rev().map(|(entry, _)| entry).find(|entry| entry.tick <= tick);
-        match holding.filter(|entry| entry.placement == placement) {
-            Some(entry) if entry.tick == tick => entry.words.clone(),
-            Some(entry) => released(layout, &entry.words).collect(),
-            None => layout.init().words,
+        match holding.filter(|entry| entry.placement == latest.placement) {
+            Some(entry) if entry.tick == tick => {
+                self.with_late(schema, tick, latest, (entry.words.clone(), entry.rewind))
+            }
+            Some(entry) => self.with_late(
+                schema,
+                tick,
+                latest,
+                (schema.input.released(&entry.words).collect(), entry.rewind),
+            ),
+            None => (schema.input.init().words, Timing::default()),
         }
+    }
+
+    /// The open tick's input as it stands.
+    pub fn open(&self, schema: &Schema, latest: &Header) -> (Vec<u32>, Timing) {
+        self.with_late(
+            schema,
+            self.closed.next(),
+            latest,
+            (self.controls.so_far(&schema.input), self.rewind),
+        )
+    }
+
+    /// Adds to the tick after the latest snapshot the presses and pulses that the host has yet to
+    /// get, as the host will. Without them a late shot would vanish until it was confirmed.
+    fn with_late(
+        &self,
+        schema: &Schema,
+        tick: Tick,
+        latest: &Header,
+        (mut words, rewind): (Vec<u32>, u16),
+    ) -> (Vec<u32>, Timing) {
+        let patience = LATEST_PRESS.as_ticks(schema.tick_rate) as u32;
+        let is_late = |entry: &&Entry| {
+            let unheard =
+                tick == latest.tick.next() && latest.ack.tick < entry.tick && entry.tick < tick;
+            unheard
+                && latest.tick.since(entry.tick) <= patience
+                && entry.placement == latest.placement
+        };
+        let mut acted = (tick, rewind);
+        for entry in self.made.iter().rev().map(|(entry, _)| entry).filter(is_late) {
+            for ((word, late), column) in
+                words.iter_mut().zip(&entry.words).zip(&schema.input.words)
+            {
+                *word = match column.scalar {
+                    Scalar::Press if *late != 0 => 1,
+                    Scalar::Pulse if *late != 0 => {
+                        Scalar::pulse_word(Scalar::pulses(*late).chain(Scalar::pulses(*word)))
+                    }
+                    _ => continue,
+                };
+                acted = (entry.tick, entry.rewind);
+            }
+        }
+        let timing = timing(tick, acted.0, acted.1);
+        (words, Timing { rewind: timing.rewind.min(latest.allowance), ..timing })
+    }
+
+    /// The last tick for which the host has run all the input that it will ever get.
+    pub fn settled(&self, latest: &Header) -> Tick {
+        let unheard =
+            self.made.iter().map(|(entry, _)| entry.tick).find(|tick| *tick > latest.ack.tick);
+        unheard.map_or(latest.tick, |tick| latest.tick.min(Tick(tick.0 - 1)))
     }
 
     /// Steers the clock by a new ack, and returns the round trip that it shows.
@@ -155,13 +253,4 @@ impl Input {
     pub fn take_unsent(&mut self) -> Vec<Entry> {
         self.unsent.drain(..self.unsent.len().min(MAX_FRAME_ENTRIES)).collect()
     }
-}
-
-/// An entry's words as they hold after its own tick.
-fn released(layout: &Layout, words: &[u32]) -> impl Iterator<Item = u32> {
-    layout
-        .words
-        .iter()
-        .zip(words)
-        .map(|(column, word)| if column.scalar == Scalar::Press { 0 } else { *word })
 }

@@ -17,7 +17,7 @@ use link::Link;
 use prediction::Prediction;
 use scene::Scene;
 use tickroom_engine::{EntityId, Predictor, Rows, Runner, Schema, Seat, Tick, World};
-pub use view::View;
+pub use view::{Standing, View};
 
 use crate::wire::{self, Baseline, ClientMessage, Hello, InputFrame, Welcome};
 use crate::{Refusal, Time};
@@ -140,6 +140,11 @@ impl Replica {
         self.scene.tick
     }
 
+    /// The same with its fraction: the moment that a shot is aimed at.
+    pub fn view_tick(&self) -> f64 {
+        self.scene.position
+    }
+
     pub fn handle_message(&mut self, now: Time, bytes: &[u8]) {
         if self.is_closed() || !self.link.is_open() {
             return;
@@ -217,7 +222,7 @@ impl Replica {
         let (seat, last_ack) = (self.seat(), self.baseline.header.ack);
         // Input so far was made without knowing what this snapshot says.
         self.advance_input(now);
-        let guess = self.prediction.rewind(&mut self.world);
+        self.prediction.rewind(&mut self.world);
         let mut snapshot = self.baseline.read(bytes, seat, &mut self.world)?;
         let header = snapshot.header;
         self.stats.snapshots += 1;
@@ -241,10 +246,10 @@ impl Replica {
         self.input.prune(&self.schema, &header);
         if let Some(seat) = seat {
             let corrected =
-                self.prediction.replay(&mut self.world, (&snapshot, seat), &self.input, guess);
+                self.prediction.replay(&mut self.world, &mut snapshot, seat, &self.input);
             self.stats.corrections += u64::from(corrected);
         }
-        self.scene.receive(&self.schema, now, snapshot);
+        self.scene.receive(&self.schema, now, snapshot, self.prediction.holder());
         Ok(())
     }
 
@@ -255,12 +260,10 @@ impl Replica {
     }
 
     /// Sets the controls from `now` on: one value for each column of the schema's input. A `press`
-    /// fires once each time that it goes from zero to anything else.
+    /// fires once each time that it goes from zero to anything else, and a `pulse` every time.
     pub fn set_input(&mut self, now: Time, values: &[f64]) {
         self.advance_input(now);
-        if !self.input.is_hidden() {
-            self.input.controls.set(&self.schema.input, values);
-        }
+        self.input.set(&self.schema, values, self.scene.position);
     }
 
     /// Tells the replica that its player cannot see the game, or can again.
@@ -296,17 +299,14 @@ impl Replica {
             self.lose_link(now, Refusal::TimedOut);
         }
         self.commands.lost.drain(..).for_each(|ticket| view.reply_lost(ticket));
+        self.scene.clear_overdue(&self.schema, view);
         self.prediction.tell(view);
         self.advance_input(now);
         if self.status == Status::Playing {
-            self.prediction.draw(
-                &mut self.world,
-                now,
-                (&self.input, self.baseline.header.placement),
-                view,
-            );
+            self.prediction.draw(&mut self.world, now, &self.input, view);
         }
-        self.scene.draw(&self.schema, now, self.seat(), view);
+        self.scene.draw(&self.schema, now, view);
+        self.input.see(self.scene.position);
         let behind = (f64::from(self.baseline.header.tick.0) - self.scene.position).max(0.0);
         self.stats.delay = Time((behind * 1e6 / f64::from(self.schema.tick_rate)) as i64);
     }
@@ -339,7 +339,8 @@ impl Replica {
             else {
                 return false;
             };
-            InputFrame::encode(&self.schema.input, welcome.epoch, &entries, out);
+            let seen = (self.schema.rewind.most > 0).then_some(self.baseline.header.tick);
+            InputFrame::encode(&self.schema.input, (welcome.epoch, seen), &entries, out);
             self.stats.entries_sent += entries.len() as u64;
         }
         true

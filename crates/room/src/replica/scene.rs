@@ -1,14 +1,14 @@
-//! Everything but the player's own body, drawn a little in the past.
+//! Everything that the player does not predict, drawn a little in the past.
 //!
 //! Snapshots wait here until the drawing clock reaches their tick. Until then the smooth columns
 //! glide towards the next one; then its other fields, spawns, effects and replies show together.
 
 use std::collections::VecDeque;
 
-use tickroom_engine::{EntityId, KindId, Schema, Seat, Tick};
+use tickroom_engine::{EntityId, KindId, Schema, Tick};
 
 use super::clock::{Clock, Side};
-use super::view::{View, blend, glides};
+use super::view::{Standing, View, blend, glides};
 use crate::Time;
 use crate::wire::{Snapshot, Update};
 
@@ -16,8 +16,10 @@ use crate::wire::{Snapshot, Update};
 pub(super) struct Scene {
     clock: Clock,
     waiting: VecDeque<Snapshot>,
-    /// How many of them came on an earlier connection, or are the first of this one.
+    /// How many of them are from before this connection's first.
     overdue: usize,
+    /// Whether that first one is next, and so is not glided towards.
+    jump: bool,
     /// Whether the next snapshot is a connection's first, and so the whole room.
     starting: bool,
     /// By slot, as of `tick`.
@@ -42,6 +44,7 @@ impl Scene {
             clock: Clock::new(Side::Behind, schema.tick_rate),
             waiting: VecDeque::new(),
             overdue: 0,
+            jump: false,
             starting: true,
             drawn: Vec::new(),
             tick: Tick(0),
@@ -57,18 +60,32 @@ impl Scene {
         self.starting = true;
     }
 
-    pub fn receive(&mut self, schema: &Schema, now: Time, mut snapshot: Snapshot) {
+    /// What the seat with the id `own` predicts is left to the prediction.
+    pub fn receive(
+        &mut self,
+        schema: &Schema,
+        now: Time,
+        mut snapshot: Snapshot,
+        own: Option<EntityId>,
+    ) {
+        for update in &mut snapshot.updates {
+            if let Update::Whole(entity) = update
+                && entity.is_predicted_by(schema, own)
+            {
+                *update = Update::Removed { slot: entity.id.slot() };
+            }
+        }
         if std::mem::take(&mut self.starting) {
-            self.remove_the_unnamed(&mut snapshot);
-            self.overdue = self.waiting.len() + 1;
+            self.waiting.push_back(self.removal_of_the_unnamed(&snapshot));
+            (self.overdue, self.jump) = (self.waiting.len(), true);
         }
         // Gliding towards a tick starts one tick before it, and needs its snapshot by then.
         self.clock.sample(now, snapshot.header.tick, now + Time::of_ticks(1, schema.tick_rate));
         self.waiting.push_back(snapshot);
     }
 
-    /// Adds removals for the entities, drawn or waiting, that a whole room no longer has.
-    fn remove_the_unnamed(&self, whole: &mut Snapshot) {
+    /// Removes the entities, drawn or waiting, that a whole room no longer has.
+    fn removal_of_the_unnamed(&self, whole: &Snapshot) -> Snapshot {
         let arrivals = |snapshot: &Snapshot| -> Vec<u32> {
             let slot = |update: &Update| {
                 if let Update::Whole(entity) = update { Some(entity.id.slot()) } else { None }
@@ -82,11 +99,9 @@ impl Scene {
             .flatten()
             .map(|drawn| drawn.id.slot())
             .chain(self.waiting.iter().flat_map(arrivals));
-        whole.updates.extend(
-            known
-                .filter(|slot| named.binary_search(slot).is_err())
-                .map(|slot| Update::Removed { slot }),
-        );
+        let unnamed = known.filter(|slot| named.binary_search(slot).is_err());
+        let updates = unnamed.map(|slot| Update::Removed { slot }).collect();
+        Snapshot { header: whole.header, updates, effects: Vec::new(), replies: Vec::new() }
     }
 
     /// When the next waiting snapshot is to be shown.
@@ -94,24 +109,33 @@ impl Scene {
         self.clock.when(self.waiting.front()?.header.tick.0.into())
     }
 
-    /// The entities of `own` are left to the prediction.
-    pub fn draw(&mut self, schema: &Schema, now: Time, own: Option<Seat>, view: &mut impl View) {
+    /// Shows what is left of earlier connections. It comes before the prediction draws, since an id
+    /// may pass from here to there when a room has gone back to a save.
+    pub fn clear_overdue(&mut self, schema: &Schema, view: &mut impl View) {
         for _ in 0..std::mem::take(&mut self.overdue) {
             if let Some(snapshot) = self.waiting.pop_front() {
-                self.show(schema, snapshot, own, view);
+                self.show(schema, snapshot, view);
             }
         }
-        let Some(newest) = self.waiting.back().map(|snapshot| snapshot.header.tick) else { return };
-        self.position = self.clock.read(now, newest.0.into());
+    }
+
+    pub fn draw(&mut self, schema: &Schema, now: Time, view: &mut impl View) {
+        let newest = self.waiting.back().map_or(self.tick, |snapshot| snapshot.header.tick);
+        if !self.starting {
+            self.position = self.clock.read(now, newest.0.into());
+        }
         while let Some(snapshot) = self.waiting.pop_front() {
             // A snapshot with nothing to glide towards need not wait, so a game of cards answers
             // at once even at one tick a second.
             let tick = f64::from(snapshot.header.tick.0);
-            if tick > self.position && self.glide(schema, &snapshot, view) {
+            if !std::mem::take(&mut self.jump)
+                && tick > self.position
+                && self.glide(schema, &snapshot, view)
+            {
                 self.waiting.push_front(snapshot);
                 break;
             }
-            self.show(schema, snapshot, own, view);
+            self.show(schema, snapshot, view);
         }
     }
 
@@ -139,13 +163,7 @@ impl Scene {
         any
     }
 
-    fn show(
-        &mut self,
-        schema: &Schema,
-        snapshot: Snapshot,
-        own: Option<Seat>,
-        view: &mut impl View,
-    ) {
+    fn show(&mut self, schema: &Schema, snapshot: Snapshot, view: &mut impl View) {
         self.tick = snapshot.header.tick;
         for update in snapshot.updates {
             match update {
@@ -153,11 +171,9 @@ impl Scene {
                 Update::Whole(entity) => {
                     let (id, kind, slot) = (entity.id, entity.kind, entity.id.slot() as usize);
                     self.vacate(id.slot(), Some((id, kind)), view);
-                    if own.is_none() || entity.seat() != own {
-                        view.enter(&entity);
-                        self.drawn.resize_with(self.drawn.len().max(slot + 1), || None);
-                        self.drawn[slot] = Some(Drawn { id, kind, words: entity.row.words });
-                    }
+                    view.enter(&entity);
+                    self.drawn.resize_with(self.drawn.len().max(slot + 1), || None);
+                    self.drawn[slot] = Some(Drawn { id, kind, words: entity.row.words });
                 }
                 Update::Changed { id, words, edits } => {
                     let Some(Some(drawn)) = self.drawn.get_mut(id.slot() as usize) else {
@@ -170,7 +186,7 @@ impl Scene {
                 }
             }
         }
-        snapshot.effects.iter().for_each(|effect| view.effect(self.tick, effect));
+        snapshot.effects.iter().for_each(|effect| view.effect(self.tick, effect, Standing::Plain));
         snapshot.replies.iter().for_each(|(ticket, verdict)| view.reply(*ticket, verdict));
     }
 

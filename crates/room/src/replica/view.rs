@@ -13,10 +13,23 @@ pub trait View {
     /// An entity's words as they are to be drawn, one value for each column.
     fn values(&mut self, _id: EntityId, _values: &[f64]) {}
     fn edit(&mut self, _id: EntityId, _kind: KindId, _edit: &Edit) {}
-    fn effect(&mut self, _tick: Tick, _effect: &Effect) {}
+    /// The host's own entity takes the place of a predicted spawn, whose id had generation zero.
+    fn confirm(&mut self, _provisional: EntityId, _id: EntityId) {}
+    fn effect(&mut self, _tick: Tick, _effect: &Effect, _standing: Standing) {}
     fn reply(&mut self, _ticket: u32, _verdict: &Verdict) {}
     /// The seat was lost before this command was answered. It ran once, or not at all.
     fn reply_lost(&mut self, _ticket: u32) {}
+}
+
+/// How an effect stands to the prediction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// From the host, and not predicted.
+    Plain,
+    /// From the player's own step, ahead of the host. One of the next two follows.
+    Predicted,
+    Confirms,
+    Retracted,
 }
 
 /// Draws nothing.

@@ -1,31 +1,20 @@
 //! One entity on the wire: whole, or as a change from what the reader holds.
 //!
-//! A player's own body travels exactly, since prediction starts from it. Every other pose travels
+//! What a player owns travels exactly, since prediction starts from it. Every other pose travels
 //! as a [`Motion`], in whole steps, and a change sends only how far the position is from where
 //! the motion was heading.
 
-use tickroom_engine::schema::columns::entity::{HEADING, PLACED, POS, SEAT, VEL};
-use tickroom_engine::{Edit, Entity, EntityId, KindId, Layout, Scalar, Schema, Seat, Tick};
+use std::ops::Range;
+
+use tickroom_engine::schema::columns::entity::{BORN_LATE_BY, HEADING, PLACED, POS, SEAT, VEL};
+use tickroom_engine::schema::{Audience, Sight};
+use tickroom_engine::{Edit, Entity, EntityId, KindId, Layout, Scalar, Schema, Tick};
 
 use super::bits::{Malformed, Reader, Result, Writer};
 use super::values::{
     read_difference, read_edit, read_items, read_word, write_difference, write_edit, write_items,
     write_word,
 };
-
-/// Who an encoding is for. Each is made once a tick and shared by all in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
-    /// The seat whose body the entity is.
-    Owner,
-    Others,
-}
-
-impl Audience {
-    pub fn of(owner: Option<Seat>, reader: Option<Seat>) -> Audience {
-        if owner.is_some() && owner == reader { Audience::Owner } else { Audience::Others }
-    }
-}
 
 /// A pose as others receive it. Both ends keep one for each entity, and keep it the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +27,8 @@ pub struct Motion {
     /// How far `pos` moved in the tick `moved_at`.
     drift: [i32; 3],
     moved_at: Tick,
+    /// At a reader: it owns the entity, and gets its pose exactly instead.
+    exact: bool,
 }
 
 impl Motion {
@@ -126,34 +117,35 @@ fn expected_word(schema: &Schema, column: usize, old: &[u32], new: &[u32]) -> u3
     Scalar::Coordinate.store(pos + vel / f64::from(schema.tick_rate))
 }
 
-/// The columns that travel word by word: all but the pose and the hidden ones.
-fn field_columns(layout: &Layout, kind: KindId) -> impl Iterator<Item = usize> + Clone {
-    let first = if kind.is_declared() { PLACED } else { 0 };
-    (first..layout.words.len()).filter(|column| !layout.words[*column].hidden)
+/// The columns that travel word by word: all but the pose.
+fn field_columns(layout: &Layout, kind: KindId) -> Range<usize> {
+    (if kind.is_declared() { PLACED } else { 0 })..layout.words.len()
 }
 
-/// `tick` is the snapshot's, and `motion` the entity's at that tick.
+/// `tick` is the snapshot's, and `motion` the entity's at that tick. What is out of sight is written
+/// as if it had its `init`.
 pub fn write_absolute(
     out: &mut Writer,
     schema: &Schema,
     (entity, motion): (&Entity, &Motion),
     tick: Tick,
-    audience: Audience,
+    sight: Sight,
 ) {
     let (layout, words) = (&schema.kind(entity.kind).layout, &entity.row.words);
     out.uint(entity.id.generation(), 1);
     out.uint(entity.kind.0.into(), 1);
     for column in field_columns(layout, entity.kind) {
-        if out.flag(words[column] != layout.words[column].init) {
+        let declared = &layout.words[column];
+        if out.flag(sight.sees(declared.visibility) && words[column] != declared.init) {
             write_word(out, layout.words[column].scalar, words[column]);
         }
     }
     for (column, items) in layout.lists.iter().zip(&entity.row.lists) {
-        if !column.hidden {
+        if out.flag(sight.sees(column.visibility) && *items != column.init) {
             write_items(out, column, items);
         }
     }
-    if audience == Audience::Owner {
+    if entity.kind.is_declared() && out.flag(sight.audience == Audience::Owner) {
         pose_columns(schema)
             .for_each(|column| write_word(out, layout.words[column].scalar, words[column]));
     } else if entity.kind.is_declared() {
@@ -174,7 +166,7 @@ pub(super) fn read_absolute(
     from: &mut Reader,
     schema: &Schema,
     slot: u32,
-    (tick, reader): (Tick, Option<Seat>),
+    tick: Tick,
 ) -> Result<(Entity, Motion)> {
     let generation = from.index(1, EntityId::LAST_GENERATION as usize + 1)? as u32;
     let kind = KindId(from.index(1, schema.kinds.len())? as u16);
@@ -189,12 +181,12 @@ pub(super) fn read_absolute(
         }
     }
     for (column, items) in layout.lists.iter().zip(&mut entity.row.lists) {
-        if !column.hidden {
+        if from.flag()? {
             *items = read_items(from, column)?;
         }
     }
-    let mut motion = Motion::default();
-    if Audience::of(entity.seat(), reader) == Audience::Owner {
+    let mut motion = Motion { exact: kind.is_declared() && from.flag()?, ..Motion::default() };
+    if motion.exact {
         for column in pose_columns(schema) {
             entity.row.words[column] = read_word(from, layout.words[column].scalar)?;
         }
@@ -216,16 +208,14 @@ pub fn write_change(
     schema: &Schema,
     (old, was): (&Entity, &Motion),
     (new, motion, edits): (&[u32], &Motion, &[&Edit]),
-    (tick, audience): (Tick, Audience),
+    (tick, sight): (Tick, Sight),
 ) -> bool {
     let (kind, old) = (old.kind, &old.row.words);
     let layout = &schema.kind(kind).layout;
+    let exact = sight.audience == Audience::Owner;
     let moved = kind.is_declared()
-        && out.flag(match audience {
-            Audience::Owner => old[..PLACED] != new[..PLACED],
-            Audience::Others => !motion.same_pose(was),
-        });
-    if moved && audience == Audience::Owner {
+        && out.flag(if exact { old[..PLACED] != new[..PLACED] } else { !motion.same_pose(was) });
+    if moved && exact {
         for column in pose_columns(schema) {
             let expected = expected_word(schema, column, old, new);
             write_difference(out, layout.words[column].scalar, expected, new[column]);
@@ -240,7 +230,9 @@ pub fn write_change(
         }
     }
 
-    let changed = field_columns(layout, kind).filter(|column| old[*column] != new[*column]);
+    let changed = field_columns(layout, kind).filter(|column| {
+        old[*column] != new[*column] && sight.sees(layout.words[*column].visibility)
+    });
     let count = changed.clone().count();
     if !out.flag(count > 0 || !edits.is_empty()) {
         return moved;
@@ -262,12 +254,12 @@ pub(super) fn read_change(
     from: &mut Reader,
     schema: &Schema,
     (old, motion): (&Entity, &mut Motion),
-    (tick, reader): (Tick, Option<Seat>),
+    tick: Tick,
 ) -> Result<(Vec<u32>, Vec<Edit>)> {
     let (layout, declared) = (&schema.kind(old.kind).layout, old.kind.is_declared());
     let (mut words, mut edits, was) = (old.row.words.clone(), Vec::new(), *motion);
     let moved = declared && from.flag()?;
-    if moved && Audience::of(old.seat(), reader) == Audience::Owner {
+    if moved && was.exact {
         for column in pose_columns(schema) {
             let expected = expected_word(schema, column, &old.row.words, &words);
             words[column] = read_difference(from, layout.words[column].scalar, expected)?;
@@ -295,7 +287,7 @@ pub(super) fn read_change(
         }
     }
     if declared {
-        if words[SEAT] != old.row.words[SEAT] {
+        if words[SEAT..=BORN_LATE_BY] != old.row.words[SEAT..=BORN_LATE_BY] {
             return Err(Malformed);
         }
         *motion = motion.following(&was, tick, words[PLACED] != old.row.words[PLACED]);

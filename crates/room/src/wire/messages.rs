@@ -177,6 +177,8 @@ pub struct Entry {
     pub tick: Tick,
     /// The placement count that the player had seen when making it.
     pub placement: u8,
+    /// How far behind this tick the player saw the others, in `REWIND_STEPS`.
+    pub rewind: u16,
     /// One for each column of [`Schema::input`].
     pub words: Vec<u32>,
 }
@@ -184,18 +186,28 @@ pub struct Entry {
 /// The entries of one input message, read one at a time so that a host need not allocate.
 pub struct InputFrame<'b> {
     pub epoch: Epoch,
+    /// In a game that rewinds: the newest snapshot that the sender had.
+    pub seen: Option<Tick>,
     from: Reader<'b>,
     left: usize,
 }
 
 impl InputFrame<'_> {
-    pub fn encode(layout: &Layout, epoch: Epoch, entries: &[Entry], out: &mut Vec<u8>) {
+    pub fn encode(
+        layout: &Layout,
+        (epoch, seen): (Epoch, Option<Tick>),
+        entries: &[Entry],
+        out: &mut Vec<u8>,
+    ) {
         let mut writer = Writer::starting(Tag::Input);
         writer.uint(epoch.0, 2);
+        writer.flag(seen.is_some());
+        seen.iter().for_each(|tick| writer.uint(tick.0, 14));
         writer.uint(entries.len() as u32, 1);
         for entry in entries {
             writer.uint(entry.tick.0, 14);
             writer.bits(entry.placement.into(), 8);
+            seen.iter().for_each(|_| writer.uint(entry.rewind.into(), 8));
             for (column, word) in layout.words.iter().zip(&entry.words) {
                 write_word(&mut writer, column.scalar, *word);
             }
@@ -212,6 +224,8 @@ impl InputFrame<'_> {
         self.left -= 1;
         entry.tick = Tick(self.from.uint(14)?);
         entry.placement = self.from.bits(8)? as u8;
+        entry.rewind =
+            if self.seen.is_some() { self.from.uint(8)?.try_into().unwrap_or(u16::MAX) } else { 0 };
         entry.words.clear();
         for column in &layout.words {
             entry.words.push(read_word(&mut self.from, column.scalar)?);
@@ -256,8 +270,10 @@ impl<'b> ClientMessage<'b> {
 
     pub fn decode(schema: &Schema, bytes: &'b [u8]) -> Result<ClientMessage<'b>, Refusal> {
         if let Ok(mut from) = Reader::starting(bytes, Tag::Input) {
-            let (epoch, left) = (Epoch(from.uint(2)?), from.count(1, MAX_FRAME_ENTRIES)?);
-            return Ok(ClientMessage::Input(InputFrame { epoch, from, left }));
+            let (epoch, seen) =
+                (Epoch(from.uint(2)?), from.optional(|from| from.uint(14))?.map(Tick));
+            let left = from.count(1, MAX_FRAME_ENTRIES)?;
+            return Ok(ClientMessage::Input(InputFrame { epoch, seen, from, left }));
         }
         if bytes == [Tag::Leave as u8] {
             return Ok(ClientMessage::Leave);

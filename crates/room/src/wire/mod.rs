@@ -8,7 +8,7 @@ mod snapshot;
 mod values;
 
 pub(crate) use bits::Writer;
-pub(crate) use entity::{Audience, Motion};
+pub(crate) use entity::Motion;
 pub(crate) use entity::{write_absolute, write_change};
 pub use messages::encode_options;
 pub(crate) use messages::read_options;
@@ -17,7 +17,7 @@ pub use messages::{
 };
 pub use refusal::Refusal;
 pub use snapshot::{Ack, Baseline, Header, Snapshot, Update};
-pub(crate) use snapshot::{Record, write_effects, write_replies};
+pub(crate) use snapshot::{Record, write_effect, write_effect_count, write_origin, write_replies};
 
 /// Goes up with any change to the format. Both ends must have the same.
 pub const VERSION: u8 = 1;

@@ -66,6 +66,7 @@ impl Refusal {
             ServerClosing,
             ServerFull,
             RoomDelayed,
+            RoomSuspended,
             TooManySockets,
             TooManyGuests,
         ];

@@ -4,7 +4,7 @@
 //! parts that are not entities, and the reader of the whole.
 
 use tickroom_engine::{
-    DVec3, Edit, Effect, Entity, EntityId, Schema, Seat, Tick, Verdict, World, limits,
+    DVec3, Edit, Effect, Entity, EntityId, Origin, Schema, Seat, Tick, Verdict, World, limits,
 };
 
 use super::bits::{Malformed, Reader, Result, Writer};
@@ -19,6 +19,8 @@ pub struct Header {
     pub ack: Ack,
     /// The seat's placement count, which its next entries must name.
     pub placement: u8,
+    /// The most that the seat's steps are rewound, in `REWIND_STEPS`.
+    pub allowance: u16,
 }
 
 /// The newest entry that the host has taken from a seat.
@@ -41,8 +43,9 @@ impl Header {
             out.int(self.ack.tick.0.wrapping_sub(self.tick.0) as i32, 0);
             out.int(self.ack.lead_ms.wrapping_sub(last.ack.lead_ms).into(), 2);
         }
-        if out.flag(self.placement != last.placement) {
+        if out.flag((self.placement, self.allowance) != (last.placement, last.allowance)) {
             out.bits(self.placement.into(), 8);
+            out.uint(self.allowance.into(), 8);
         }
     }
 
@@ -56,6 +59,7 @@ impl Header {
         }
         if from.flag()? {
             header.placement = from.bits(8)? as u8;
+            header.allowance = from.uint(8)? as u16;
         }
         if header.tick > last.tick { Ok(header) } else { Err(Malformed) }
     }
@@ -94,19 +98,27 @@ impl Record {
     }
 }
 
-pub(crate) fn write_effects(out: &mut Writer, schema: &Schema, effects: &[Effect]) {
-    out.uint(effects.len() as u32, 0);
-    for effect in effects {
-        out.uint(effect.message.into(), 1);
-        out.flag(effect.at.is_some());
-        for axis in effect.at.iter().flat_map(DVec3::to_array).take(schema.dimensions.into()) {
-            out.int((axis * schema.steps_per_metre).round() as i32, 12);
-        }
-        write_row(out, &schema.effects[usize::from(effect.message)].layout, &effect.payload, 0);
-    }
+pub(crate) fn write_effect_count(out: &mut Writer, count: usize) {
+    out.uint(count as u32, 0);
 }
 
-fn read_effect(from: &mut Reader, schema: &Schema) -> Result<Effect> {
+/// Starts an effect by saying whether the reader's own step made it.
+pub(crate) fn write_origin(out: &mut Writer, own: Option<Origin>) {
+    out.flag(own.is_some());
+    own.iter().for_each(|origin| out.uint(origin.late_by.into(), 0));
+}
+
+pub(crate) fn write_effect(out: &mut Writer, schema: &Schema, effect: &Effect) {
+    out.uint(effect.message.into(), 1);
+    out.flag(effect.at.is_some());
+    for axis in effect.at.iter().flat_map(DVec3::to_array).take(schema.dimensions.into()) {
+        out.int((axis * schema.steps_per_metre).round() as i32, 12);
+    }
+    write_row(out, &schema.effects[usize::from(effect.message)].layout, &effect.payload, 0);
+}
+
+fn read_effect(from: &mut Reader, schema: &Schema, owner: EntityId) -> Result<Effect> {
+    let origin = from.optional(|from| Ok(Origin { owner, late_by: from.uint(0)? as u8 }))?;
     let message = from.index(1, schema.effects.len())?;
     let at = from.optional(|from| {
         let mut at = DVec3::ZERO;
@@ -119,6 +131,8 @@ fn read_effect(from: &mut Reader, schema: &Schema) -> Result<Effect> {
         message: message as u16,
         at,
         payload: read_row(from, &schema.effects[message].layout)?,
+        origin,
+        ..Effect::default()
     })
 }
 
@@ -192,11 +206,13 @@ impl Baseline {
         let (mut updates, mut next) = (Vec::new(), 0);
         for _ in 0..from.count(3, usize::MAX)? {
             let slot = next + from.index(1, (EntityId::SLOTS - next) as usize)? as u32;
-            updates.push(self.read_update(from, &schema, (slot, seat), world)?);
+            updates.push(self.read_update(from, &schema, slot, world)?);
             next = slot + 1;
         }
+        world.remember();
+        let holder = seat.and_then(|seat| world.seat(seat)).map_or(EntityId(0), |holder| holder.id);
         let effects = 0..from.count(0, limits::EFFECTS_PER_TICK)?;
-        let effects = effects.map(|_| read_effect(from, &schema)).collect::<Result<_>>()?;
+        let effects = effects.map(|_| read_effect(from, &schema, holder)).collect::<Result<_>>()?;
         let replies = 0..from.count(0, MAX_OPEN_COMMANDS)?;
         let replies = replies.map(|_| read_reply(from)).collect::<Result<_>>()?;
         from.finish()?;
@@ -207,17 +223,17 @@ impl Baseline {
         &mut self,
         from: &mut Reader,
         schema: &Schema,
-        (slot, seat): (u32, Option<Seat>),
+        slot: u32,
         world: &mut World,
     ) -> Result<Update> {
-        let (at, reader) = (slot as usize, (self.header.tick, seat));
+        let (at, tick) = (slot as usize, self.header.tick);
         match Record::read(from)? {
             Record::Removal => {
                 world.forget(slot);
                 Ok(Update::Removed { slot })
             }
             Record::Absolute => {
-                let (entity, motion) = read_absolute(from, schema, slot, reader)?;
+                let (entity, motion) = read_absolute(from, schema, slot, tick)?;
                 self.motions.resize(self.motions.len().max(at + 1), Motion::default());
                 self.motions[at] = motion;
                 world.adopt(entity.clone());
@@ -226,8 +242,7 @@ impl Baseline {
             Record::Change => {
                 let old = world.in_slot(slot).ok_or(Malformed)?;
                 let id = old.id;
-                let (words, edits) =
-                    read_change(from, schema, (old, &mut self.motions[at]), reader)?;
+                let (words, edits) = read_change(from, schema, (old, &mut self.motions[at]), tick)?;
                 world.overwrite(id, &words);
                 for edit in &edits {
                     world.apply(id, edit.clone()).map_err(|_| Malformed)?;

@@ -45,9 +45,9 @@ fn perform(calls: &mut Calls, Write { target, action, small, values }: &Write) {
         1 if target % ids.len() > 1 => (Op::Despawn, vec![id]),
         1 | 2 => (Op::Place, vec![id, x, y]),
         3 | 4 => (Op::Slide, vec![id, x, y]),
-        5 => (Op::SetVector, vec![id, f64::from([0, 3, 21, 23][usize::from(small % 4)]), x, y]),
+        5 => (Op::SetVector, vec![id, f64::from([0, 3, 24, 26][usize::from(small % 4)]), x, y]),
         6 => (Op::Set, vec![id, HEADING as f64, x]),
-        7 | 8 => (Op::Set, vec![id, (9 + small % 12).into(), x]),
+        7 | 8 => (Op::Set, vec![id, (12 + small % 12).into(), x]),
         9 => {
             calls.push(&items);
             (Op::Splice, vec![id, 0.0, at, remove])

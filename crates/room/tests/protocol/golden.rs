@@ -23,8 +23,8 @@ fn rules(handler: u32, subject: f64, tick: u32, calls: &mut Calls) {
         }
         (_, 1) => (Op::Spawn, vec![ROCK, -4.0, 0.5]),
         (_, 2) => {
-            for column in (9..21).chain([25]) {
-                calls.call(Op::Set, &[rock, column.into(), -1.25 * f64::from(column - 15).powi(3)]);
+            for column in (12..24).chain([28]) {
+                calls.call(Op::Set, &[rock, column.into(), -1.25 * f64::from(column - 18).powi(3)]);
             }
             calls.push(&[1.0, 2.0, 0.5, -0.5]);
             (Op::Splice, vec![rock, 1.0, 0.0, 0.0])
@@ -69,8 +69,10 @@ fn the_wire_format_is_as_pinned() {
     let (mut player, mut watcher) =
         (Reader::join(&mut host, 1, false), Reader::join(&mut host, 2, true));
     note("welcome", &mut |out| player.welcome.encode(out));
-    let entries = [Entry { tick: Tick(2), placement: 1, words: vec![127, 1, 4] }];
-    let input = note("input", &mut |out| InputFrame::encode(&schema.input, EPOCH, &entries, out));
+    let entries = [Entry { tick: Tick(2), placement: 1, rewind: 70, words: vec![127, 1, 4] }];
+    let input = note("input", &mut |out| {
+        InputFrame::encode(&schema.input, (EPOCH, Some(Tick(0))), &entries, out)
+    });
     let args = Rows { len: 1, words: vec![1f32.to_bits(), 0], lists: vec![Rows::text("hé")] };
     let command =
         note("command", &mut |out| ClientMessage::encode_command(&schema, (1, 0), &args, out));

@@ -50,12 +50,12 @@ impl Seated {
         let entry = |(tick, values): &Given| {
             let mut words = vec![0; 3];
             layout.store(0, values, &mut words);
-            Entry { tick: Tick(*tick), placement: 1, words }
+            Entry { tick: Tick(*tick), placement: 1, rewind: 0, words }
         };
         let mut bytes = Vec::new();
         InputFrame::encode(
             layout,
-            epoch,
+            (epoch, None),
             &entries.iter().map(entry).collect::<Vec<_>>(),
             &mut bytes,
         );

@@ -127,8 +127,8 @@ unsafe extern "C" fn call_for_vector(
     count: c_int,
     values: *mut qjs::JSValue,
 ) -> qjs::JSValue {
-    // SAFETY: the arguments and `ACTIVE` as in `call`. The object is ours, and numbers need no freeing. A property
-    // that cannot be added leaves its exception pending, for the script to throw.
+    // SAFETY: the arguments and `ACTIVE` as in `call`. The object is ours, and numbers need no
+    // freeing. A property that cannot be added leaves its exception pending, for the script to throw.
     unsafe {
         let answer = call(ctx, this, count, values);
         let Some(active) = ACTIVE.get().as_ref().filter(|_| number(answer) == 0.0) else {

@@ -66,7 +66,7 @@ fn ask_for_page(fixture: &Fixture) -> String {
 /// An input frame with no entries, which a room accepts any number of.
 fn empty_input(fixture: &Fixture, player: &Client) -> Message {
     let (epoch, mut frame) = (player.replica.welcome().unwrap().epoch, Vec::new());
-    InputFrame::encode(&fixture.build.schema.input, epoch, &[], &mut frame);
+    InputFrame::encode(&fixture.build.schema.input, (epoch, None), &[], &mut frame);
     frame.into()
 }
 

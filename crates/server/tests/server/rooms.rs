@@ -145,9 +145,9 @@ fn lead_is_measured_from_arrival_even_at_one_tick_a_second() {
 
     // Sent just after one tick and meant for the next, this is nearly a second early.
     let Header { tick, placement, .. } = next_header(&mut socket);
-    let entry = Entry { tick: tick.next(), placement, words: schema.input.init().words };
+    let entry = Entry { tick: tick.next(), placement, rewind: 0, words: schema.input.init().words };
     let mut frame = Vec::new();
-    InputFrame::encode(&schema.input, welcome.epoch, &[entry], &mut frame);
+    InputFrame::encode(&schema.input, (welcome.epoch, None), &[entry], &mut frame);
     socket.send(frame.into()).unwrap();
 
     let ack = next_header(&mut socket).ack;

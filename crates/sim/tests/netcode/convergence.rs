@@ -3,6 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tickroom_engine::Scalar;
+use tickroom_engine::schema::Visibility;
 use tickroom_engine::schema::columns::entity::{HEADING, VEL};
 use tickroom_room::wire::Hello;
 use tickroom_room::{Status, Time};
@@ -70,11 +71,19 @@ fn every_screen_converges_on_the_hosts_state() {
         for who in clients {
             let (replica, screen) = (sim.replica(who), sim.screen(who));
             assert_eq!(replica.drawn_tick(), world.tick(), "{:?}", replica.status());
-            assert!(screen.entities.keys().copied().eq(world.entities().map(|entity| entity.id)));
-            for entity in world.entities().filter(|entity| Some(entity.id) != replica.body()) {
+            // What a player's steps spawn is drawn ahead of the host, as their body is.
+            let holder = replica.seat().and_then(|seat| world.seat(seat)).map(|holder| holder.id);
+            let real = screen.entities.keys().copied().filter(|id| id.generation() > 0);
+            assert!(real.eq(world.entities().map(|entity| entity.id)));
+            for entity in
+                world.entities().filter(|entity| !entity.is_predicted_by(world.schema(), holder))
+            {
                 let (layout, drawn) = (world.layout(entity.kind), &screen.entities[&entity.id]);
-                for (at, column) in
-                    layout.words.iter().enumerate().filter(|(_, column)| !column.hidden)
+                for (at, column) in layout
+                    .words
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, column)| column.visibility == Visibility::Public)
                 {
                     let (truth, shown) =
                         (column.scalar.load(entity.row.words[at]), drawn.values[at]);
@@ -88,7 +97,11 @@ fn every_screen_converges_on_the_hosts_state() {
                     }
                 }
                 for (at, list) in layout.lists.iter().enumerate() {
-                    let sent = if list.hidden { &list.init } else { &entity.row.lists[at] };
+                    let sent = if list.visibility != Visibility::Public {
+                        &list.init
+                    } else {
+                        &entity.row.lists[at]
+                    };
                     assert_eq!(&drawn.row.lists[at], sent, "{}", list.name);
                 }
             }

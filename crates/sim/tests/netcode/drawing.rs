@@ -140,10 +140,10 @@ fn an_effect_plays_once_when_its_tick_is_drawn() {
         assert_eq!(sim.drawn(bob, body, "jumps"), 0.0);
         sim.frame(bob);
     }
-    let (tick, effect) = sim.screen(bob).effects[0].clone();
+    let (tick, effect, _) = sim.screen(bob).effects[0].clone();
     assert_eq!(tick, sim.replica(bob).drawn_tick());
     assert_eq!((effect.payload.words[0], sim.drawn(bob, body, "jumps")), (body.0, 1.0));
     assert_near(sim.drawn(bob, body, "pos.x"), effect.at.unwrap().x + 0.6, 0.11);
     sim.run_ms(1000);
-    assert_eq!([ada, bob].map(|who| sim.screen(who).effects.len()), [1, 1]);
+    assert_eq!([ada, bob].map(|who| sim.screen(who).effects.len()), [2, 1]);
 }

@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 use tickroom_engine::{Edit, Effect, Entity, EntityId, KindId, Schema, Tick, Verdict, declare};
 use tickroom_room::wire::{Hello, Welcome};
-use tickroom_room::{Host, Joiner, PlayerId, Replica, Time, View};
+use tickroom_room::{Host, Joiner, PlayerId, Replica, Standing, Time, View};
 
 use crate::saves::{GOLDEN, restore, sealed, unsealed};
 use crate::{CHURN, WALK};
@@ -64,7 +64,7 @@ impl View for Blind {
     fn leave(&mut self, _: EntityId) {}
     fn values(&mut self, _: EntityId, _: &[f64]) {}
     fn edit(&mut self, _: EntityId, _: KindId, _: &Edit) {}
-    fn effect(&mut self, _: Tick, _: &Effect) {}
+    fn effect(&mut self, _: Tick, _: &Effect, _: Standing) {}
     fn reply_lost(&mut self, _: u32) {}
     fn reply(&mut self, _: u32, _: &Verdict) {}
 }

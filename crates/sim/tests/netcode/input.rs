@@ -105,7 +105,7 @@ fn the_clock_follows_the_lead_when_the_link_gets_slower_and_faster() {
         sim.client(ada).conditions = Conditions::round_trip(round_trip);
         sim.run_ms(8000);
         let stats = sim.replica(ada).stats();
-        assert_near(stats.lead.as_ms(), 20.0, 4.0);
+        assert_near(stats.lead.as_ms(), 14.0, 4.0);
         assert_near(stats.round_trip.as_ms(), round_trip as f64, 4.0);
     }
 }
@@ -119,6 +119,6 @@ fn clocks_recover_from_a_pause_of_the_host() {
     assert_near(sim.host.world().tick().since(tick).into(), 21.0, 1.0);
     sim.run_ms(6000);
     let stats = sim.replica(ada).stats();
-    assert_near(stats.lead.as_ms(), 20.0, 4.0);
+    assert_near(stats.lead.as_ms(), 14.0, 4.0);
     assert!(stats.delay < Time::from_ms(70), "{stats:?}");
 }

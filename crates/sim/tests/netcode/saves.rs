@@ -43,7 +43,12 @@ fn random_record(world: &World, random: &mut ChaCha8Rng) -> Record {
             let values = [(); 4].map(|()| random.random_range(-1..=1).into());
             let input = Rows::parse(&schema.input, &Span::whole(&schema.input), &mut &values[..]);
             let placement = world.seat(seat).map_or(0, |holder| holder.row.words[seat::PLACEMENT]);
-            Record::Input { seat, placement: placement as u8, input: input.unwrap() }
+            Record::Input {
+                timing: Default::default(),
+                seat,
+                placement: placement as u8,
+                input: input.unwrap(),
+            }
         }
     }
 }

@@ -150,7 +150,12 @@ impl Room {
     pub fn input(&mut self, seat: u16, values: &[f64]) -> &mut Room {
         let (seat, input) = (Seat(seat), row(&self.schema.input, values));
         let placement = self.simulation.world().seat(seat).unwrap().row.words[seat::PLACEMENT];
-        self.record(Record::Input { seat, placement: placement as u8, input })
+        self.record(Record::Input {
+            seat,
+            placement: placement as u8,
+            input,
+            timing: Default::default(),
+        })
     }
 
     pub fn output(&mut self) -> &TickOutput {

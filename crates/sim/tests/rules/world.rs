@@ -36,6 +36,7 @@ fn constants_and_chance() {
     FIELD.check(&[
         ("[world.tick, world.dt, world.ticks(1.26), world.tune.speed]", "[1,0.1,13,5]"),
         ("world.tune.speed = 6", "throws TypeError"),
+        ("world.tune.sped", "throws there is no tune 'sped'; game.ts declares: speed"),
         ("world.spots('start')", r#"[{"x":1,"y":2},{"x":3,"y":4}]"#),
         ("world.spots('start')[0].x = 9", "throws TypeError"),
         ("world.spots('end')", "throws the map has no spots named 'end'; it has: start"),

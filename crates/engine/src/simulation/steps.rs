@@ -1,0 +1,95 @@
+//! The part of a tick that players predict: every body's step, then the steps of other things.
+
+use glam::DVec3;
+
+use super::{Record, Simulation};
+use crate::schema::columns::{entity, seat};
+use crate::{EntityId, Rows, Scalar, Seat, Timing};
+
+impl Simulation {
+    /// Runs exactly one step for each entity that has one, whatever the records hold and whatever
+    /// the tick has spent. What a step spawns takes its own first step in the next tick.
+    pub(super) fn run_steps(&mut self, records: &[Record]) {
+        self.inputs.clear();
+        self.inputs.resize(self.schema.seats.into(), None);
+        for (at, record) in records.iter().enumerate() {
+            if let Record::Input { seat, .. } = record {
+                self.inputs[seat.index()] = Some(at);
+            }
+        }
+        let mut things: Vec<EntityId> = Vec::new();
+        for (kind, declared) in self.schema.declared_kinds() {
+            if !declared.player && declared.handlers.step.is_some() {
+                things.extend(self.world.all(kind));
+            }
+        }
+        // A replica cannot know the ids of what it spawns, but it does know the order.
+        things.sort_by_key(|id| {
+            (self.world.get(*id).map(|thing| thing.row.words[entity::BORN]), *id)
+        });
+
+        for seat in (0..self.schema.seats).map(Seat) {
+            self.step_seat(seat, records);
+        }
+        for id in things {
+            let owner = self.world.get(id).and_then(|thing| self.world.owner_of(thing));
+            let rewind = owner
+                .and_then(|seat| self.recorded(seat, records))
+                .map_or(0, |(_, _, timing)| timing.rewind);
+            self.step(id, None, Timing { late_by: 0, rewind });
+        }
+    }
+
+    fn recorded<'r>(&self, seat: Seat, records: &'r [Record]) -> Option<(u8, &'r Rows, Timing)> {
+        match &records[(*self.inputs.get(seat.index())?)?] {
+            Record::Input { placement, input, timing, .. } => Some((*placement, input, *timing)),
+            _ => None,
+        }
+    }
+
+    fn step_seat(&mut self, seat: Seat, records: &[Record]) {
+        let Some(holder) = self.world.seat(seat) else { return };
+        let words = &holder.row.words;
+        let recorded = self
+            .recorded(seat, records)
+            .filter(|(placement, ..)| words[seat::PLACEMENT] == u32::from(*placement));
+        let stands_in = words[seat::AWAY] != 0 && self.schema.survival.think_while_away;
+        let thought =
+            if words[seat::DRIVER] == seat::BOT || stands_in { self.think(seat) } else { None };
+        let Some(body) = self.world.body(seat).map(|body| body.id) else { return };
+        match (thought, recorded) {
+            (Some(input), _) => self.step(body, Some(&input), Timing::default()),
+            (None, Some((_, input, timing))) => self.step(body, Some(input), timing),
+            (None, None) => self.step(body, Some(&self.neutral_input.clone()), Timing::default()),
+        }
+    }
+
+    fn step(&mut self, id: EntityId, input: Option<&Rows>, timing: Timing) {
+        if let Some((step, units, result)) = self.invoker.step(&mut self.world, id, input, timing) {
+            self.conclude(step, units, result);
+        }
+    }
+
+    /// Moves what is carried to its carrier, so that rules find it where views draw it.
+    pub(super) fn carry_attached(&mut self) {
+        for (kind, declared) in self.schema.declared_kinds() {
+            let Some(attach) = &declared.attach else { continue };
+            for id in self.world.all(kind).collect::<Vec<_>>() {
+                let to = self
+                    .world
+                    .get(id)
+                    .map(|thing| EntityId(thing.row.words[usize::from(attach.column)]));
+                let carrier = to
+                    .and_then(|to| self.world.get(to))
+                    .filter(|carrier| carrier.kind.is_declared() && carrier.id != id);
+                let Some(carrier) = carrier else { continue };
+                let heading = carrier.row.words[entity::HEADING];
+                let (sin, cos) = libm::sincos(Scalar::Angle.load(heading));
+                let DVec3 { x, y, z } = attach.offset;
+                let pos = carrier.pos() + DVec3::new(x * cos - y * sin, x * sin + y * cos, z);
+                self.world.set_vector(id, entity::POS, pos);
+                self.world.set_word(id, entity::HEADING, heading);
+            }
+        }
+    }
+}
