@@ -204,6 +204,7 @@ impl<'a> Graph<'a> {
         let name = import.name.as_deref().unwrap_or_default();
         let remedy = match name {
             _ if file.name.ends_with(".json") => "JSON has only a default export".to_owned(),
+            "openRoom" => "import it from 'tickroom/client'".to_owned(),
             "default" => format!("write `export default ...` in {}", file.name),
             _ => format!("check the spelling, or write `export const {name} = ...` there"),
         };

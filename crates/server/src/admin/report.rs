@@ -119,6 +119,6 @@ impl Display for Switched {
                 _ => write!(f, "; {rooms} rooms {fate}")?,
             }
         }
-        Ok(())
+        self.dropped.iter().try_for_each(|name| write!(f, "; the values of `{name}` were dropped"))
     }
 }

@@ -60,7 +60,11 @@ function listen() {
   socket.addEventListener('message', (event) => {
     const { version, problem } = JSON.parse(event.data);
     // A server with no version has never built, and has no better page to offer.
-    if (version === pageVersion || version === '') {
+    // A save of the rules alone reloads nothing, unless the rules that it mends ended the match.
+    const mended = shownText !== undefined && !problem && globalThis.tickroom?.status === 'closed';
+    if (mended) {
+      location.reload();
+    } else if (version === pageVersion || version === '') {
       show(problem, () => socket.send(Uint8Array.of(1)));
     } else if (version !== reloadingFor) {
       reloadingFor = version;

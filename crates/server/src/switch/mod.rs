@@ -5,6 +5,7 @@
 
 mod trial;
 
+use std::collections::BTreeSet;
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -45,7 +46,7 @@ pub enum Changed {
 }
 
 /// What changed, and how many rooms met each fate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Switched {
     pub changed: Changed,
     /// Were awake, and go on with their state as it was.
@@ -57,6 +58,9 @@ pub struct Switched {
     pub restored: usize,
     /// Cannot open under this build, and are left as they are for one that can open them.
     pub suspended: usize,
+    /// The fields and kinds whose values a migrated match has lost.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub dropped: BTreeSet<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -158,7 +162,7 @@ async fn run(game: Arc<Game>, to: Arc<Release>, switch: Switch) -> Result<Switch
         door.release = Some(Arc::clone(&to));
     }
     let swapped = if matches!(changed, Changed::Rules | Changed::Page) { awake } else { 0 };
-    Ok(Switched { changed, swapped, ..trial.counts })
+    Ok(Switched { changed, swapped, ..trial.counts.clone() })
 }
 
 fn difference(from: &Release, to: &Release) -> Changed {

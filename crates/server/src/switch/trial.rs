@@ -71,7 +71,8 @@ impl<'a> Trial<'a> {
     async fn try_room(&mut self, room: RoomId, name: &Arc<str>) -> Result<(), SwitchError> {
         let saved = self.lobby.services.store.load(&self.lobby.game, name).await?;
         let error = match migrate(&saved, self.to).await? {
-            Ok(migrated) => {
+            Ok((migrated, dropped)) => {
+                self.counts.dropped.extend(dropped);
                 self.counts.migrated += 1;
                 self.rewritten.push((room, migrated));
                 return Ok(());
@@ -115,7 +116,7 @@ impl<'a> Trial<'a> {
         };
         // Its rounds will be numbered again, and their results are not those of the same numbers.
         kept.label.instance = random_instance();
-        Ok(migrate(&kept, self.to).await?.ok())
+        Ok(migrate(&kept, self.to).await?.ok().map(|(kept, _)| kept))
     }
 
     /// A room that the present build cannot open either must not stand in the way of every deploy.
@@ -125,11 +126,12 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// The room as `release` would save it. This may run the author's `migrate`, so it has a thread.
+/// The room as `release` would save it, and what that drops. This may run the author's `migrate`,
+/// so it has a thread.
 async fn migrate(
     saved: &SavedRoom,
     release: &Arc<Release>,
-) -> Result<Result<SavedRoom, RestoreError>, SwitchError> {
+) -> Result<Result<(SavedRoom, Vec<String>), RestoreError>, SwitchError> {
     let (SavedRoom { mut label, save }, release) = (saved.clone(), Arc::clone(release));
     let task = tokio::task::spawn_blocking(move || {
         let schema = Arc::clone(&release.build.schema);
@@ -142,7 +144,7 @@ async fn migrate(
             durable: true,
         };
         let host = Host::restore(schema, release.runner(), config, &save)?;
-        Ok(SavedRoom { label, save: host.save().into() })
+        Ok((SavedRoom { label, save: host.save().into() }, host.dropped().to_vec()))
     });
     task.await.map_err(|_| SwitchError::Panicked)
 }

@@ -205,3 +205,13 @@ fn under_dev_a_refusal_shows_in_the_page_which_can_start_afresh() {
     script.send(b"afresh".to_vec().into()).unwrap();
     tab.until(|tab| tab.shared("gold") == Some(0));
 }
+
+#[test]
+fn a_deploy_names_the_values_that_a_match_loses() {
+    Way::each(MATCH, |way, mut tab| {
+        let report = json!({ "/migrated": 1, "/dropped": ["shared.coins"] });
+        let way = way.bring(MATCH.without_coins(), &mut tab, report);
+        tab.until(|tab| !way.reloads(tab).is_empty());
+        assert_eq!(tab.shared("coins"), None);
+    });
+}
