@@ -25,7 +25,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::save::{State, StoredSlot};
-use crate::schema::columns::{phase, room, seat};
+use crate::schema::columns::{phase, room, seat, storage};
 use crate::schema::{Audience, Sight};
 use crate::{Edit, EntityId, KindId, Layout, Schema, Seat, Tick, ValueError};
 
@@ -140,8 +140,11 @@ impl World {
         Some(holder.row.words[seat::TEAM])
     }
 
+    /// Not while its results wait for the disk: a crash could still take the room back into the
+    /// round, with its secrets out.
     pub fn is_round_over(&self) -> bool {
         self.room_word(room::PHASE) == phase::OVER
+            && self.room_word(room::STORAGE) != storage::PENDING
     }
 
     /// What the seat with the id `reader` is sent of an entity.

@@ -105,6 +105,18 @@ fn the_end_of_a_round_reveals_only_what_is_for_the_results() {
 }
 
 #[test]
+fn nothing_is_revealed_while_the_results_wait_for_the_disk() {
+    let (mut sim, [ada, bob, ..]) = table(RESULTS, MARKERS[0]);
+    sim.disk_works = false;
+    sim.command(bob, "finish", &[]);
+    sim.run_ms(2000);
+    assert_eq!(sim.drawn(bob, sim.body(ada), "role"), 0.0);
+    sim.host.handle_stored(1);
+    sim.run_ms(200);
+    assert_eq!(sim.drawn(bob, sim.body(ada), "role"), f64::from(MARKERS[0]));
+}
+
+#[test]
 fn whoever_takes_a_seat_next_inherits_none_of_its_secrets() {
     let replace = |sim: &mut Sim, clients: &mut [Who; 5]| {
         sim.client(clients[0]).replica.leave();
