@@ -29,6 +29,8 @@ fn a_folder_with_files_or_an_unknown_template_is_refused_untouched() {
     assert_eq!(scratch.read("taken/game.ts"), "mine");
     assert_eq!(scratch.path("taken").read_dir().unwrap().count(), 1);
 
-    scratch.run(&["new", "other", "--template", "../coins"]).failed_with("possible values: coins");
+    scratch
+        .run(&["new", "other", "--template", "../coins"])
+        .failed_with("possible values: cards, coins");
     assert!(!scratch.path("other").exists());
 }
