@@ -24,7 +24,7 @@ const REPLACED: [(&str, &str); 4] = [
 
 /// Methods that are charged one pass over their receiver. Those with a callback are among them
 /// because they skip the holes of a sparse array without calling it.
-const SCANNING: &str = "copyWithin entries every fill filter forEach includes indexOf keys \
+const SCANNING: &str = "copyWithin entries every filter forEach includes indexOf keys \
     lastIndexOf map normalize reduce reduceRight replace reverse shift some splice toLowerCase \
     toReversed toSpliced toString toUpperCase trim trimEnd trimStart unshift values with";
 
@@ -172,6 +172,7 @@ impl<'a> VisitMut<'a> for Router<'_, 'a> {
         self.charge_allocation(&it.callee, &mut it.arguments);
         let snippet = match it.callee.as_member_expression().and_then(|m| m.static_property_name())
         {
+            Some("fill") => "$$filling(_)",
             Some(name) if lists(SCANNING, name) => "$$scan(_)",
             Some(name) if lists(ROUTED, name) => "$$route(_)",
             _ => return,

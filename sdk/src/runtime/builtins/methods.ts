@@ -4,10 +4,17 @@
 import { chargeEach, chargeScan, sizeOf } from './costs';
 import { sorted, type Compare } from './sort';
 
-/** The receiver of a method whose work is at most one pass over it, such as `indexOf` or `fill`. */
+/** The receiver of a method whose work is at most one pass over it, such as `indexOf`. */
 export function scan<T>(receiver: T): T {
   const size = Array.isArray(receiver) ? receiver.length : sizeOf(receiver);
   if (size > 3) chargeScan(size);
+  return receiver;
+}
+
+/** The receiver of `fill`. A plain array grows an item at a time, which is far slower than a scan. */
+export function filling<T>(receiver: T): T {
+  if (!Array.isArray(receiver)) return scan(receiver);
+  chargeEach(2 * receiver.length);
   return receiver;
 }
 
