@@ -66,7 +66,6 @@ game.steps({
 
 // @ts-expect-error Did you mean to write 'runner'?
 game.steps({ runer() {} });
-// @ts-expect-error 'coin' does not exist
-game.steps({ coin() {} });
+game.steps({ coin: (self, world) => world.despawn(self) });
 // @ts-expect-error 'runner' does not exist in type 'NothingDeclared'
 bare.steps({ runner() {} });
