@@ -48,7 +48,9 @@ test('each effect plays once, with its payload, for the player and for others', 
   for (const page of [player, watcher]) {
     await page.evaluate(() => {
       globalThis.heard = { hop: [], cheer: [], dropped: [] };
-      tickroom.on('hop', ({ count, at }) => heard.hop.push({ count, at }));
+      tickroom.on('hop', ({ count, at, confirms }) => {
+        if (!confirms) heard.hop.push({ count, at });
+      });
       tickroom.on('cheer', (effect) => heard.cheer.push({ ...effect, drawn: tickroom.tick }));
       const off = tickroom.on('hop', (effect) => heard.dropped.push(effect));
       off();
@@ -75,7 +77,14 @@ test('each effect plays once, with its payload, for the player and for others', 
     assert.deepEqual(dropped, []);
     assert.equal(cheer.length, 2);
     for (const { tick, drawn, ...payload } of cheer) {
-      assert.deepEqual(payload, { who: body, words: 'Olé 🎉', at: null });
+      assert.deepEqual(payload, {
+        effect: 'cheer',
+        predicted: false,
+        confirms: false,
+        who: body,
+        words: 'Olé 🎉',
+        at: null,
+      });
       assert.ok(drawn >= tick - 1, `the effect of tick ${tick} played at ${drawn}`);
     }
   }
