@@ -1,4 +1,4 @@
-//! Finds the module scripts and the import map of an HTML file.
+//! Finds the scripts and the import map of an HTML file.
 
 use std::ops::Range;
 
@@ -8,6 +8,8 @@ use html5gum::{DefaultEmitter, Token, Tokenizer};
 pub(super) struct Scripts {
     /// The `src` of each module script, and the bytes of its tag.
     pub linked: Vec<(String, Range<usize>)>,
+    /// The same for the scripts that are not modules.
+    pub classic: Vec<(String, Range<usize>)>,
     /// The bytes of each inline module script.
     pub inline: Vec<Range<usize>>,
     /// The specifiers, and the prefixes ending in `/`, that import maps define.
@@ -32,7 +34,7 @@ pub(super) fn scripts(html: &str) -> Scripts {
                     Some(src) if kind == "module" => {
                         scripts.linked.push((src, tag.span.start..tag.span.end));
                     }
-                    Some(_) => {}
+                    Some(src) => scripts.classic.push((src, tag.span.start..tag.span.end)),
                     None => open = Some((kind, tag.span.end)),
                 }
             }

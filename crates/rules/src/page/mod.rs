@@ -18,6 +18,7 @@ pub(crate) use self::privacy::Secrets;
 use crate::error::{BuildError, Result};
 use crate::folder::{Folder, lexical};
 use crate::graph::{Graph, Location, ModuleId};
+use crate::lists;
 use crate::source::SourceFile;
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
@@ -91,6 +92,7 @@ impl Page {
         let mut addresses = HashMap::new();
         let mut inline = Vec::new();
         for (scripts, document) in documents {
+            refuse_classic_typescript(scripts, document)?;
             for (src, tag) in scripts.linked.iter().filter(|(src, _)| !is_url(src)) {
                 load_linked(&mut graph, folder, secrets, document, src, tag)?;
             }
@@ -156,6 +158,29 @@ fn inline_script(document: &SourceFile, range: &Range<usize>) -> Arc<SourceFile>
     SourceFile::new(&document.name, &(String::from_iter(blanks) + &document.text[range.clone()]))
 }
 
+/// Only modules are compiled and served, so such a tag would leave a blank page and no error.
+fn refuse_classic_typescript(scripts: &html::Scripts, document: &Arc<SourceFile>) -> Result<()> {
+    let is_typescript = |src: &str| {
+        let extension = path_of(src).rsplit_once('.').map(|(_, last)| last.to_ascii_lowercase());
+        !is_url(src) && extension.is_some_and(|extension| lists("ts tsx mts", &extension))
+    };
+    let Some((src, tag)) = scripts.classic.iter().find(|(src, _)| is_typescript(src)) else {
+        return Ok(());
+    };
+    let message = format!("`{src}` is TypeScript, which a page can load only as a module");
+    let remedy = format!("write <script type=\"module\" src=\"{src}\"></script>");
+    Err(error_at_tag(document, tag, message).remedy(remedy))
+}
+
+fn error_at_tag(document: &Arc<SourceFile>, tag: &Range<usize>, message: String) -> BuildError {
+    BuildError::new(message).at(document.place(Span::new(tag.start as u32, tag.end as u32)))
+}
+
+/// An address without its query and fragment.
+fn path_of(src: &str) -> &str {
+    src.split(['?', '#']).next().unwrap_or(src)
+}
+
 /// Loads the module that a `<script src>` names. A browser will ask for exactly that path.
 fn load_linked(
     graph: &mut Graph,
@@ -165,15 +190,13 @@ fn load_linked(
     src: &str,
     tag: &Range<usize>,
 ) -> Result<()> {
-    let refuse = |message: String, remedy: &str| {
-        let place = document.place(Span::new(tag.start as u32, tag.end as u32));
-        Err(BuildError::new(message).at(place).remedy(remedy))
-    };
+    let refuse =
+        |message: String, remedy: &str| Err(error_at_tag(document, tag, message).remedy(remedy));
     if src.starts_with('/') {
         let message = format!("`{src}` is outside the game's page, which is served at /<game>/");
         return refuse(message, "write a relative path, such as ./view.ts");
     }
-    let path = percent_decode_str(src.split(['?', '#']).next().unwrap_or(src)).decode_utf8_lossy();
+    let path = percent_decode_str(path_of(src)).decode_utf8_lossy();
     let wanted = lexical(&folder.root().join(&document.name).with_file_name(path.as_ref()));
     let name = folder.name(&wanted);
     match folder.find(&name) {

@@ -113,6 +113,22 @@ fn a_broken_view_is_a_build_error() {
 }
 
 #[test]
+fn typescript_in_a_script_that_is_no_module_is_a_build_error() {
+    for (attributes, src) in [
+        ("", "./view.ts"),
+        ("defer", "view.ts?v=2"),
+        ("type=text/javascript", "./view.ts"),
+        ("type=text/typescript", "./view.ts"),
+    ] {
+        let html = format!("<p>\r\n<p>\r\n  <script {attributes} src='{src}'></script>");
+        let remedy = format!("<script type=\"module\" src=\"{src}\">");
+        check_refused(&[("index.html", &html), ("view.ts", "")], &["index.html:3:3", &remedy]);
+    }
+    let html = "<script src=old.js?from=a.ts></script><script src=//cdn.example/a.ts></script>";
+    build(&[("index.html", html), ("old.js", "")]).unwrap();
+}
+
+#[test]
 fn a_view_cannot_import_what_is_private() {
     check_refused(
         &[("view.ts", "\nimport './rules';")],
