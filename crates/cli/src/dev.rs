@@ -68,8 +68,12 @@ pub fn run(options: Options) -> Result<()> {
     builder.build(if options.fresh { Switch::Afresh } else { Switch::Deploy });
     server.start();
     // Passkeys and WebCrypto want a name, not an IP address.
-    say(hosting::page_address(&server, &game, true))?;
-    tracing::info!("open the address in two tabs to play; a save shows at once, and Ctrl-C stops");
+    let address = hosting::page_address(&server, &game, true);
+    say(&address)?;
+    say(format!("players side by side, on a bad network: {address}_tickroom/feel"))?;
+    tracing::info!(
+        "open the first address in two tabs to play; a save shows at once, and Ctrl-C stops"
+    );
 
     loop {
         match next_signal(&received) {

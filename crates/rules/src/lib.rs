@@ -28,7 +28,7 @@ mod vm;
 pub use build::Build;
 pub use error::BuildError;
 pub use folder::sdk_files;
-pub use page::{Page, PageFile};
+pub use page::{Page, PageFile, bundle_sdk};
 pub use sources::MAX_ARCHIVE_BYTES;
 
 /// Whether `name` is one of the space-separated `names`. Long tables read best in that form.

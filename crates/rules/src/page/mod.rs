@@ -14,6 +14,7 @@ use oxc_span::Span;
 use percent_encoding::percent_decode_str;
 
 use self::modules::SDK_BUNDLES;
+pub use self::modules::bundle_sdk;
 pub(crate) use self::privacy::Secrets;
 use crate::error::{BuildError, Result};
 use crate::folder::{Folder, lexical};

@@ -36,12 +36,17 @@ impl SdkBundle {
         if let Some(code) = self.code.get() {
             return Ok(code);
         }
-        let allocator = Allocator::new();
-        let mut graph = Graph::new(&allocator, &SDK, &|_| false);
-        let entry = graph.load(Location::sdk(self.entry))?;
-        let code = Bundler::new(graph, None)?.minified_module(entry)?;
+        let code = bundle_sdk(self.entry)?;
         Ok(self.code.get_or_init(|| code))
     }
+}
+
+/// A file of the embedded SDK, such as `src/index.ts`, and all that it imports, as one module.
+pub fn bundle_sdk(entry: &str) -> Result<String> {
+    let allocator = Allocator::new();
+    let mut graph = Graph::new(&allocator, &SDK, &|_| false);
+    let entry = graph.load(Location::sdk(entry))?;
+    Bundler::new(graph, None)?.minified_module(entry)
 }
 
 /// Prints module `id`, which is served at `addresses[id]`.

@@ -53,21 +53,24 @@ pub(super) async fn script() -> Response {
 }
 
 pub(super) fn page(game: &Game, release: &Release, file: &File) -> Response {
-    with_script(&file.body, game, &version(release))
+    with_scripts(&file.body, game, &version(release))
 }
 
 /// Stands in for the page of a game that has never built.
 pub(super) fn waiting_page(game: &Game) -> Response {
     let page = b"<!doctype html><title>Tickroom</title><p>This game has not built yet.</p>";
-    (StatusCode::SERVICE_UNAVAILABLE, with_script(page, game, "")).into_response()
+    (StatusCode::SERVICE_UNAVAILABLE, with_scripts(page, game, "")).into_response()
 }
 
 /// Browsers move a tag that follows `</html>` into the body, so the page need not be parsed.
-fn with_script(html: &[u8], game: &Game, version: &str) -> Response {
+fn with_scripts(html: &[u8], game: &Game, version: &str) -> Response {
     let path = game.path();
-    let tag =
-        format!("<script type=\"module\" src=\"{path}_tickroom/dev.js?{version}\"></script>\n");
-    ([(CACHE_CONTROL, "no-store")], Html([html, tag.as_bytes()].concat())).into_response()
+    // The first is no module, so that it runs before the game's own modules.
+    let tags = format!(
+        "<script src=\"{path}_tickroom/feel/announce.js\"></script>\n\
+         <script type=\"module\" src=\"{path}_tickroom/dev.js?{version}\"></script>\n"
+    );
+    ([(CACHE_CONTROL, "no-store")], Html([html, tags.as_bytes()].concat())).into_response()
 }
 
 pub(super) async fn events(

@@ -2,6 +2,7 @@
 
 mod access;
 mod dev;
+mod feel;
 mod listener;
 mod site;
 mod upgrade;
@@ -50,6 +51,9 @@ fn router(app: Arc<App>) -> Router {
         router = router
             .route("/{game}/_tickroom/dev.js", get(dev::script))
             .route("/{game}/_tickroom/dev", get(dev::events))
+            .route("/{game}/_tickroom/feel", get(feel::page))
+            .route("/{game}/_tickroom/feel/", get(feel::drop_slash))
+            .route("/{game}/_tickroom/feel/{file}", get(feel::file))
             .layer(middleware::from_fn(access::require_local_host));
     }
     router.layer(access::cors(Arc::clone(&app.config))).with_state(app)

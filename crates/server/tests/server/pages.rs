@@ -144,6 +144,8 @@ fn rules_and_private_files_are_never_served() {
         "_tickroom/host.js",
         "_tickroom/dev.js",
         "_tickroom/dev",
+        "_tickroom/feel",
+        "_tickroom/feel/page.js",
     ] {
         assert_eq!(get(&server, &format!("/dots/{path}"), &[]).status(), 404, "{path}");
     }

@@ -1,0 +1,97 @@
+// One player: the game's own page in a frame, with a link, storage and graphs of its own.
+
+import type { Room } from '../client/types';
+import { copyTemplate, find, setText } from './dom';
+import { Graph } from './graph';
+import { History } from './history';
+import { Link } from './link';
+import { METRICS } from './metrics';
+import type { Scale } from './metrics';
+import type { Conditions } from './pipe';
+import { describe } from './settings';
+import { separateStorage } from './storage';
+
+const COLORS = ['#5cc8ff', '#ffc857', '#6fe3a0', '#c9a2ff'];
+
+type View = typeof window & { readonly tickroom?: Room };
+
+export function colorOf(player: number): string {
+  return COLORS[player - 1];
+}
+
+export class Pane {
+  readonly element = copyTemplate('pane');
+  readonly history = new History();
+  readonly player: number;
+  readonly link: Link;
+
+  readonly #frame = find<HTMLIFrameElement>('iframe', this.element);
+  readonly #graphs: readonly Graph[];
+
+  /** `onPage` gets the window of each page that the pane loads, before the game's modules run. */
+  constructor(player: number, conditions: Conditions, onPage: (view: Window) => void) {
+    this.player = player;
+    this.link = new Link(conditions);
+    this.#graphs = METRICS.map((metric) => new Graph(metric, colorOf(player)));
+    find('.graphs', this.element).append(...this.#graphs.map((graph) => graph.element));
+    this.element.style.setProperty('--player', colorOf(player));
+    this.element.ariaLabel = this.#frame.title = `Player ${player}`;
+    find('.remove', this.element).ariaLabel = `Remove player ${player}`;
+    setText(find('.number', this.element), String(player));
+
+    // From a script that `dev` adds to every page; see `crates/server/src/http/feel.rs`.
+    this.#frame.addEventListener('tickroom-page', () => {
+      const view = this.#view!;
+      separateStorage(view, player);
+      this.link.attach(view);
+      onPage(view);
+    });
+  }
+
+  /** Loads the game. Its seat in any room that it was in is given up. */
+  enter(address: URL): void {
+    this.#view?.tickroom?.leave();
+    // Setting `src` again would add an entry to the tab's history.
+    if (this.#frame.src) this.#frame.contentWindow?.location.replace(address);
+    else this.#frame.src = address.href;
+  }
+
+  remove(): void {
+    this.#view?.tickroom?.leave();
+    this.element.remove();
+  }
+
+  get hasKeyboard(): boolean {
+    return document.activeElement === this.#frame && document.hasFocus();
+  }
+
+  takeKeyboard(): void {
+    this.#frame.contentWindow?.focus();
+  }
+
+  sample(nowMs: number): void {
+    this.history.record(nowMs, this.#view?.tickroom, this.link);
+  }
+
+  /** `scales` has one for each metric. */
+  draw(scales: readonly Scale[]): void {
+    const { element, hasKeyboard } = this;
+    this.#graphs.forEach((graph, index) => graph.draw(this.history.samples, scales[index]));
+    setText(find('.who', element), whoIsIn(this.#view?.tickroom));
+    setText(find('.conditions', element), describe(this.link.conditions));
+    element.classList.toggle('has-keyboard', hasKeyboard);
+    const held = this.#view?.document.pointerLockElement ? 'Esc frees the mouse' : 'Keyboard';
+    setText(find('.keyboard', element), hasKeyboard ? held : `Alt+${this.player}`);
+  }
+
+  /** Null once a link has led the pane to another site. */
+  get #view(): View | null {
+    return (this.#frame.contentDocument?.defaultView as View | undefined) ?? null;
+  }
+}
+
+function whoIsIn(room: Room | undefined): string {
+  if (!room) return 'Not in a room';
+  if (room.status !== 'playing') return room.reason?.code ?? room.status;
+  return `${room.roster.find(({ index }) => index === room.seat)?.name ?? ''} · seat ${room.seat}`;
+}
