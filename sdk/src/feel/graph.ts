@@ -3,7 +3,7 @@
 import { copyTemplate, find, setText } from './dom';
 import { SPAN_MS } from './history';
 import type { Sample } from './history';
-import { short } from './metrics';
+import { scaleFor, short } from './metrics';
 import type { Metric, Scale } from './metrics';
 
 const [GRID, FAINT, BAD] = ['#ffffff1f', '#98a2b8', '#ff6470'];
@@ -26,9 +26,10 @@ export class Graph {
     setText(find('.metric', this.element), metric.name);
   }
 
-  draw(samples: readonly Sample[], scale: Scale): void {
+  draw(samples: readonly Sample[]): void {
     const latest = samples.at(-1);
     if (!latest) return;
+    const scale = scaleFor(this.#metric, samples);
     const [figure, unit] = this.#metric.reading(latest, samples);
     setText(find('.figure', this.element), figure);
     setText(find('.unit', this.element), unit);
@@ -58,7 +59,7 @@ export class Graph {
       return path;
     }
 
-    pen.fillStyle = `${BAD}26`;
+    pen.fillStyle = `${BAD}1f`;
     samples.forEach((sample, index) => {
       const [from, to] = [Math.round(x(samples[index - 1] ?? sample)), Math.round(x(sample))];
       if (sample.stalled) pen.fillRect(from, 0, to - from, height);

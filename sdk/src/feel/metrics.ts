@@ -1,4 +1,4 @@
-// The four things that are graphed, and the scale that all players' graphs of one of them share.
+// The four things that are graphed, and the scales and numbers with which they are shown.
 
 import { SPAN_MS } from './history';
 import type { Sample } from './history';
@@ -27,7 +27,7 @@ export const METRICS: readonly Metric[] = [
     help: 'As the player’s client measures it, smoothed. Red bands are stalls from lost packets.',
     form: 'line',
     value: (sample) => sample.roundTripMs,
-    leastTop: 50,
+    leastTop: 60,
     reading: (latest) => [whole(latest.roundTripMs), 'ms'],
   },
   {
@@ -35,7 +35,7 @@ export const METRICS: readonly Metric[] = [
     help: 'How long before its tick the player’s input reaches the host. Below zero it is late.',
     form: 'line',
     value: (sample) => sample.leadMs,
-    leastTop: 50,
+    leastTop: 60,
     reading: (latest) => [whole(latest.leadMs), 'ms'],
   },
   {
@@ -77,5 +77,5 @@ function whole(value: number): string {
 /** To a number that is easy to read, so that a scale seldom changes. */
 function roundUp(value: number): number {
   const power = 10 ** Math.floor(Math.log10(value));
-  return power * ([1, 2, 3, 5].find((step) => step * power >= value) ?? 10);
+  return power * ([1, 2, 3, 4, 6, 8].find((step) => step * power >= value) ?? 10);
 }

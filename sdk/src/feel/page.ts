@@ -4,7 +4,6 @@
 import { Controls } from './controls';
 import { find, setText } from './dom';
 import { Keyboard } from './keyboard';
-import { METRICS, scaleFor } from './metrics';
 import { Pane } from './pane';
 import type { Conditions } from './pipe';
 import { PLAYERS, loadSettings, newRoomName, saveSettings } from './settings';
@@ -76,10 +75,4 @@ for (const player of PLAYERS) {
 }
 settle();
 
-setInterval(() => {
-  const nowMs = performance.now();
-  for (const pane of panes) pane.sample(nowMs);
-  const samples = panes.flatMap((pane) => pane.history.samples);
-  const scales = METRICS.map((metric) => scaleFor(metric, samples));
-  for (const pane of panes) pane.draw(scales);
-}, SAMPLE_MS);
+setInterval(() => panes.forEach((pane) => pane.update()), SAMPLE_MS);

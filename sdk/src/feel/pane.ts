@@ -6,7 +6,6 @@ import { Graph } from './graph';
 import { History } from './history';
 import { Link } from './link';
 import { METRICS } from './metrics';
-import type { Scale } from './metrics';
 import type { Conditions } from './pipe';
 import { describe } from './settings';
 import { separateStorage } from './storage';
@@ -21,11 +20,11 @@ export function colorOf(player: number): string {
 
 export class Pane {
   readonly element = copyTemplate('pane');
-  readonly history = new History();
   readonly player: number;
   readonly link: Link;
 
   readonly #frame = find<HTMLIFrameElement>('iframe', this.element);
+  readonly #history = new History();
   readonly #graphs: readonly Graph[];
 
   /** `onPage` gets the window of each page that the pane loads, before the game's modules run. */
@@ -69,15 +68,13 @@ export class Pane {
     this.#frame.contentWindow?.focus();
   }
 
-  sample(nowMs: number): void {
-    this.history.record(nowMs, this.#view?.tickroom, this.link);
-  }
-
-  /** `scales` has one for each metric. */
-  draw(scales: readonly Scale[]): void {
+  /** Takes a sample, and shows how things stand. */
+  update(): void {
     const { element, hasKeyboard } = this;
-    this.#graphs.forEach((graph, index) => graph.draw(this.history.samples, scales[index]));
-    setText(find('.who', element), whoIsIn(this.#view?.tickroom));
+    const room = this.#view?.tickroom;
+    this.#history.record(performance.now(), room, this.link);
+    for (const graph of this.#graphs) graph.draw(this.#history.samples);
+    setText(find('.who', element), whoIsIn(room));
     setText(find('.conditions', element), describe(this.link.conditions));
     element.classList.toggle('has-keyboard', hasKeyboard);
     const held = this.#view?.document.pointerLockElement ? 'Esc frees the mouse' : 'Keyboard';
@@ -90,8 +87,12 @@ export class Pane {
   }
 }
 
+/** Reading the roster has the room draw, which should be left to the game's own frames. */
+const names = new WeakMap<Room, string | undefined>();
+
 function whoIsIn(room: Room | undefined): string {
   if (!room) return 'Not in a room';
   if (room.status !== 'playing') return room.reason?.code ?? room.status;
-  return `${room.roster.find(({ index }) => index === room.seat)?.name ?? ''} · seat ${room.seat}`;
+  if (!names.get(room)) names.set(room, room.roster.find(({ index }) => index === room.seat)?.name);
+  return `${names.get(room) ?? ''} · seat ${room.seat}`;
 }
