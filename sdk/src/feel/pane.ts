@@ -12,6 +12,9 @@ import { separateStorage } from './storage';
 
 const COLORS = ['#5cc8ff', '#ffc857', '#6fe3a0', '#c9a2ff'];
 
+/** In a smaller pane the page is drawn scaled down, since few games lay out in less. */
+const [LEAST_WIDTH_PX, LEAST_HEIGHT_PX] = [480, 360];
+
 type View = typeof window & { readonly tickroom?: Room };
 
 export function colorOf(player: number): string {
@@ -37,6 +40,11 @@ export class Pane {
     this.element.ariaLabel = this.#frame.title = `Player ${player}`;
     find('.remove', this.element).ariaLabel = `Remove player ${player}`;
     setText(find('.number', this.element), String(player));
+
+    new ResizeObserver(([{ contentRect: box }]) => {
+      const scale = Math.min(1, box.width / LEAST_WIDTH_PX, box.height / LEAST_HEIGHT_PX);
+      this.#frame.style.setProperty('--scale', String(scale));
+    }).observe(find('.screen', this.element));
 
     // From a script that `dev` adds to every page; see `crates/server/src/http/feel.rs`.
     this.#frame.addEventListener('tickroom-page', () => {
