@@ -4,7 +4,9 @@ export { f } from './author/f';
 export { defineGame } from './author/game';
 export { rng } from './author/rng';
 export { vec } from './author/vec';
+export { vec3 } from './author/vec3';
 
+export type { Contact, Hit, Slide } from './author/casts';
 export type {
   AnyGame,
   CommandName,
@@ -13,6 +15,7 @@ export type {
   EventName,
   KindName,
   PlayerKindName,
+  Point,
   TeamName,
 } from './author/declarations';
 export type { Entity, ReadonlyEntity, ReadonlySeat, Seat, StepEntity } from './author/entities';
@@ -23,10 +26,10 @@ export type { OldEntity, OldRoom } from './author/migration';
 export type { Rng } from './author/rng';
 export type { Phase, Ranking, Result } from './author/rounds';
 export type { Vec } from './author/vec';
+export type { Vec3 } from './author/vec3';
 export type {
   Audience,
   CommandWorld,
-  Hit,
   StepWorld,
   ThingStepWorld,
   ThinkWorld,

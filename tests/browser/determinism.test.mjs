@@ -29,7 +29,8 @@ async function simulate(files) {
     },
     callForVector(op, ...args) {
       const answer = link.call(op, ...args);
-      return answer === 0 ? Object.freeze({ x: link.io[0], y: link.io[1] }) : answer;
+      const [x, y, z] = link.io;
+      return answer === 0 ? Object.freeze(args[2] === 3 ? { x, y, z } : { x, y }) : answer;
     },
     report() {},
     log() {},

@@ -12,6 +12,9 @@ pub const MIGRATE_UNITS: u32 = 100_000_000;
 pub const SPONSORED_LINKS: u8 = 8;
 /// The numbers, characters and lists in all of a room's entities and waiting events.
 pub const STATE_VALUES: usize = 8_000_000;
+/// Of a map's walls and zones together. Each triangle and each edge of an outline is one.
+pub const MAP_PIECES: usize = 500_000;
+pub const REGIONS: usize = 32;
 pub const SEATS: u16 = 4096;
 pub const ENTITIES: u32 = 100_000;
 /// Events and timers that are waiting to be delivered.

@@ -3,7 +3,7 @@
 use crate::calls::Role;
 use crate::runner::{Invoker, Runner, Undone};
 use crate::schema::Handler;
-use crate::{EntityId, Rows, Tick, World};
+use crate::{DVec3, EntityId, Rows, Tick, World};
 
 /// When a step's input was made, as against when it runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -15,7 +15,7 @@ pub struct Timing {
 }
 
 impl Invoker {
-    /// Runs an entity's step, if its kind has one. A body of a `forward` kind that is given no
+    /// Follows an entity's claim and runs its step, if its kind has them. A body of a `forward` kind that is given no
     /// input runs on its last.
     pub fn step(
         &mut self,
@@ -26,7 +26,6 @@ impl Invoker {
     ) -> Option<(Handler, u32, Result<(), Undone>)> {
         let (schema, entity) = (world.schema.clone(), world.get(id)?);
         let kind = schema.kind(entity.kind);
-        let step = kind.handlers.step?;
         let mut last = None;
         match (kind.last_input.map(usize::from), input) {
             (Some(first), Some(input)) => {
@@ -40,7 +39,12 @@ impl Invoker {
             (None, _) => {}
         }
         self.buffers.timing = timing;
-        let argument = input.or(last.as_ref()).map(|input| (&schema.input, input));
+        self.buffers.landing = None;
+        let input = input.or(last.as_ref());
+        if let (Some(claims), Some(first), Some(input)) = (kind.claims, schema.claim, input) {
+            world.follow_claim(id, claims, &input.words[first.into()..]);
+        }
+        let (step, argument) = (kind.handlers.step?, input.map(|input| (&schema.input, input)));
         let (units, result) = self.invoke(world, (step, Role::Step), id, argument);
         Some((step, units, result))
     }
@@ -71,5 +75,10 @@ impl Predictor {
         world.tick = confirmed;
         self.invoker.buffers.logs.clear();
         if done { &self.invoker.buffers.spawned } else { &[] }
+    }
+
+    /// Where the last step came down on the ground, and after how much of its tick.
+    pub fn landing(&self) -> Option<(DVec3, f64)> {
+        self.invoker.buffers.landing
     }
 }

@@ -122,8 +122,7 @@ impl View for Drawing<'_> {
             Item::Effect,
             &[effect.message.into(), tick.0, standing as u32, effect.at.is_some().into()],
         );
-        let at = effect.at.unwrap_or_default();
-        self.out.extend([at.x, at.y]);
+        self.out.extend(effect.at.unwrap_or_default().to_array());
         effect
             .payload
             .stream_row(&self.schema.effects[usize::from(effect.message)].layout, self.out);

@@ -130,7 +130,8 @@ extern "C" fn command(command: u32) -> u32 {
 #[unsafe(no_mangle)]
 extern "C" fn pose_at(id: u32, tick: f64) -> u32 {
     let pose = OPEN.with_borrow(|open| open.as_ref()?.replica.world().pose_at(EntityId(id), tick));
-    NUMBERS_OUT.set(pose.iter().flat_map(|pose| [pose.pos.x, pose.pos.y, pose.heading]).collect());
+    NUMBERS_OUT
+        .set(pose.iter().flat_map(|pose| pose.pos.extend(pose.heading).to_array()).collect());
     pose.is_some().into()
 }
 

@@ -1,6 +1,9 @@
 // What `defineGame` takes, and how the other types look things up in it.
 
+import type { BodyDeclaration, Offset } from './body';
 import type { Fields, InputFields } from './fields';
+import type { Vec } from './vec';
+import type { Vec3 } from './vec3';
 
 /** How a room's rounds begin and end. */
 export interface RoundsDeclaration {
@@ -24,11 +27,6 @@ export interface BotsDeclaration {
   readonly names?: readonly string[];
 }
 
-/** A shape around `pos`, in metres: a circle's radius, or a box's width and height. */
-export type BodyDeclaration =
-  | { readonly circle: number; readonly box?: never }
-  | { readonly box: readonly [width: number, height: number]; readonly circle?: never };
-
 /** One kind of entity. */
 export interface KindDeclaration {
   /** Entities of this kind are players' bodies. */
@@ -47,7 +45,7 @@ export interface KindDeclaration {
   /** While the `f.ref()` field named `to` holds an entity, this one moves and turns with it. */
   readonly attach?: {
     readonly to: string;
-    readonly offset?: { readonly x: number; readonly y: number };
+    readonly offset?: Offset;
   };
 }
 
@@ -55,9 +53,11 @@ export interface KindDeclaration {
 export interface Declarations {
   /** How many can play in one room, from 1 to 4,096. Watchers take no seat. */
   readonly seats: number;
+  /** With 3, every position has a `z`, and y is up. Default 2. */
+  readonly dimensions?: 2 | 3;
   /** Ticks a second, from 1 to 60. Default 20. */
   readonly tickRate?: number;
-  /** The file of walls and named spots, such as `'./map.json'`. */
+  /** The file of walls and named spots, such as `'./map.json'`, or one from Tiled or a glTF. */
   readonly map?: string;
   /** How long a dropped player's seat is kept, `away`. Default 60. */
   readonly holdSeconds?: number;
@@ -125,6 +125,11 @@ export type Named<G extends AnyGame, Key extends keyof Declarations, Name> = Par
   Name
 >;
 
+/** A position or a direction in a game: a `Vec3` if it has `dimensions: 3`, and else a `Vec`. */
+export type Point<G extends AnyGame> = G['declarations'] extends { readonly dimensions: 3 }
+  ? Vec3
+  : Vec;
+
 export type KindFields<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'fields'>;
 
 export type KindInput<G extends AnyGame, K> = Part<Named<G, 'kinds', K>, 'input'>;
@@ -140,6 +145,19 @@ export type PlayerKindName<G extends AnyGame> = {
   [K in KindName<G>]: 'player' extends keyof Named<G, 'kinds', K> ? K : never;
 }[KindName<G>] &
   KindName<G>;
+
+/** The names of the kinds whose bodies are `solid`. */
+export type SolidKindName<G extends AnyGame> = {
+  [K in KindName<G>]: Named<G, 'kinds', K> extends { readonly body: { readonly solid: true } }
+    ? K
+    : never;
+}[KindName<G>] &
+  KindName<G>;
+
+/** The names of the regions of any kind's body. */
+export type RegionName<G extends AnyGame> = {
+  [K in KindName<G>]: Names<Part<Part<Named<G, 'kinds', K>, 'body'>, 'regions'>>;
+}[KindName<G>];
 
 /** The names of a game's events. */
 export type EventName<G extends AnyGame> = Names<Declared<G, 'events'>>;

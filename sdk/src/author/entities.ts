@@ -1,6 +1,14 @@
 // Entities and seats as handlers see them: writable in rules, mostly read-only in steps.
 
-import type { AnyGame, Declared, KindFields, KindName, PlayerKindName, Team } from './declarations';
+import type {
+  AnyGame,
+  Declared,
+  KindFields,
+  KindName,
+  PlayerKindName,
+  Point,
+  Team,
+} from './declarations';
 import type { EntityId, ReadonlyValues, Values } from './fields';
 import type { Vec } from './vec';
 
@@ -15,18 +23,18 @@ export interface Movable {
 }
 
 /** Where an entity is and how it moves. Views interpolate all three. */
-export interface Pose {
+export interface Pose<P = Vec> {
   /** Metres. Assign a whole vector: `self.pos = { x, y }`. */
-  pos: Vec;
+  pos: P;
   /** Metres a second. The engine never applies it; `slide` removes the part that meets a wall. */
-  vel: Vec;
-  /** Radians. */
+  vel: P;
+  /** Radians. In 3D it turns about y, and 0 looks along -z. */
   heading: number;
 }
 
 /** Where an entity was. */
-export interface PastPose {
-  readonly pos: Vec;
+export interface PastPose<P = Vec> {
+  readonly pos: P;
   readonly heading: number;
 }
 
@@ -39,9 +47,9 @@ interface EntityBasics<K, S> {
   readonly seat: S;
 }
 
-interface EntityOfKind<K, S> extends EntityBasics<K, S>, Pose, Movable {}
+interface EntityOfKind<K, S, P> extends EntityBasics<K, S>, Pose<P>, Movable {}
 
-interface ReadonlyEntityOfKind<K, S> extends EntityBasics<K, S>, Readonly<Pose> {}
+interface ReadonlyEntityOfKind<K, S, P> extends EntityBasics<K, S>, Readonly<Pose<P>> {}
 
 /** Who holds a seat. */
 export interface Occupant {
@@ -83,13 +91,13 @@ type Ownership<G extends AnyGame, K extends KindName<G>, S> = 'owner' extends ke
 
 type WritableEntities<G extends AnyGame, S> = {
   [K in KindName<G>]: Values<KindFields<G, K>> &
-    EntityOfKind<K, SeatOf<G, K, S>> &
+    EntityOfKind<K, SeatOf<G, K, S>, Point<G>> &
     Ownership<G, K, S>;
 };
 
 type ReadonlyEntities<G extends AnyGame> = {
   [K in KindName<G>]: ReadonlyValues<KindFields<G, K>> &
-    ReadonlyEntityOfKind<K, SeatOf<G, K, ReadonlySeat<G>>> &
+    ReadonlyEntityOfKind<K, SeatOf<G, K, ReadonlySeat<G>>, Point<G>> &
     Ownership<G, K, ReadonlySeat<G>>;
 };
 

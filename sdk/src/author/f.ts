@@ -20,10 +20,12 @@ import type {
   SmoothOptions,
   StructField,
   TextField,
+  Vec3Field,
   VecField,
   VisibilityOption,
 } from './fields';
 import type { Vec } from './vec';
+import type { Vec3 } from './vec3';
 
 /** One of a few names. It starts as the first. */
 function oneOf<const Name extends string>(...values: [Name, ...Name[]]): OneOfField<Name>;
@@ -81,6 +83,12 @@ export const f = {
 
   /** A direction: a vector that is scaled to length 1 as it is written. Zero stays zero. */
   dir: (options?: SmoothOptions<Vec>): VecField => ({ ...options, type: 'dir' }),
+
+  /** A vector with `x`, `y` and `z`. */
+  vec3: (options?: SmoothOptions<Vec3>): Vec3Field => ({ ...options, type: 'vec3' }),
+
+  /** A direction with `x`, `y` and `z`. */
+  dir3: (options?: SmoothOptions<Vec3>): Vec3Field => ({ ...options, type: 'dir3' }),
 
   /** An entity's id, or null. `world.get` finds the entity, if it is still there. */
   ref: (options?: VisibilityOption): RefField => ({ ...options, type: 'ref' }),

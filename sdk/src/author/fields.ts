@@ -1,6 +1,7 @@
 // What a field's declaration looks like, and the type of value that follows from it.
 
 import type { Vec } from './vec';
+import type { Vec3 } from './vec3';
 
 declare const entityId: unique symbol;
 declare const nothing: unique symbol;
@@ -64,6 +65,10 @@ export interface VecField extends SmoothOptions<Vec> {
   readonly type: 'vec' | 'dir';
 }
 
+export interface Vec3Field extends SmoothOptions<Vec3> {
+  readonly type: 'vec3' | 'dir3';
+}
+
 export interface RefField extends VisibilityOption {
   readonly type: 'ref';
 }
@@ -95,7 +100,7 @@ export interface StructField<Members = Fields> extends SmoothOptions<unknown> {
   readonly fields: Members;
 }
 
-type ScalarField = NumberField | BitField | VecField | RefField | OneOfField;
+type ScalarField = NumberField | BitField | VecField | Vec3Field | RefField | OneOfField;
 
 /** The declaration of a field that is stored or sent, as `f` makes it. */
 export type Field = ScalarField | TextField | ListField | MapField | StructField;
@@ -120,13 +125,15 @@ type PlainValue<F> = F extends NumberField | HeldInput
     ? boolean
     : F extends VecField
       ? Vec
-      : F extends RefField
-        ? EntityId | null
-        : F extends OneOfField<infer Name>
-          ? Name
-          : F extends PulseInput
-            ? readonly number[]
-            : string;
+      : F extends Vec3Field
+        ? Vec3
+        : F extends RefField
+          ? EntityId | null
+          : F extends OneOfField<infer Name>
+            ? Name
+            : F extends PulseInput
+              ? readonly number[]
+              : string;
 
 /** What rules read from the field `F`. Writing to a list, map or struct changes the room. */
 export type Value<F> =

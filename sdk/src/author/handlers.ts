@@ -9,11 +9,11 @@ import type {
   KindName,
   Named,
   PlayerKindName,
+  Point,
 } from './declarations';
 import type { Entity, Seat, StepEntity } from './entities';
 import type { Closed, GivenValues, ReadonlyValues, Values } from './fields';
 import type { OldRoom } from './migration';
-import type { Vec } from './vec';
 import type { CommandWorld, StepWorld, ThingStepWorld, ThinkWorld, World } from './world';
 
 /** What a step reads from its player's controls. */
@@ -52,7 +52,7 @@ type OnlyNames<Used extends string, Known, What extends string> = {
 type FirstBody<G extends AnyGame, Used extends string> = {
   [K in PlayerKindName<G>]: {
     readonly kind: K;
-    readonly at?: Vec;
+    readonly at?: Point<G>;
     readonly fields?: GivenValues<KindFields<G, K>> &
       OnlyNames<Used, keyof KindFields<G, K>, `a field of ${K}`>;
   };
@@ -119,7 +119,7 @@ export interface Rules<
    *   for (const runner of world.all('runner')) runner.health = old.get<number>(runner, 'hp');
    * }
    */
-  readonly migrate?: (world: World<G>, old: OldRoom) => void;
+  readonly migrate?: (world: World<G>, old: OldRoom<Point<G>>) => void;
   /** A person or a bot has taken a seat. Return the body to give them, or nothing. */
   readonly join?: (
     seat: Seat<G>,

@@ -5,9 +5,9 @@ import type { EntityId, EntityOrId } from './fields';
 import type { Vec } from './vec';
 
 /** An entity as it was stored. Its kind may no longer be declared. */
-export interface OldEntity {
+export interface OldEntity<P = Vec> {
   readonly id: EntityId;
-  readonly pos: Vec;
+  readonly pos: P;
   /** The seat whose body it was. Find it in `world.seats` by its `index`. */
   readonly seat: Occupant | undefined;
 }
@@ -16,7 +16,7 @@ export interface OldEntity {
  * A room as it was stored. A deploy that would lose a persistent room's values is refused, unless
  * `migrate` answers for them by reading or dropping their name.
  */
-export interface OldRoom {
+export interface OldRoom<P = Vec> {
   /** Whether there was a `'kind'`, a `'kind.field'`, a `'shared.field'` or a `'seat.field'`. */
   has(name: string): boolean;
 
@@ -30,7 +30,7 @@ export interface OldRoom {
   get<T = unknown>(owner: EntityOrId | Occupant | 'shared', field: string): T;
 
   /** Every entity that there was of a kind, by id. */
-  all(kind: string): OldEntity[];
+  all(kind: string): OldEntity<P>[];
 
   /** Lets the values go that a name held: one that `has` takes, or `'events.name'`. */
   drop(name: string): void;

@@ -1,5 +1,6 @@
 // The `world` that each kind of handler is given.
 
+import type { Filter, Hit, Slide } from './casts';
 import type {
   AnyGame,
   CommandName,
@@ -10,6 +11,9 @@ import type {
   KindName,
   Named,
   PlayerKindName,
+  Point,
+  RegionName,
+  SolidKindName,
   Tune,
 } from './declarations';
 import type {
@@ -24,31 +28,12 @@ import type {
 } from './entities';
 import type { EntityId, EntityOrId, GivenValues, ReadonlyValues, Values } from './fields';
 import type { Ranking, Round } from './rounds';
-import type { Vec } from './vec';
-
-/** The first thing in the way of a `ray` or a `sweep`. */
-export interface Hit<E = never> {
-  /** Where the ray ends, or where the swept body's centre stops. */
-  readonly at: Vec;
-  /** Points out of the surface that was hit, with length 1. */
-  readonly normal: Vec;
-  /** Metres from the start to `at`. */
-  readonly distance: number;
-  /** The body that was hit; undefined for the map. */
-  readonly entity?: E;
-}
 
 export interface NearestOptions {
   /** Look no further than this many metres. */
   readonly within?: number;
   /** Pass over this entity, which is usually `self`. */
   readonly except?: { readonly id: EntityId };
-}
-
-/** When a `ray` or a `sweep` looks. In a step, the default is the moment that its player saw. */
-export interface When {
-  /** A tick within `historySeconds`, which may have a fraction. */
-  readonly atTick?: number;
 }
 
 /** A seat, or an entity standing for the seat that owns it. */
@@ -65,43 +50,53 @@ export interface Audience {
 /** Who receives an event. */
 export type Target = EntityOrId | 'room';
 
+/** What a cast can meet: an entity of the kinds `K`, or of a solid one. */
+type Met<G extends AnyGame, Found, K> = Found[(K | SolidKindName<G>) & keyof Found];
+
 /** Looking entities up. `Found` gives, for each kind, the type of what is found. */
-interface Queries<Found> {
+interface Queries<G extends AnyGame, Found> {
   /** Every entity of a kind, by id. The array is a copy, so despawning in a loop over it is safe. */
   all<K extends keyof Found>(kind: K): Found[K][];
 
   /** Those whose centres are within `radius` of `at`: nearest first, then by id. */
-  near<K extends keyof Found>(kind: K, at: Vec, radius: number): Found[K][];
+  near<K extends keyof Found>(kind: K, at: Point<G>, radius: number): Found[K][];
 
   /** The one whose centre is nearest to `at`. */
-  nearest<K extends keyof Found>(kind: K, at: Vec, options?: NearestOptions): Found[K] | undefined;
+  nearest<K extends keyof Found>(
+    kind: K,
+    at: Point<G>,
+    options?: NearestOptions,
+  ): Found[K] | undefined;
 
   /** Those whose centres are in the box from `min` to `max`, by id. */
-  inBox<K extends keyof Found>(kind: K, min: Vec, max: Vec): Found[K][];
+  inBox<K extends keyof Found>(kind: K, min: Point<G>, max: Point<G>): Found[K][];
 
   /** The entity with this id, if it is still there and, where `kind` is given, of that kind. */
   get<K extends keyof Found = keyof Found>(id: EntityId | null, kind?: K): Found[K] | undefined;
 
-  /** What `entity` would hit if it moved by `delta`: the map, or a body of `kind`. Moves nothing. */
+  /** What `entity`'s body would hit first if it moved by `delta`. Moves nothing. */
   sweep<K extends keyof Found = never>(
     entity: { readonly id: EntityId },
-    delta: Vec,
-    kind?: K,
-    when?: When,
-  ): Hit<Found[K]> | undefined;
+    delta: Point<G>,
+    filter?: Filter<K, Met<G, Found, NoInfer<K>>>,
+  ): Hit<Met<G, Found, NoInfer<K>>, Point<G>, RegionName<G>> | undefined;
 
-  /** What a line of `distance` metres hits first: the map, or a body of `kind` but not `except`. */
+  /** What a line of `distance` metres hits first. */
   ray<K extends keyof Found = never>(
-    from: Vec,
-    direction: Vec,
+    from: Point<G>,
+    direction: Point<G>,
     distance: number,
-    kind?: K,
-    except?: { readonly id: EntityId },
-    when?: When,
-  ): Hit<Found[K]> | undefined;
+    filter?: Filter<K, Met<G, Found, NoInfer<K>>>,
+  ): Hit<Met<G, Found, NoInfer<K>>, Point<G>, RegionName<G>> | undefined;
+
+  /**
+   * Moves an entity by `delta`, along the map's walls and solid entities. Undefined if it touched
+   * nothing.
+   */
+  slide(entity: Movable, delta: Point<G>): Slide<Met<G, Found, never>, Point<G>> | undefined;
 
   /** Where a body was at a tick within `historySeconds`, but never before it was last placed. */
-  poseAt(entity: { readonly id: EntityId }, tick: number): PastPose;
+  poseAt(entity: { readonly id: EntityId }, tick: number): PastPose<Point<G>>;
 }
 
 /** What is the same in a step and in a rule. */
@@ -117,10 +112,7 @@ interface Basics<G extends AnyGame> {
   readonly unitsLeft: number;
 
   /** Teleports an entity and zeroes its `vel`. Views show a jump, not a glide. */
-  place(entity: Movable, at: Vec): void;
-
-  /** Moves an entity by `delta`, sliding along the map's walls. True if it touched one. */
-  slide(entity: Movable, delta: Vec): boolean;
+  place(entity: Movable, at: Point<G>): void;
 
   /** Sends an event, which is handled later in this tick. */
   send<E extends EventName<G>>(
@@ -132,7 +124,7 @@ interface Basics<G extends AnyGame> {
   /** Sends an event to each entity that `near(kind, at, radius)` finds. */
   sendArea<E extends EventName<G>>(
     kind: KindName<G>,
-    at: Vec,
+    at: Point<G>,
     radius: number,
     event: E,
     payload?: GivenValues<Named<G, 'events', E>>,
@@ -141,7 +133,7 @@ interface Basics<G extends AnyGame> {
   /** Has views play an effect when they draw this tick. `at` is null if it happens nowhere. */
   emit<E extends EffectName<G>>(
     effect: E,
-    at: Vec | null,
+    at: Point<G> | null,
     payload?: GivenValues<Named<G, 'effects', E>>,
     audience?: Audience,
   ): void;
@@ -153,7 +145,10 @@ interface Basics<G extends AnyGame> {
   pick<T>(items: readonly T[]): T;
 
   /** The points that the map lists under `name`. Throws if it has no such name. */
-  spots(name: string): readonly Vec[];
+  spots(name: string): readonly Point<G>[];
+
+  /** Whether a point is in the map's zone of that name. Throws if it has no such zone. */
+  inZone(name: string, point: Point<G>): boolean;
 
   /** The number of ticks in `seconds`. */
   ticks(seconds: number): number;
@@ -167,7 +162,7 @@ type SpawnedKindName<G extends AnyGame> = Exclude<KindName<G>, PlayerKindName<G>
  * and what it has just spawned. A `World` will do wherever this is asked for.
  */
 export interface StepWorld<G extends AnyGame>
-  extends Basics<G>, Queries<{ [K in KindName<G>]: ReadonlyEntity<G, K> }> {
+  extends Basics<G>, Queries<G, { [K in KindName<G>]: ReadonlyEntity<G, K> }> {
   /** The room's own fields. */
   readonly shared: ReadonlyValues<Declared<G, 'shared'>>;
   /** The seats that are taken, by index. */
@@ -176,7 +171,7 @@ export interface StepWorld<G extends AnyGame>
   /** Makes an entity. The player's browser shows it at once, until the host's own arrives. */
   spawn<K extends SpawnedKindName<G>>(
     kind: K,
-    at?: Vec,
+    at?: Point<G>,
     fields?: GivenValues<KindFields<G, K>>,
   ): StepEntity<G, K>;
 }
@@ -189,7 +184,7 @@ export interface ThingStepWorld<G extends AnyGame> extends StepWorld<G> {
 
 /** The room as a rule sees it. A rule may write anything. */
 export interface World<G extends AnyGame>
-  extends Basics<G>, Queries<{ [K in KindName<G>]: Entity<G, K> }> {
+  extends Basics<G>, Queries<G, { [K in KindName<G>]: Entity<G, K> }> {
   /** The room's own fields. */
   readonly shared: Values<Declared<G, 'shared'>>;
   /** The seats that are taken, by index. */
@@ -198,7 +193,7 @@ export interface World<G extends AnyGame>
   /** Makes an entity. Fields that are left out take their `init`. */
   spawn<K extends SpawnedKindName<G>>(
     kind: K,
-    at?: Vec,
+    at?: Point<G>,
     fields?: GivenValues<KindFields<G, K>>,
     options?: { readonly owner?: Addressee },
   ): Entity<G, K>;
@@ -210,7 +205,7 @@ export interface World<G extends AnyGame>
   embody<K extends PlayerKindName<G>>(
     seat: Seat<G>,
     kind: K,
-    at?: Vec,
+    at?: Point<G>,
     fields?: GivenValues<KindFields<G, K>>,
   ): Entity<G, K>;
 

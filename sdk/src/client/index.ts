@@ -12,6 +12,6 @@ export type {
   ViewEffect,
   ViewEntity,
   ViewInput,
-  ViewMap,
   ViewRound,
 } from './types';
+export type { ViewMap } from './map';

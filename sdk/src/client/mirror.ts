@@ -2,7 +2,7 @@
 
 import { GENERATION_BITS, ROOM_ID, ROOM_KIND, SEAT_KIND } from '../runtime/shapes';
 import type { ItemsShape, KindShape, Point, Shapes } from '../runtime/shapes';
-import { collect, keyOf, readItems, readLists, valueOf } from '../runtime/values';
+import { collect, keyOf, readItems, readLists, valueOf, vectorAt } from '../runtime/values';
 import type { List, Row, Source } from '../runtime/values';
 
 type Plain = Record<string, unknown>;
@@ -32,6 +32,11 @@ export class Mirror {
   get(id: number): Plain | undefined {
     const entity = this.entities.get(id);
     return entity && entity.kind > SEAT_KIND ? entity.object : undefined;
+  }
+
+  /** A number that changes when an entity is teleported, and differs from entity to entity. */
+  placement(id: number): number {
+    return id * 256 + (this.entities.get(id)?.row.words[this.shapes.columns.placed] ?? 0);
   }
 
   get shared(): Plain {
@@ -101,12 +106,12 @@ export class Mirror {
       for (const thing of this.byKind[kind].values()) {
         const carrier = this.get(thing[attach.to] as number);
         if (!carrier || carrier === thing) continue;
-        const [{ x, y }, heading] = [carrier.pos as Point, carrier.heading as number];
-        const [cos, sin, { offset }] = [Math.cos(heading), Math.sin(heading), attach];
-        thing.pos = {
-          x: x + offset.x * cos - offset.y * sin,
-          y: y + offset.x * sin + offset.y * cos,
-        };
+        const [{ x, y, z }, heading] = [carrier.pos as Point, carrier.heading as number];
+        const [cos, sin, by] = [Math.cos(heading), Math.sin(heading), attach.offset];
+        thing.pos =
+          z === undefined
+            ? { x: x + by.x * cos - by.y * sin, y: y + by.x * sin + by.y * cos }
+            : { x: x + by.x * cos + by.z! * sin, y: y + by.y, z: z - by.x * sin + by.z! * cos };
         thing.heading = heading;
       }
     });
@@ -142,7 +147,7 @@ export class Mirror {
   }
 
   private refresh({ kind, row, object }: Mirrored): void {
-    const { kinds, columns, teams } = this.shapes;
+    const { kinds, columns, teams, dimensions } = this.shapes;
     const { own, fields } = kinds[kind];
     if (kind === ROOM_KIND) {
       this.round = valueOf(own!, row) as Plain;
@@ -151,8 +156,8 @@ export class Mirror {
     } else {
       const { words } = row;
       // Vectors are made anew, so one that a view has kept does not change under it.
-      object.pos = { x: words[columns.pos], y: words[columns.pos + 1] };
-      object.vel = { x: words[columns.vel], y: words[columns.vel + 1] };
+      object.pos = vectorAt(words, columns.pos, dimensions);
+      object.vel = vectorAt(words, columns.vel, dimensions);
       object.heading = words[columns.heading];
       object.seat = words[columns.seat] === 0 ? null : words[columns.seat] - 1;
     }

@@ -1,8 +1,8 @@
 // An open room: the API that a view calls, kept in step with what the replica says.
 
 import { SEAT_KIND, numbering } from '../runtime/shapes';
-import type { Shapes, StructShape } from '../runtime/shapes';
-import { encode, read, readText } from '../runtime/values';
+import type { Point, Shapes, StructShape } from '../runtime/shapes';
+import { depthOf, encode, number, read, readText, vectorAt } from '../runtime/values';
 import type { Source } from '../runtime/values';
 import { Driver } from './driver';
 import type { Joining } from './driver';
@@ -66,9 +66,12 @@ export class OpenRoom {
   readonly #commands = new Map<number, Waiting>();
   readonly #effectListeners: Set<(effect: object) => void>[];
   readonly #retractListeners = new Set<(effect: object) => void>();
+  readonly #placedListeners = new Set<(me: object) => void>();
   readonly #subscribers = new Set<() => void>();
   #controls: Record<string, unknown> = {};
   #body = 0;
+  #placement = 0;
+  #placing = false;
   #viewTick = 0;
   #tickDrawnAt = 0;
   #notifying = false;
@@ -132,7 +135,7 @@ export class OpenRoom {
   poseAt(id: number | null, tick: number): object | undefined {
     if (this.#engine.exports.pose_at(id ?? 0, tick) === 0) return undefined;
     const next = this.#engine.takeNumbers();
-    return { pos: { x: next(), y: next() }, heading: next() };
+    return { pos: this.#point(next), heading: next() };
   }
 
   input(values: Record<string, unknown>): void {
@@ -143,6 +146,21 @@ export class OpenRoom {
     for (const { key, type } of input.fields) {
       if (type !== 'pulse' && Object.hasOwn(values, key)) this.#controls[key] = values[key];
     }
+    this.#setInput(numbers);
+  }
+
+  move({ pos, heading = 0 }: { pos: Point; heading?: number }): void {
+    const { claims, dimensions, input } = this.#shapes;
+    if (!claims) throw new TypeError("`room.move` needs a kind with `body: { move: 'owner' }`");
+    const z = depthOf(pos, 'pos', dimensions);
+    const claim = [1, pos.x, pos.y, z, number(heading, 'heading')];
+    if (!claim.every(Number.isFinite)) throw new RangeError('`room.move` takes finite numbers');
+    this.#drawn();
+    // The page worked this pose out before it could hear that its body has been placed.
+    if (!this.#placing) this.#setInput([...encode(input, this.#controls), ...claim]);
+  }
+
+  #setInput(numbers: readonly number[]): void {
     if (!this.#seated) return;
     this.#engine.giveNumbers(numbers);
     this.#engine.exports.set_input(performance.now());
@@ -172,6 +190,12 @@ export class OpenRoom {
 
   on(effect: string, listener: (effect: object) => void): () => void {
     if (effect === 'retract') return listen(this.#retractListeners, listener);
+    if (effect === 'placed') {
+      // The first placing is usually over before `openRoom` resolves.
+      const me = this.me;
+      if (me) queueMicrotask(() => this.#placedListeners.has(listener) && listener(me));
+      return listen(this.#placedListeners, listener);
+    }
     return listen(
       this.#effectListeners[numbering('effect', this.#shapes.effects)(effect)],
       listener,
@@ -221,6 +245,7 @@ export class OpenRoom {
     this.#body = next();
     this.#viewTick = next();
     if (changed) this.#mirror.carry();
+    this.#noticePlacing();
     this.stats = {
       roundTripMs: next(),
       leadMs: next(),
@@ -238,6 +263,20 @@ export class OpenRoom {
     if (status !== this.status || refusal?.[0] !== this.reason?.code) {
       this.#become(status, refusal ? new RoomError(...refusal) : null);
     }
+  }
+
+  #noticePlacing(): void {
+    const [me, placement] = [this.#mirror.get(this.#body), this.#mirror.placement(this.#body)];
+    if (!me || placement === this.#placement) return;
+    this.#placement = placement;
+    this.#placing = true;
+    for (const listener of this.#placedListeners) queueMicrotask(() => listener(me));
+    queueMicrotask(() => (this.#placing = false));
+  }
+
+  /** The engine always gives three axes. */
+  #point(next: Source): Point {
+    return vectorAt([next(), next(), next()], 0, this.#shapes.dimensions);
   }
 
   #become(status: RoomStatus, reason: RoomError | null): void {
@@ -263,12 +302,12 @@ export class OpenRoom {
 
   #playEffect(next: Source): void {
     const [message, tick, standing] = [next(), next(), STANDINGS[next()]];
-    const [placed, x, y] = [next(), next(), next()];
+    const [placed, at] = [next(), this.#point(next)];
     const shape = this.#shapes.effects[message];
     const effect = {
       ...(read(shape, next) as object),
       effect: shape.name,
-      at: placed ? { x, y } : null,
+      at: placed ? at : null,
       tick,
       predicted: standing === 'predicted' || standing === 'retracted',
       confirms: standing === 'confirms',

@@ -10,14 +10,15 @@ import type {
   KindName,
   Named,
   PlayerKindName,
+  Point,
   Team,
   Tune,
 } from '../author/declarations';
 import type { Occupant, PastPose, Pose } from '../author/entities';
 import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
-import type { Vec } from '../author/vec';
 import type { RoomError } from './error';
+import type { ViewMap } from './map';
 import type { OverlayTexts } from './notices';
 
 /** What `openRoom` takes. */
@@ -47,7 +48,7 @@ export interface OpenOptions<G extends AnyGame = AnyGame> {
 /** A room that is `reconnecting` keeps its last state and comes back by itself. `closed` is final. */
 export type RoomStatus = 'connecting' | 'playing' | 'watching' | 'reconnecting' | 'closed';
 
-interface ViewEntityOfKind<K, S> extends Readonly<Pose> {
+interface ViewEntityOfKind<K, S, P> extends Readonly<Pose<P>> {
   readonly id: EntityId;
   readonly kind: K;
   /** This player's step has spawned it, and the host has yet to. Its `id` will change. */
@@ -59,7 +60,7 @@ interface ViewEntityOfKind<K, S> extends Readonly<Pose> {
 /** An entity as it should be drawn now. It is one object for life, updated in place. */
 export type ViewEntity<G extends AnyGame = AnyGame, K extends KindName<G> = KindName<G>> = {
   [Kind in KindName<G>]: ReadonlyValues<KindFields<G, Kind>> &
-    ViewEntityOfKind<Kind, Kind extends PlayerKindName<G> ? number : null>;
+    ViewEntityOfKind<Kind, Kind extends PlayerKindName<G> ? number : null, Point<G>>;
 }[K];
 
 interface RosterBasics<G extends AnyGame> extends Occupant {
@@ -85,22 +86,13 @@ export interface ViewRound<G extends AnyGame = AnyGame> extends RoundBasics<G> {
   readonly unsaved: boolean;
 }
 
-/** The game's map, in metres. A game with none has an empty one. */
-export interface ViewMap {
-  readonly bounds: { readonly min: Vec; readonly max: Vec } | null;
-  /** `at` is the centre. */
-  readonly boxes: readonly { readonly at: Vec; readonly size: Vec }[];
-  readonly circles: readonly { readonly at: Vec; readonly radius: number }[];
-  readonly spots: { readonly [name: string]: readonly Vec[] };
-}
-
 /** What an effect's listener receives: the payload, and where and when it was emitted. */
 export type ViewEffect<
   G extends AnyGame = AnyGame,
   E extends EffectName<G> = EffectName<G>,
 > = ReadonlyValues<Named<G, 'effects', E>> & {
   readonly effect: E;
-  readonly at: Vec | null;
+  readonly at: Point<G> | null;
   readonly tick: number;
   /** It is from this player's own step, ahead of the host. */
   readonly predicted: boolean;
@@ -154,7 +146,7 @@ export interface Room<G extends AnyGame = AnyGame> {
   readonly me: ViewEntity<G, PlayerKindName<G>> | undefined;
   /** The room's own fields. */
   readonly shared: ReadonlyValues<Declared<G, 'shared'>>;
-  readonly map: ViewMap;
+  readonly map: ViewMap<G>;
   /** The seats that are taken, by index. */
   readonly roster: readonly RosterEntry<G>[];
   readonly round: ViewRound<G>;
@@ -167,13 +159,19 @@ export interface Room<G extends AnyGame = AnyGame> {
   get(id: EntityId | null): ViewEntity<G> | undefined;
 
   /** Where a body was at a tick within `historySeconds`, as the host will judge it. */
-  poseAt(id: EntityId | null, tick: number): PastPose | undefined;
+  poseAt(id: EntityId | null, tick: number): PastPose<Point<G>> | undefined;
 
   /**
    * Sets the named controls, which hold until they are set again. A `press` fires once each time
    * it turns true, and a `pulse` each time it is given. Calling this every frame is cheap: only changes are sent.
    */
   input(values: ViewInput<G>): void;
+
+  /**
+   * Says where this player's body is, if its kind has `move: 'owner'`. The host follows at up to
+   * `maxSpeed`. Call it every frame.
+   */
+  move(pose: { readonly pos: Point<G>; readonly heading?: number }): void;
 
   /**
    * Sends a command, which runs once and in order. If rules refuse it, the promise rejects with a
@@ -193,6 +191,12 @@ export interface Room<G extends AnyGame = AnyGame> {
     effect: 'retract',
     listener: (effect: { [E in EffectName<G>]: ViewEffect<G, E> }[EffectName<G>]) => void,
   ): () => void;
+
+  /**
+   * Calls `listener` with this player's body: at once if there is one, and whenever it is replaced
+   * or teleported. A page that moves the body itself starts again from there.
+   */
+  on(effect: 'placed', listener: (me: ViewEntity<G, PlayerKindName<G>>) => void): () => void;
 
   /** Calls `listener` after the drawn state or the status changes. Returns a function that stops it. */
   subscribe(listener: () => void): () => void;

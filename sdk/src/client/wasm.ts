@@ -4,6 +4,7 @@
 import type { Program } from '../runtime/boot';
 import type { Link } from '../runtime/link';
 import type { Shapes } from '../runtime/shapes';
+import { vectorAt } from '../runtime/values';
 import type { Source } from '../runtime/values';
 
 /** A build's `_tickroom/game.js`. */
@@ -62,9 +63,9 @@ export async function startEngine(module: WebAssembly.Module, game: GameModule):
     // Wasm would take a missing argument as NaN.
     call: (op, a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, i = 0) =>
       exports.call(op, a, b, c, d, e, f, g, h, i),
-    callForVector(op, ...args) {
-      const answer = link.call(op, ...args);
-      return answer === 0 ? Object.freeze({ x: link.io[0], y: link.io[1] }) : answer;
+    callForVector(op, id, word, axes) {
+      const answer = link.call(op, id, word, axes);
+      return answer === 0 ? Object.freeze(vectorAt(link.io, 0, axes)) : answer;
     },
     get io() {
       // Growing the memory empties every view of it.

@@ -50,7 +50,7 @@ export function boot(
     },
     start(shapes) {
       connect(shapes);
-      for (const writable of [true, false]) keepLayout(['x', 'y'], writable);
+      for (const writable of [true, false]) keepLayout(['x', 'y', 'z'], writable);
       defineKinds(shapes);
       const world = makeWorld(shapes);
       table = listed.map((entry) => caller(entry, shapes, world));

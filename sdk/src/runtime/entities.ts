@@ -1,13 +1,14 @@
 // The objects that stand for entities and seats in a handler. Each holds only an id; its fields
 // are accessors that read and write the engine's columns.
 
-import { call, callForVector, checked, op } from './link';
+import { call, callForVector, checked, op, stream } from './link';
 import { load, store } from './live/fields';
 import { refusingWrites } from './live/live';
 import { copy, placeOf } from './live/place';
+import { COST, charge } from './meter';
 import { GENERATION_BITS, ROOM_KIND, SEAT_KIND } from './shapes';
 import type { KindShape, Point, Shape, Shapes } from './shapes';
-import { freezeDeep, number, point } from './values';
+import { depthOf, freezeDeep, number } from './values';
 
 export interface Handle {
   readonly id: number;
@@ -40,6 +41,16 @@ export function find(id: number): Handle | undefined {
   return kind > SEAT_KIND ? handleOf(id, kind) : undefined;
 }
 
+/** The entities whose ids a call has streamed. */
+export function found(answer: number, kind: number): Handle[] {
+  const listed: Handle[] = [];
+  const count = checked(answer);
+  charge(count * COST.found);
+  const next = stream();
+  for (let at = 0; at < count; at++) listed[at] = handleOf(next(), kind);
+  return listed;
+}
+
 export function defineKinds(shapes: Shapes): void {
   prototypes = shapes.kinds.map((kind, at) => {
     if (at === ROOM_KIND) return {};
@@ -66,7 +77,7 @@ function fieldAccessors(fields: readonly Shape[]): Accessors {
 
 function accessor(shape: Shape): Accessors[string] {
   if (shape.type === 'number') return numberAccessor(shape.word, shape.name);
-  if (shape.type === 'vec') return vectorAccessor(shape.word, shape.name);
+  if (shape.type === 'vec') return vectorAccessor(shape.word, shape.name, shape.words);
   return {
     get(): unknown {
       return load(shape, placeOf(this.id));
@@ -94,26 +105,32 @@ function numberAccessor(word: number, name: string): Accessors[string] {
   };
 }
 
-function vectorAccessor(word: number, name: string): Accessors[string] {
-  const { Read, SetVector } = op;
+function vectorAccessor(word: number, name: string, axes: number): Accessors[string] {
+  const { Read, SetVector, SetVector3 } = op;
+  function setFlat(this: Handle, value: Point): void {
+    if (typeof value?.x !== 'number' || typeof value.y !== 'number') depthOf(value, name, 2);
+    const answer = call(SetVector, this.id, word, value.x, value.y);
+    if (answer !== 0) checked(answer);
+  }
+  function setDeep(this: Handle, value: Point): void {
+    const z = depthOf(value, name, 3);
+    const answer = call(SetVector3, this.id, word, value.x, value.y, z);
+    if (answer !== 0) checked(answer);
+  }
   return {
     get(): unknown {
-      const value = callForVector(Read, this.id, word, 2);
+      const value = callForVector(Read, this.id, word, axes);
       return typeof value === 'object' ? value : checked(value);
     },
-    set(value: Point): void {
-      if (typeof value?.x !== 'number' || typeof value.y !== 'number') point(value, name);
-      const answer = call(SetVector, this.id, word, value.x, value.y);
-      if (answer !== 0) checked(answer);
-    },
+    set: axes === 3 ? setDeep : setFlat,
   };
 }
 
-function entityAccessors(kind: KindShape, { columns }: Shapes): Accessors {
+function entityAccessors(kind: KindShape, { columns, dimensions }: Shapes): Accessors {
   return {
     kind: { value: kind.name },
-    pos: vectorAccessor(columns.pos, 'pos'),
-    vel: vectorAccessor(columns.vel, 'vel'),
+    pos: vectorAccessor(columns.pos, 'pos', dimensions),
+    vel: vectorAccessor(columns.vel, 'vel', dimensions),
     heading: numberAccessor(columns.heading, 'heading'),
     alive: {
       get(): boolean {

@@ -10,8 +10,8 @@ export interface Link {
   readonly call: (op: number, ...args: number[]) => number;
   /** Read it anew after every call: in a browser, growing the Wasm memory replaces it. */
   readonly io: Float64Array;
-  /** As `call`, but an answer of 0 becomes the start of `io` as a frozen `{ x, y }`. */
-  readonly callForVector: (op: number, ...args: number[]) => object | number;
+  /** As `call`, but an answer of 0 becomes the start of `io` as a frozen vector. */
+  readonly callForVector: (op: number, id: number, word: number, axes: number) => object | number;
   report(error: unknown): void;
   log(text: string): void;
 }

@@ -52,6 +52,8 @@ export interface KindShape {
   /** The name of the field marked `score`. */
   readonly score: string | null;
   readonly player?: boolean;
+  /** The names of its body's regions. */
+  readonly regions?: readonly string[];
   /** The `ref` field that names its carrier, and where it sits on that. */
   readonly attach?: { readonly to: string; readonly offset: Point };
   /** For the room and the seat: the engine's own fields. */
@@ -63,6 +65,8 @@ export interface KindShape {
 export interface Point {
   readonly x: number;
   readonly y: number;
+  /** Only in 3D. */
+  readonly z?: number;
 }
 
 export interface Shapes {
@@ -70,7 +74,14 @@ export interface Shapes {
   readonly calls: Readonly<Record<string, number>>;
   readonly ioLength: number;
   /** The words that every declared kind starts with. */
-  readonly columns: Readonly<Record<'pos' | 'vel' | 'heading' | 'seat' | 'owner', number>>;
+  readonly columns: Readonly<
+    Record<'pos' | 'vel' | 'heading' | 'placed' | 'seat' | 'owner', number>
+  >;
+  readonly dimensions: number;
+  /** Whether any body has `move: 'owner'`. */
+  readonly claims: boolean;
+  /** The names of the map's zones. */
+  readonly zones: readonly string[];
   readonly tickRate: number;
   readonly tune: Readonly<Record<string, number>>;
   readonly teams: readonly string[];

@@ -86,10 +86,16 @@ export function valueOf(shape: Shape, row: Row): unknown {
     case 'oneOf':
       return fromWord(shape, row.words[shape.word]);
     case 'vec':
-      return { x: row.words[shape.word], y: row.words[shape.word + 1] };
+      return vectorAt(row.words, shape.word, shape.words);
     default:
       return row.lists[shape.list].value;
   }
+}
+
+export function vectorAt(numbers: ArrayLike<number>, at: number, axes: number): Point {
+  const x = numbers[at];
+  const y = numbers[at + 1];
+  return axes === 3 ? { x, y, z: numbers[at + 2] } : { x, y };
 }
 
 export function fromWord(shape: Shape, word: number): unknown {
@@ -133,12 +139,17 @@ export function number(value: unknown, name: string): number {
   return value;
 }
 
-export function point(value: unknown, name: string): Point {
+/** Checks a vector, and returns its `z`. With two axes that is 0, whatever else the value has. */
+export function depthOf(value: unknown, name: string, axes: number): number {
   const given = value as Partial<Point> | null | undefined;
-  if (typeof given?.x !== 'number' || typeof given.y !== 'number') {
-    throw mismatch(name, 'a vector such as { x: 1, y: 0 }', value);
+  const z = axes === 3 ? given?.z : 0;
+  if (typeof given?.x === 'number' && typeof given.y === 'number' && typeof z === 'number')
+    return z;
+  if (axes === 2) throw mismatch(name, 'a vector such as { x: 1, y: 0 }', value);
+  if (typeof given?.x !== 'number' || z !== undefined) {
+    throw mismatch(name, 'a vector such as { x: 1, y: 0, z: 0 }', value);
   }
-  return given as Point;
+  throw new TypeError(`\`${name}\` takes a vector with \`z\`; in 3D use \`vec3\`, not \`vec\``);
 }
 
 /** The id of an entity, or an id as it is. */
@@ -190,8 +201,9 @@ function writeWords(shape: Shape, value: unknown, out: number[]): void {
       if (member.words > 0) writeWords(member, memberOf(value, member), out);
     }
   } else if (shape.type === 'vec') {
-    const { x, y } = point(value, shape.name);
-    out.push(x, y);
+    const z = depthOf(value, shape.name, shape.words);
+    out.push((value as Point).x, (value as Point).y);
+    if (shape.words === 3) out.push(z);
   } else if (shape.words > 0) {
     out.push(toWord(shape, value));
   }

@@ -43,7 +43,7 @@ game.steps({
     // @ts-expect-error Property '[selfOrJustSpawned]' is missing
     world.place(other, input);
     // @ts-expect-error Cannot assign to 'worth' because it is a read-only property
-    world.ray(self.pos, input, 5, 'coin')!.entity!.worth = 0;
+    world.ray(self.pos, input, 5, { kinds: 'coin' })!.entity!.worth = 0;
     // @ts-expect-error Cannot assign to 'motto' because it is a read-only property
     world.shared.motto = 'mine';
     // @ts-expect-error Cannot assign to 'team' because it is a read-only property

@@ -117,6 +117,8 @@ impl Context<'_> {
     }
 
     pub(super) fn steer(&mut self) -> Answer {
+        // A bot claims no pose.
+        self.buffers.from_script.resize(self.world.schema.input.words.len(), 0.0);
         self.buffers.bot_input = Some(self.streamed(&self.world.schema.input)?);
         Ok(0.0)
     }

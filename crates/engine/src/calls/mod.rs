@@ -9,6 +9,7 @@
 mod error;
 mod fields;
 mod former;
+mod geometry;
 mod math;
 mod messages;
 mod space;
@@ -20,7 +21,7 @@ pub use table::Op;
 
 use crate::save::Former;
 use crate::schema::columns::{entity, request, room};
-use crate::world::Found;
+use crate::world::{Filter, Found};
 use crate::{
     Descent, Entity, EntityId, KindId, Layout, Rows, Scalar, Seat, Span, Timing, World, limits,
 };
@@ -63,10 +64,13 @@ pub(crate) struct Buffers {
     to_script: Vec<f64>,
     path: Vec<Descent>,
     found: Found,
+    filter: Filter,
     /// What the running step has spawned, and so may write.
     pub spawned: Vec<EntityId>,
     /// Of the running step.
     pub timing: Timing,
+    /// Where the running step came down on the ground, and after how much of its tick.
+    pub landing: Option<(DVec3, f64)>,
     /// Who the next effect is for.
     to: Option<Vec<Seat>>,
     /// What the last `think` decided.
@@ -182,10 +186,8 @@ impl<'a> Context<'a> {
             Op::Random => Ok(self.random()),
             Op::Get => self.get(id, args[1] as usize),
             Op::Set => self.set(id, args[1] as usize, &args[2..3]),
-            Op::SetVector => {
-                let axes = usize::from(self.world.schema.dimensions);
-                self.set(id, args[1] as usize, &args[2..2 + axes])
-            }
+            Op::SetVector => self.set(id, args[1] as usize, &args[2..4]),
+            Op::SetVector3 => self.set(id, args[1] as usize, &args[2..5]),
             Op::Read => self.read(id, &span(args)),
             Op::Write => self.write(id, &span(args)),
             Op::Length => self.length(id, args[1] as usize),
@@ -199,7 +201,8 @@ impl<'a> Context<'a> {
             Op::Nearest => self.nearest(args),
             Op::InBox => self.in_box(args),
             Op::Ray => self.ray(args),
-            Op::Sweep => self.sweep(id, self.vector(&args[1..]), args[4]),
+            Op::Sweep => self.sweep(id, self.vector(&args[1..])),
+            Op::InZone => self.in_zone(args[0] as usize, self.vector(&args[1..])),
             Op::Spawn => self.spawn(args[0], self.vector(&args[1..]), EntityId(args[4] as u32)),
             Op::PoseAt => self.pose_at(id, args[1]),
             Op::Embody => self.embody(id, args[1], self.vector(&args[2..])),

@@ -1,15 +1,15 @@
-//! The calls that find, make, move and remove entities.
+//! The calls that find, make, place and remove entities.
 
 use glam::DVec3;
 
 use super::{Answer, Args, CallError, Context, Role};
 use crate::schema::columns::{entity, seat};
-use crate::space::{Aabb, Shape};
-use crate::{Entity, EntityId, KindId, Pose, REWIND_STEPS, Scalar, Seat, limits};
+use crate::space::Aabb;
+use crate::{EntityId, KindId, Scalar, Seat, limits};
 
 /// What a search or a move costs beyond its results. It is fixed, because the work really done
 /// depends on the index's history, and a charge must not.
-const SEARCH_UNITS: usize = 30;
+pub(super) const SEARCH_UNITS: usize = 30;
 const SPAWN_UNITS: usize = 40;
 
 impl Context<'_> {
@@ -52,97 +52,6 @@ impl Context<'_> {
         let (kind, to) = (self.declared_kind(args[0])?, self.vector(&args[1..]));
         let nearest = self.world.nearest(kind, to, args[4], EntityId(args[5] as u32));
         Ok(nearest.map_or(0.0, |id| id.0.into()))
-    }
-
-    pub(super) fn ray(&mut self, args: &Args) -> Answer {
-        let distance = if args[6] > 0.0 { args[6].min(4.0 * limits::COORDINATE) } else { 0.0 };
-        let path = self.vector(&args[3..]).normalize_or_zero() * distance;
-        self.cast(Shape::POINT, (self.vector(args), path), args[7], EntityId(args[8] as u32))
-    }
-
-    pub(super) fn sweep(&mut self, id: EntityId, path: DVec3, kind: f64) -> Answer {
-        let mover = self.world.readable(id).ok_or(CallError::Despawned)?;
-        let body = self.body_of(mover)?;
-        self.cast(body, (mover.pos(), path), kind, id)
-    }
-
-    fn cast(
-        &mut self,
-        body: Shape,
-        (from, path): (DVec3, DVec3),
-        kind: f64,
-        except: EntityId,
-    ) -> Answer {
-        self.charge(SEARCH_UNITS);
-        let among = if kind < 0.0 { None } else { Some((self.declared_kind(kind)?, except)) };
-        let met = match (among, self.moment()?) {
-            (Some(among), Some(moment)) => {
-                let bodies = self.world.all(among.0).len();
-                self.charge(bodies);
-                self.world.cast_at(body, (from, path), among, (moment, self.predictor()))
-            }
-            _ => self.world.cast(body, from, path, among),
-        };
-        let Some((contact, entity)) = met else { return Ok(0.0) };
-        let out = &mut self.buffers.to_script;
-        // Adding zero turns -0 into 0.
-        out.extend((from + path * contact.fraction + 0.0).to_array());
-        out.extend((contact.normal + 0.0).to_array());
-        out.push(path.length() * contact.fraction + 0.0);
-        out.push(entity.map_or(0.0, |id| id.0.into()));
-        Ok(1.0)
-    }
-
-    /// The past moment that a cast looks at: the one that the script streamed or, in a step, the
-    /// one that its player saw.
-    fn moment(&self) -> Result<Option<f64>, CallError> {
-        let now = f64::from(self.world.tick.0);
-        match (self.buffers.from_script.first(), self.buffers.timing.rewind) {
-            (Some(tick), _) => self.past(*tick),
-            (None, rewind @ 1..) if self.role == Role::Step => {
-                Ok(Some(now - f64::from(rewind) / f64::from(REWIND_STEPS)))
-            }
-            (None, _) => Ok(None),
-        }
-    }
-
-    /// `None` for the present. A tick from before the history reads as its oldest.
-    fn past(&self, tick: f64) -> Result<Option<f64>, CallError> {
-        let (now, kept) = (f64::from(self.world.tick.0), self.world.schema.rewind.history_ticks);
-        if kept == 0 {
-            return Err(CallError::NoHistory);
-        }
-        Ok((tick < now).then(|| tick.max(now - f64::from(kept))))
-    }
-
-    pub(super) fn pose_at(&mut self, id: EntityId, tick: f64) -> Answer {
-        let entity = self.world.get(id).ok_or(CallError::Despawned)?;
-        self.body_of(entity)?;
-        let now = Pose {
-            pos: entity.pos(),
-            heading: Scalar::Angle.load(entity.row.words[entity::HEADING]),
-        };
-        let pose =
-            self.past(tick)?.and_then(|moment| self.world.pose_at(id, moment)).unwrap_or(now);
-        self.buffers.to_script.extend(pose.pos.to_array().into_iter().chain([pose.heading]));
-        Ok(0.0)
-    }
-
-    fn body_of(&self, entity: &Entity) -> Result<Shape, CallError> {
-        let body = self.world.schema.kind(entity.kind).body;
-        entity.kind.is_declared().then_some(body).ok_or(CallError::NotEntity)
-    }
-
-    pub(super) fn slide(&mut self, id: EntityId, path: DVec3) -> Answer {
-        self.charge(SEARCH_UNITS);
-        let mover = self.writable(id)?;
-        let slid =
-            self.world.schema.map.slide(self.body_of(mover)?, mover.pos(), mover.vel(), path);
-        self.world.set_vector(id, entity::POS, slid.pos);
-        if slid.touched {
-            self.world.set_vector(id, entity::VEL, slid.vel);
-        }
-        Ok(u8::from(slid.touched).into())
     }
 
     pub(super) fn place(&mut self, id: EntityId, at: DVec3) -> Answer {

@@ -1,7 +1,7 @@
 //! The table of engine calls. A build hands scripts these names with their numbers.
 //!
-//! A call takes up to nine numbers and returns one. A vector is three numbers, an absent entity is
-//! 0 and an absent kind -1. Values of other types travel in the two streams (see `Context`).
+//! A call takes up to nine numbers and returns one. A vector is three numbers, and an absent entity
+//! is 0. Values of other types travel in the two streams (see `Context`).
 
 macro_rules! calls {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -34,8 +34,10 @@ calls! {
     Get,
     /// `(id, word, value)`
     Set,
-    /// `(id, word, vector)`
+    /// `(id, word, x, y)`
     SetVector,
+    /// `(id, word, vector)`
+    SetVector3,
     /// `(id, word, words, list, lists)`: streams out a field.
     Read,
     /// `(id, word, words, list, lists)`: stores a streamed field.
@@ -61,12 +63,14 @@ calls! {
     Nearest,
     /// `(kind, min, max)`
     InBox,
-    /// `(from, direction, distance, kind, except)`: 1 for a hit, with its point, normal, distance
-    /// and entity streamed out. A streamed tick says when to look; a step's own default is what its
-    /// player saw.
+    /// `(from, direction, distance)`: 1 for a hit, with its point, normal, distance, entity and
+    /// region (or -1) streamed out. It takes a streamed filter, if there is one: whether to hit the
+    /// map, whether solids, whether a tick is given, the tick, a list of kinds, then ids to pass.
     Ray,
-    /// `(id, path, kind)`: answers as `Ray` does.
+    /// `(id, path)`: as `Ray`.
     Sweep,
+    /// `(zone, at)`: 1 if the zone holds the point.
+    InZone,
 
     /// `(id, tick)`: streams out the position and heading that it had then.
     PoseAt,
@@ -79,7 +83,8 @@ calls! {
     Despawn,
     /// `(id, at)`
     Place,
-    /// `(id, path)`: 1 if it touched a wall.
+    /// `(id, path)`: the number of contacts. If there are any, it streams out which is the ground
+    /// (or -1), then each one's point, normal, speed and entity.
     Slide,
 
     /// `(target, event)`, with a streamed payload.

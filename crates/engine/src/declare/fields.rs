@@ -73,18 +73,14 @@ impl Place {
 }
 
 /// A layout that is being built.
+#[derive(Default)]
 pub(super) struct Fields {
-    dimensions: u8,
     pub layout: Layout,
     /// The name and word of the field marked `score`.
     pub score: Option<(String, u16)>,
 }
 
 impl Fields {
-    pub fn new(dimensions: u8) -> Fields {
-        Fields { dimensions, layout: Layout::default(), score: None }
-    }
-
     /// Adds an object of fields, and returns their shape as one struct.
     pub fn add_all(&mut self, fields: &Node, place: Place) -> Result<Value> {
         self.add_struct("", fields, None, place)
@@ -148,7 +144,7 @@ impl Fields {
         let (word, list) = (self.layout.words.len(), self.layout.lists.len());
         let mut shape = match type_name {
             "struct" => self.add_struct(name, &field.get("fields"), init, place)?,
-            "vec" | "dir" => self.add_vector(name, type_name == "dir", init, place)?,
+            "vec" | "dir" | "vec3" | "dir3" => self.add_vector(name, type_name, init, place)?,
             "text" | "list" | "map" if place.input => {
                 return field.error("cannot be input; send it with a command");
             }
@@ -278,25 +274,26 @@ impl Fields {
     fn add_vector(
         &mut self,
         name: &str,
-        is_dir: bool,
+        type_name: &str,
         init: Option<Node>,
         place: Place,
     ) -> Result<Value> {
-        let (first, axes) = (self.layout.words.len(), usize::from(self.dimensions));
+        let dimensions = if type_name.ends_with('3') { 3 } else { 2 };
+        let (first, axes) = (self.layout.words.len(), usize::from(dimensions));
         for axis in &AXES[..axes] {
             self.add_word(&format!("{name}.{axis}"), Scalar::F32, place);
         }
-        if is_dir {
+        if type_name.starts_with("dir") {
             self.layout.dirs.push(first as u16..(first + axes) as u16);
         }
-        let init = init.map(|init| init.point(self.dimensions, -limits::COORDINATE)).transpose()?;
+        let init = init.map(|init| init.point(dimensions, -limits::COORDINATE)).transpose()?;
         let init = init.unwrap_or_default();
         let words = &mut [0; 3][..axes];
         self.layout.store(first, &init.to_array(), words);
         for (column, word) in self.layout.words[first..].iter_mut().zip(words) {
             column.init = *word;
         }
-        Ok(json!({ "type": "vec", "init": super::point_json(init, self.dimensions) }))
+        Ok(json!({ "type": "vec", "init": super::point_json(init, dimensions) }))
     }
 
     fn add_list(
@@ -310,7 +307,7 @@ impl Fields {
             return field.error(format!("is nested in more than {DEEPEST_LISTS} lists"));
         }
         let inner = Place { depth: place.depth + 1, ..Place::PLAIN };
-        let mut item = Fields::new(self.dimensions);
+        let mut item = Fields::default();
         let (form, most, mut shape) = match field.get("type").text()? {
             "text" => {
                 item.add_word("", Scalar::Char, inner);
@@ -339,7 +336,7 @@ impl Fields {
             ListColumn { name: name.into(), form, max, item, init: Rows::default(), visibility };
         if let Some(init) = init {
             let mut stream = Vec::new();
-            stream_lists(&shape, &init, self.dimensions, &mut stream)?;
+            stream_lists(&shape, &init, &mut stream)?;
             column.init = Rows::parse_items(&column, &mut &stream[..])
                 .or_else(|error| init.error(format!("does not fit: {error}")))?;
             shape["init"] = init.value.clone();

@@ -6,12 +6,13 @@ use super::json::{Node, Result};
 use crate::limits;
 
 /// Streams the words of a value.
-fn stream_words(shape: &Value, value: &Node, dimensions: u8, out: &mut Vec<f64>) -> Result<()> {
+fn stream_words(shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
     match shape["type"].as_str() {
         Some("struct") => {
-            each_member(shape, value, |shape, value| stream_words(shape, value, dimensions, out))?
+            each_member(shape, value, |shape, value| stream_words(shape, value, out))?
         }
         Some("vec") => {
+            let dimensions = if shape["words"] == 3 { 3 } else { 2 };
             let point = value.point(dimensions, -limits::COORDINATE)?;
             out.extend(&point.to_array()[..dimensions.into()]);
         }
@@ -22,21 +23,14 @@ fn stream_words(shape: &Value, value: &Node, dimensions: u8, out: &mut Vec<f64>)
 }
 
 /// Streams the lists in a value.
-pub(super) fn stream_lists(
-    shape: &Value,
-    value: &Node,
-    dimensions: u8,
-    out: &mut Vec<f64>,
-) -> Result<()> {
+pub(super) fn stream_lists(shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
     let text = |text: &str, out: &mut Vec<f64>| {
         out.push(text.chars().count() as f64);
         out.extend(text.chars().map(|char| f64::from(u32::from(char))));
     };
     let items = match shape["type"].as_str() {
         Some("struct") => {
-            return each_member(shape, value, |shape, value| {
-                stream_lists(shape, value, dimensions, out)
-            });
+            return each_member(shape, value, |shape, value| stream_lists(shape, value, out));
         }
         Some("text") => return value.text().map(|value| text(value, out)),
         Some("list") => value.items()?.into_iter().map(|item| (None, item)).collect::<Vec<_>>(),
@@ -45,11 +39,11 @@ pub(super) fn stream_lists(
     };
     out.push(items.len() as f64);
     for (key, item) in items {
-        stream_words(&shape["item"], &item, dimensions, out)?;
+        stream_words(&shape["item"], &item, out)?;
         if let Some(key) = key {
             text(key, out);
         }
-        stream_lists(&shape["item"], &item, dimensions, out)?;
+        stream_lists(&shape["item"], &item, out)?;
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Walking JSON that an author wrote, so that every complaint knows the keys that lead to it.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 /// The file that a [`DeclareError`] is about.
@@ -28,20 +30,39 @@ pub(super) type Result<T> = std::result::Result<T, DeclareError>;
 pub(super) struct Node<'j> {
     pub value: &'j Value,
     source: Source,
-    path: Vec<String>,
+    way: Option<Rc<Way>>,
+}
+
+/// The last key, and the way to its parent. A large map has millions, so they share their parents.
+struct Way(Option<Rc<Way>>, Key);
+
+enum Key {
+    Name(String),
+    Position(usize),
 }
 
 impl<'j> Node<'j> {
     pub fn root(value: &'j Value, source: Source) -> Node<'j> {
-        Node { value, source, path: Vec::new() }
+        Node { value, source, way: None }
     }
 
-    fn child(&self, key: String, value: &'j Value) -> Node<'j> {
-        Node { value, source: self.source, path: [&self.path[..], &[key]].concat() }
+    fn child(&self, key: Key, value: &'j Value) -> Node<'j> {
+        Node { value, source: self.source, way: Some(Rc::new(Way(self.way.clone(), key))) }
+    }
+
+    fn path(&self) -> Vec<String> {
+        let ways = std::iter::successors(self.way.as_deref(), |way| way.0.as_deref());
+        let key = |way: &Way| match &way.1 {
+            Key::Name(name) => name.clone(),
+            Key::Position(at) => at.to_string(),
+        };
+        let mut path: Vec<String> = ways.map(key).collect();
+        path.reverse();
+        path
     }
 
     pub fn get(&self, key: &str) -> Node<'j> {
-        self.child(key.into(), &self.value[key])
+        self.child(Key::Name(key.into()), &self.value[key])
     }
 
     /// The node, unless it is absent.
@@ -51,13 +72,13 @@ impl<'j> Node<'j> {
 
     /// An error that continues a sentence whose subject is this node.
     pub fn error<T>(&self, complaint: impl AsRef<str>) -> Result<T> {
-        let subject = match (self.path.is_empty(), self.source) {
-            (false, _) => format!("`{}`", self.path.join(".")),
+        let (source, path) = (self.source, self.path());
+        let subject = match (path.is_empty(), source) {
+            (false, _) => format!("`{}`", path.join(".")),
             (true, Source::Map) => "the map".into(),
             (true, _) => "the declaration".into(),
         };
         let message = format!("{subject} {}", complaint.as_ref());
-        let (source, path) = (self.source, self.path.clone());
         Err(DeclareError { source, path, position: None, message })
     }
 
@@ -76,7 +97,7 @@ impl<'j> Node<'j> {
             Value::Null => Ok(Vec::new()),
             Value::Object(members) => Ok(members
                 .iter()
-                .map(|(key, value)| (&**key, self.child(key.clone(), value)))
+                .map(|(key, value)| (&**key, self.child(Key::Name(key.clone()), value)))
                 .collect()),
             _ => self.expected("an object"),
         }
@@ -89,7 +110,7 @@ impl<'j> Node<'j> {
             Value::Array(items) => Ok(items
                 .iter()
                 .enumerate()
-                .map(|(at, item)| self.child(at.to_string(), item))
+                .map(|(at, item)| self.child(Key::Position(at), item))
                 .collect()),
             _ => self.expected("an array"),
         }
@@ -122,6 +143,10 @@ impl<'j> Node<'j> {
             Ok(number) if number.fract() == 0.0 => Ok(number as u32),
             _ => self.expected(format!("a whole number from {min} to {max}")),
         }
+    }
+
+    pub fn number_or(&self, default: f64, min: f64, max: f64) -> Result<f64> {
+        if self.value.is_null() { Ok(default) } else { self.number(min, max) }
     }
 
     /// False if absent.
@@ -160,7 +185,11 @@ impl<'j> Node<'j> {
 
     /// `[x, y]` or `{ x, y }`, with `z` in 3D.
     pub fn point(&self, dimensions: u8, min: f64) -> Result<glam::DVec3> {
-        let names = &super::AXES[..dimensions.into()];
+        self.vector(&super::AXES[..dimensions.into()], min)
+    }
+
+    /// Up to three numbers, as an array or by these names.
+    pub fn vector(&self, names: &[&str], min: f64) -> Result<glam::DVec3> {
         let axes = match self.value {
             Value::Array(axes) if axes.len() == names.len() => self.items()?,
             Value::Object(_) => {

@@ -2,17 +2,15 @@
 //!
 //! The engine's own columns are added in the order that `schema::columns` numbers them.
 
-use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::AXES;
 use super::fields::{Fields, Place};
 use super::json::{Node, Result, Source};
-use super::map::SMALLEST;
+use super::{AXES, body};
 use crate::limits::{COORDINATE, NAME_CHARS};
 use crate::schema::columns::{entity, phase, room, seat, storage};
-use crate::schema::{Attach, Column, Kind, KindHandlers, Visibility};
-use crate::space::Shape;
+use crate::schema::{Attach, Claims, Column, Kind, KindHandlers, Visibility};
+use crate::space::Body;
 use crate::{Layout, Scalar};
 
 const ENTITY_MEMBERS: &[&str] =
@@ -36,10 +34,11 @@ pub(super) struct DeclaredKinds {
     pub shapes: Vec<Value>,
     pub input: Layout,
     pub input_shape: Value,
+    pub claim: Option<u16>,
 }
 
 pub(super) fn declare(game: &Node, dimensions: u8, seats: u16) -> Result<DeclaredKinds> {
-    let (teams, input) = (game.get("teams").names()?, Fields::new(dimensions));
+    let (teams, input) = (game.get("teams").names()?, Fields::default());
     let mut declaring =
         Kinds { game: game.clone(), dimensions, teams, score: None, input, inputs: Vec::new() };
     let mut declared = vec![declaring.seat()?];
@@ -49,6 +48,16 @@ pub(super) fn declare(game: &Node, dimensions: u8, seats: u16) -> Result<Declare
     // The results' layout depends on the score's type, so the room comes last.
     declared.insert(0, declaring.room(seats)?);
 
+    let own_words = declaring.input.layout.words.len();
+    let claim = declared.iter().any(|(kind, _)| kind.claims.is_some()).then(|| {
+        let input = &mut declaring.input;
+        input.add_word("$claim", Scalar::Bit, Place::INPUT);
+        for axis in AXES {
+            input.add_word(&format!("$claim.{axis}"), Scalar::Coordinate, Place::INPUT);
+        }
+        input.add_word("$claim.heading", Scalar::Angle, Place::INPUT);
+        own_words as u16
+    });
     let input = declaring.input.layout;
     for (kind, shape) in declared.iter_mut().filter(|(kind, _)| kind.forward && kind.player) {
         // The others need its input to run it ahead, so that is part of its state.
@@ -62,9 +71,9 @@ pub(super) fn declare(game: &Node, dimensions: u8, seats: u16) -> Result<Declare
     let members: Vec<Value> = declaring.inputs.into_iter().map(|(_, shape)| shape).collect();
     let input_shape = json!({
         "type": "struct", "name": "input", "fields": members, "init": {},
-        "word": 0, "words": input.words.len(), "list": 0, "lists": 0,
+        "word": 0, "words": own_words, "list": 0, "lists": 0,
     });
-    Ok(DeclaredKinds { kinds, shapes, input, input_shape })
+    Ok(DeclaredKinds { kinds, shapes, input, input_shape, claim })
 }
 
 /// Adds fields that the engine declares as an author would.
@@ -82,7 +91,7 @@ impl<'j> Kinds<'j> {
     }
 
     fn seat(&mut self) -> Result<(Kind, Value)> {
-        let mut fields = Fields::new(self.dimensions);
+        let mut fields = Fields::default();
         let own = json!({
             "index": { "type": "u16" },
             "driver": { "type": "oneOf", "values": ["person", "bot"] },
@@ -108,7 +117,7 @@ impl<'j> Kinds<'j> {
     }
 
     fn room(&mut self, seats: u16) -> Result<(Kind, Value)> {
-        let mut fields = Fields::new(self.dimensions);
+        let mut fields = Fields::default();
         let score = self.score.as_ref().map_or(json!("u8"), |(type_name, _)| type_name.clone());
         let result = json!({
             "seat": { "type": "u16" },
@@ -151,7 +160,7 @@ impl<'j> Kinds<'j> {
             }
             self.merge_input(&input)?;
         }
-        let mut fields = Fields::new(self.dimensions);
+        let mut fields = Fields::default();
         for vector in ["pos", "vel"] {
             for axis in AXES {
                 fields.add_word(&format!("{vector}.{axis}"), Scalar::Coordinate, Place::PLAIN);
@@ -167,13 +176,27 @@ impl<'j> Kinds<'j> {
         assert_eq!(fields.layout.words.len(), entity::BORN_LATE_BY);
         fields.add_word("$bornLateBy", Scalar::U8, Place::FOR_OWNER);
 
+        let body = body::read(&node.get("body"), self.dimensions)?;
+        let landed = body.character.map(|_| {
+            fields.add_word("$landed", Scalar::U16, Place::PLAIN);
+            fields.layout.words.len() as u16 - 1
+        });
+        let claims = body::claimed_speed(&node.get("body"), player)?.map(|max_speed| {
+            let column = fields.layout.words.len() as u16;
+            fields.add_word("$followed", Scalar::Bit, Place::PLAIN);
+            fields.add_word("$banked", Scalar::F32, Place::FOR_OWNER);
+            Claims { max_speed, column }
+        });
+
         let place = Place::state(true, player, !self.teams.is_empty());
         let (mut kind, mut shape) =
             self.conclude(name, fields, (&node.get("fields"), ENTITY_MEMBERS), place)?;
         kind.player = player;
-        kind.body = self.body(&node.get("body"))?;
+        (kind.body, kind.landed, kind.claims) = (body, landed, claims);
         kind.forward = node.get("predict").is_second_of(["owner", "forward"])?;
         shape["player"] = player.into();
+        shape["regions"] =
+            node.get("body").get("regions").members()?.into_iter().map(|(name, _)| name).collect();
         if let Some(attach) = node.get("attach").given() {
             let declared = self.attach(&attach, &kind)?;
             let offset = super::point_json(declared.offset, self.dimensions);
@@ -235,7 +258,9 @@ impl<'j> Kinds<'j> {
             Kind {
                 name: name.into(),
                 player: false,
-                body: Shape::POINT,
+                body: Body::default(),
+                landed: None,
+                claims: None,
                 layout,
                 score,
                 forward: false,
@@ -264,19 +289,5 @@ impl<'j> Kinds<'j> {
             }
         }
         Ok(())
-    }
-
-    fn body(&self, node: &Node) -> Result<Shape> {
-        node.only(&["circle", "box"])?;
-        match (node.get("circle").given(), node.get("box").given()) {
-            (None, None) => Ok(Shape::POINT),
-            (Some(radius), None) => {
-                Ok(Shape { half: DVec3::ZERO, radius: radius.number(SMALLEST, COORDINATE)? })
-            }
-            (None, Some(size)) => {
-                Ok(Shape { half: size.point(self.dimensions, SMALLEST)? / 2.0, radius: 0.0 })
-            }
-            (Some(_), Some(_)) => node.error("must be a circle or a box, not both"),
-        }
     }
 }

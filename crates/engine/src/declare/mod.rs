@@ -1,5 +1,6 @@
 //! Checking what a script describes of itself, and turning it into a [`Schema`].
 
+mod body;
 mod fields;
 mod handlers;
 mod init;
@@ -20,6 +21,7 @@ use crate::{IO_LEN, Op, REWIND_STEPS, Schema, limits};
 const AXES: [&str; 3] = ["x", "y", "z"];
 const GAME_KEYS: &[&str] = &[
     "seats",
+    "dimensions",
     "tickRate",
     "precision",
     "map",
@@ -66,12 +68,10 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
             return game.get(key).error(format!("may have at most {MOST_NAMES} names"));
         }
     }
-    let dimensions = 2;
+    let dimensions = game.get("dimensions").given().map_or(Ok(2), |axes| axes.whole(2, 3))? as u8;
     let seats = game.get("seats").whole(1, limits::SEATS.into())? as u16;
     let tick_rate = game.get("tickRate").given().map_or(Ok(20), |rate| rate.whole(1, 60))?;
-    let precision = game.get("precision").given();
-    let precision =
-        precision.map_or(Ok(1.0 / 256.0), |metres| metres.number(1.0 / 1024.0, 16.0))?;
+    let precision = game.get("precision").number_or(1.0 / 256.0, 1.0 / 1024.0, 16.0)?;
     let teams = game.get("teams").names()?;
     if teams.len() > seats.into() || teams.len() > MOST_NAMES {
         return game.get("teams").error("has more teams than the room can seat");
@@ -82,12 +82,19 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
 
     let kinds = kinds::declare(&game, dimensions, seats)?;
     let (map, map_view) = map::read(map_json, dimensions)?;
-    let mut options = Fields::new(dimensions);
+    let whole_map = postcard::to_allocvec(&(&map, map_view.to_string()))
+        .expect("a map has only sized collections");
+    let map_fingerprint = xxhash_rust::xxh64::xxh64(&whole_map, 0);
+    let zones: Vec<&String> =
+        map_view["zones"].as_object().into_iter().flat_map(|zones| zones.keys()).collect();
+    let mut options = Fields::default();
     let options_shape = options.add_all(&game.get("options"), Place::PLAIN)?;
-    let (events, event_shapes) = messages(&game.get("events"), dimensions, &[])?;
-    let (commands, command_shapes) = messages(&game.get("commands"), dimensions, &[])?;
-    let (effects, effect_shapes) = messages(&game.get("effects"), dimensions, EFFECT_MEMBERS)?;
-    if let Some(taken) = game.get("effects").get("retract").given() {
+    let (events, event_shapes) = messages(&game.get("events"), &[])?;
+    let (commands, command_shapes) = messages(&game.get("commands"), &[])?;
+    let (effects, effect_shapes) = messages(&game.get("effects"), EFFECT_MEMBERS)?;
+    if let Some(taken) =
+        ["retract", "placed"].iter().find_map(|name| game.get("effects").get(name).given())
+    {
         return taken.error("is built in; give the effect another name");
     }
     let mut schema = Schema {
@@ -102,6 +109,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         teams: teams.len() as u16,
         kinds: kinds.kinds,
         input: kinds.input,
+        claim: kinds.claim,
         options: options.layout,
         events,
         commands,
@@ -109,7 +117,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         room_handlers: RoomHandlers::default(),
         handler_names: Vec::new(),
         map,
-        map_fingerprint: xxhash_rust::xxh64::xxh64(map_view.to_string().as_bytes(), 0),
+        map_fingerprint,
         catalog: CatalogBytes::default(),
     };
     handlers::bind(&mut schema, &Node::root(&described["handlers"], Source::Rules))?;
@@ -118,8 +126,11 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     let shapes = json!({
         "calls": calls.collect::<serde_json::Map<_, _>>(),
         "ioLength": IO_LEN,
-        "columns": { "pos": entity::POS, "vel": entity::VEL, "heading": entity::HEADING, "seat": entity::SEAT, "owner": entity::OWNER },
+        "columns": { "pos": entity::POS, "vel": entity::VEL, "heading": entity::HEADING, "placed": entity::PLACED, "seat": entity::SEAT, "owner": entity::OWNER },
+        "dimensions": dimensions,
         "tickRate": tick_rate,
+        "claims": schema.claim.is_some(),
+        "zones": zones,
         "tune": game.get("tune").given().map_or(json!({}), |tune| tune.value.clone()),
         "teams": teams,
         "kinds": kinds.shapes,
@@ -133,12 +144,12 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     Ok(Declared { schema, shapes: shapes.to_string() })
 }
 
-fn messages(node: &Node, dimensions: u8, reserved: &[&str]) -> Result<(Vec<Message>, Vec<Value>)> {
+fn messages(node: &Node, reserved: &[&str]) -> Result<(Vec<Message>, Vec<Value>)> {
     let declare = |(name, declared): (&str, Node)| {
         if let Some(taken) = reserved.iter().find_map(|key| declared.get(key).given()) {
             return taken.error("is built in; give the field another name");
         }
-        let mut fields = Fields::new(dimensions);
+        let mut fields = Fields::default();
         let mut shape = fields.add_all(&declared, Place::PLAIN)?;
         shape["name"] = name.into();
         Ok((Message { name: name.into(), layout: fields.layout }, shape))
@@ -168,8 +179,7 @@ fn rounds(node: &Node, seats: u16, tick_rate: u32) -> Result<Rounds> {
 
 fn survival(game: &Node) -> Result<Survival> {
     let ms = |key: &str, default: f64, least: f64| {
-        let seconds =
-            game.get(key).given().map_or(Ok(default), |given| given.number(least, DAY_SECONDS))?;
+        let seconds = game.get(key).number_or(default, least, DAY_SECONDS)?;
         Ok((seconds * 1000.0) as u32)
     };
     Ok(Survival {
@@ -182,8 +192,7 @@ fn survival(game: &Node) -> Result<Survival> {
 }
 
 fn rewind(game: &Node, tick_rate: u32) -> Result<Rewind> {
-    let history =
-        game.get("historySeconds").given().map_or(Ok(0.0), |given| given.number(0.0, 2.0))?;
+    let history = game.get("historySeconds").number_or(0.0, 0.0, 2.0)?;
     let most = match game.get("rewindSeconds").given() {
         Some(given) if given.number(0.0, 2.0)? > history => {
             return given.error("needs a `historySeconds` that is at least as long");

@@ -14,6 +14,7 @@ use crate::{Layout, Rows, Scalar, Schema};
 pub(crate) struct Catalog {
     pub tick_rate: u32,
     pub seats: u16,
+    pub dimensions: u8,
     pub persistent: bool,
     /// A fingerprint of the map.
     pub map: u64,
@@ -73,6 +74,7 @@ impl Catalog {
         Catalog {
             tick_rate: schema.tick_rate,
             seats: schema.seats,
+            dimensions: schema.dimensions,
             persistent: schema.survival.persistent,
             map: schema.map_fingerprint,
             kinds: schema

@@ -63,7 +63,7 @@ impl Former {
         if !self.has(&name) {
             return Err(format!("field `{name}`"));
         }
-        stream_value(&table.columns, (&entity.row, 0), field, out);
+        stream_value(&table.columns, (&entity.row, 0), field, self.catalog.dimensions, out);
         self.claimed.insert(name);
         Ok(())
     }
@@ -76,11 +76,18 @@ fn stream_text(points: impl Iterator<Item = u32> + Clone, out: &mut Vec<f64>) {
 
 /// Streams the columns at or under the path `name`: for each a 1, the rest of its path, a tag and
 /// its value; then a 0.
-fn stream_value(columns: &Columns, (rows, row): (&Rows, u32), name: &str, out: &mut Vec<f64>) {
+fn stream_value(
+    columns: &Columns,
+    (rows, row): (&Rows, u32),
+    name: &str,
+    dimensions: u8,
+    out: &mut Vec<f64>,
+) {
     let start = |column: &str, tag: Tag, out: &mut Vec<f64>| {
         let rest =
             column.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('.'));
-        let Some(rest) = rest.filter(|_| !matches!(column, "pos.z" | "vel.z")) else {
+        let Some(rest) = rest.filter(|_| dimensions == 3 || !matches!(column, "pos.z" | "vel.z"))
+        else {
             return false;
         };
         out.push(1.0);
@@ -122,7 +129,7 @@ fn stream_value(columns: &Columns, (rows, row): (&Rows, u32), name: &str, out: &
                     if form == ListForm::Map {
                         stream_text(column.item.row(items, item).1[0].words.iter().copied(), out);
                     }
-                    stream_value(&column.item, (items, item), &item_name, out);
+                    stream_value(&column.item, (items, item), &item_name, dimensions, out);
                 }
             }
             _ => {}

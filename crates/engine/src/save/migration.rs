@@ -78,7 +78,9 @@ pub(super) fn migrate(
     let mut harms = Harms::new();
     let entities = carry_entities(schema, &catalog, retiming, &mut state, &mut harms)?;
     link_seats(schema, &mut state)?;
-    if catalog.tick_rate != schema.tick_rate || schema.rewind.history_ticks == 0 {
+    if (catalog.tick_rate, catalog.dimensions) != (schema.tick_rate, schema.dimensions)
+        || schema.rewind.history_ticks == 0
+    {
         state.history = Cow::default();
     }
     carry_events(schema, &catalog, retiming, &mut state, &mut harms)?;
@@ -107,7 +109,15 @@ fn carry_entities(
         check((1..=EntityId::LAST_GENERATION).contains(&slot.generation))?;
         let Some((kind, row)) = slot.entity.take() else { continue };
         match routes.carry(kind.0, &row, harms)? {
-            (_, Some((kind, row))) => slot.entity = Some((KindId(kind), Cow::Owned(row))),
+            (table, Some((kind, mut row))) => {
+                if schema.dimensions == 2 && KindId(kind).is_declared() {
+                    row.words[entity::VEL + 2] = 0;
+                    if std::mem::take(&mut row.words[entity::POS + 2]) != 0 {
+                        note(harms, format!("{}.pos", table.name), Harm::Dropped);
+                    }
+                }
+                slot.entity = Some((KindId(kind), Cow::Owned(row)));
+            }
             // A player cannot go on without a body, as a match can without its coins.
             (table, None) => note(
                 harms,

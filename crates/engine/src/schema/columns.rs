@@ -23,6 +23,25 @@ pub mod entity {
     pub const BORN_LATE_BY: usize = 11;
 }
 
+/// The pose that a browser claims, from [`Schema::claim`](crate::Schema::claim) on in the input.
+pub mod claim {
+    /// Whether there is a claim.
+    pub const MADE: usize = 0;
+    /// Three words.
+    pub const POS: usize = 1;
+    pub const HEADING: usize = 4;
+    pub const WORDS: usize = 5;
+}
+
+/// A kind that follows claims, from [`Claims::column`](crate::schema::Claims) on.
+pub mod claimant {
+    /// Whether it followed one in the last tick.
+    pub const FOLLOWED: usize = 0;
+    /// The seconds of movement that it has not used.
+    pub const BANKED: usize = 1;
+    pub const WORDS: usize = 2;
+}
+
 /// [`KindId::SEAT`](crate::KindId::SEAT).
 pub mod seat {
     pub const INDEX: usize = 0;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use visibility::{Audience, Sight, Visibility};
 
 use crate::KindId;
-use crate::space::{Map, Shape};
+use crate::space::{Body, Map};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
@@ -34,6 +34,8 @@ pub struct Schema {
     pub kinds: Vec<Kind>,
     /// The inputs of all player kinds, merged by name. It has no lists.
     pub input: Layout,
+    /// The first of the input's [`columns::claim`] words, which follow the author's.
+    pub claim: Option<u16>,
     pub options: Layout,
     pub events: Vec<Message>,
     pub commands: Vec<Message>,
@@ -79,6 +81,14 @@ pub struct Attach {
     pub offset: glam::DVec3,
 }
 
+/// How a kind whose player's browser says where it is follows that.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claims {
+    pub max_speed: f64,
+    /// The first of its [`columns::claimant`] words.
+    pub column: u16,
+}
+
 /// The start of every save, encoded once. It follows from the rest of the schema.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CatalogBytes(pub OnceLock<Vec<u8>>);
@@ -93,7 +103,11 @@ impl PartialEq for CatalogBytes {
 pub struct Kind {
     pub name: String,
     pub player: bool,
-    pub body: Shape,
+    pub body: Body,
+    /// For a character: the word that counts its landings in its high byte, and in its low byte
+    /// says after how much of its tick the last one came.
+    pub landed: Option<u16>,
+    pub claims: Option<Claims>,
     pub layout: Layout,
     /// The word of the field marked `score`.
     pub score: Option<u16>,
@@ -152,6 +166,13 @@ pub struct RoomHandlers {
     pub round_start: Option<Handler>,
     pub round_over: Option<Handler>,
     pub migrate: Option<Handler>,
+}
+
+impl Kind {
+    /// Whether everyone is sent its exact pose, so that their predictions meet it as the host does.
+    pub fn is_exact(&self) -> bool {
+        self.body.solid && !self.player
+    }
 }
 
 impl Schema {

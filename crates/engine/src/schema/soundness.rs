@@ -1,6 +1,6 @@
 //! What a replica relies on in a schema. Declarations always give it; bytes have to be checked.
 
-use super::columns::{entity, room, seat};
+use super::columns::{claim, claimant, entity, room, seat};
 use super::{Kind, Layout, ListColumn, ListForm, Scalar, Schema};
 use crate::{Rows, limits};
 
@@ -16,9 +16,10 @@ impl Schema {
         };
         let can_run = |kind: &Kind| {
             let step = kind.handlers.step;
-            let input_fits =
-                |first| usize::from(first) + self.input.words.len() <= kind.layout.words.len();
-            kind.last_input.is_none_or(input_fits)
+            let has = |first: u16, count| usize::from(first) + count <= kind.layout.words.len();
+            kind.last_input.is_none_or(|first| has(first, self.input.words.len()))
+                && kind.landed.is_none_or(|column| has(column, 1))
+                && kind.claims.is_none_or(|claims| has(claims.column, claimant::WORDS))
                 && kind.body.is_sound()
                 && step.is_none_or(|at| (at.0 as usize) < self.handler_names.len())
         };
@@ -36,6 +37,9 @@ impl Schema {
             && declared.iter().all(has_pose)
             && self.kinds.iter().all(can_run)
             && self.input.lists.is_empty()
+            && self
+                .claim
+                .is_none_or(|first| usize::from(first) + claim::WORDS == self.input.words.len())
             && layouts.all(Layout::is_sound)
             && self.map.is_sound()
     }

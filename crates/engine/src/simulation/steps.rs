@@ -1,10 +1,9 @@
 //! The part of a tick that players predict: every body's step, then the steps of other things.
 
-use glam::DVec3;
-
 use super::{Record, Simulation};
 use crate::schema::columns::{entity, seat};
-use crate::{EntityId, Rows, Scalar, Seat, Timing};
+use crate::space::turn;
+use crate::{EntityId, Rows, Seat, Timing};
 
 impl Simulation {
     /// Runs exactly one step for each entity that has one, whatever the records hold and whatever
@@ -67,6 +66,8 @@ impl Simulation {
     fn step(&mut self, id: EntityId, input: Option<&Rows>, timing: Timing) {
         if let Some((step, units, result)) = self.invoker.step(&mut self.world, id, input, timing) {
             self.conclude(step, units, result);
+        } else {
+            self.world.commit();
         }
     }
 
@@ -84,9 +85,8 @@ impl Simulation {
                     .filter(|carrier| carrier.kind.is_declared() && carrier.id != id);
                 let Some(carrier) = carrier else { continue };
                 let heading = carrier.row.words[entity::HEADING];
-                let (sin, cos) = libm::sincos(Scalar::Angle.load(heading));
-                let DVec3 { x, y, z } = attach.offset;
-                let pos = carrier.pos() + DVec3::new(x * cos - y * sin, x * sin + y * cos, z);
+                let pos = carrier.pos()
+                    + turn(self.schema.dimensions, carrier.pose().heading) * attach.offset;
                 self.world.set_vector(id, entity::POS, pos);
                 self.world.set_word(id, entity::HEADING, heading);
             }

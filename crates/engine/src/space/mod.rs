@@ -3,12 +3,24 @@
 //! All of it works on three axes; a 2D game keeps the third at zero. It uses only the arithmetic
 //! that IEEE 754 defines exactly, so every platform gets the same bits.
 
+mod body;
+mod hull;
 mod index;
 mod map;
+mod nearest;
+mod outline;
 mod shape;
 mod slide;
+mod solid;
+mod solids;
+mod tree;
+mod walk;
 
+pub use body::{Body, Character, Region, turn};
 pub(crate) use index::Index;
-pub use map::{Map, Solid};
+pub use map::Map;
 pub use shape::{Aabb, Contact, Shape};
-pub use slide::Slid;
+pub use slide::{Obstacles, Slid, Touch};
+pub use solid::Solid;
+pub use solids::{Parts, Solids};
+pub(crate) use tree::Tree;

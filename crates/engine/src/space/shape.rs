@@ -1,7 +1,7 @@
-//! The one collision shape, a box with rounded edges, and a point's path against it.
+//! Every body's shape, a box with rounded edges, and a point's path against it.
 //!
-//! A circle is such a box with no size, and a plain box one with no radius. The sum of two is a
-//! third, so moving any body against any solid is moving a point against one shape.
+//! A circle is such a box with no size, a capsule one with only a height, and a plain box one with
+//! no radius. The sum of two is a third, so moving one against another is moving a point.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -55,24 +55,37 @@ impl Aabb {
 
     /// Where a path enters the box. From inside, that is at once and with no normal.
     pub fn entry(&self, from: DVec3, path: DVec3) -> Option<Contact> {
-        let mut entry = Contact { fraction: 0.0, normal: DVec3::ZERO };
-        let mut exit = 1.0f64;
-        for axis in 0..3 {
-            let (low, high) = (self.min[axis] - from[axis], self.max[axis] - from[axis]);
-            if path[axis] == 0.0 {
-                if low > 0.0 || high < 0.0 {
-                    return None;
-                }
-                continue;
-            }
-            let (near, far) = if path[axis] > 0.0 { (low, high) } else { (high, low) };
-            if near / path[axis] >= entry.fraction {
-                let normal = DVec3::AXES[axis] * -path[axis].signum();
-                entry = Contact { fraction: near / path[axis], normal };
-            }
-            exit = exit.min(far / path[axis]);
+        let within = |passage: Passage, axis: usize| {
+            let span = (self.min[axis] - from[axis], self.max[axis] - from[axis]);
+            passage.within(DVec3::AXES[axis], span, path[axis])
+        };
+        (0..3).try_fold(Passage::WHOLE, within).map(|passage| passage.entry)
+    }
+}
+
+/// The part of a path that is inside some slabs.
+#[derive(Clone, Copy)]
+pub(super) struct Passage {
+    pub entry: Contact,
+    exit: f64,
+}
+
+impl Passage {
+    pub const WHOLE: Passage =
+        Passage { entry: Contact { fraction: 0.0, normal: DVec3::ZERO }, exit: 1.0 };
+
+    /// What is left inside one more slab, given from the path's start. The path goes `speed` along
+    /// its axis.
+    pub fn within(mut self, axis: DVec3, (low, high): (f64, f64), speed: f64) -> Option<Passage> {
+        if speed == 0.0 {
+            return (low <= 0.0 && high >= 0.0).then_some(self);
         }
-        (entry.fraction <= exit).then_some(entry)
+        let (near, far) = if speed > 0.0 { (low, high) } else { (high, low) };
+        if near / speed >= self.entry.fraction {
+            self.entry = Contact { fraction: near / speed, normal: axis * -speed.signum() };
+        }
+        self.exit = self.exit.min(far / speed);
+        (self.entry.fraction <= self.exit).then_some(self)
     }
 }
 
@@ -80,7 +93,7 @@ impl Shape {
     /// Whether a shape that was decoded has sizes that could have been declared.
     pub(crate) fn is_sound(&self) -> bool {
         let mut sizes = self.half.to_array().into_iter().chain([self.radius]);
-        sizes.all(|size| (0.0..=crate::limits::COORDINATE).contains(&size))
+        sizes.all(|size| (0.0..=2.0 * crate::limits::COORDINATE).contains(&size))
     }
 
     pub const POINT: Shape = Shape { half: DVec3::ZERO, radius: 0.0 };
@@ -103,12 +116,10 @@ impl Shape {
         if distance > 0.0 {
             return (distance - self.radius, outside / distance);
         }
-        // An axis with no thickness is one that the game does not have, or a circle's.
+        // A third axis with no thickness is one that the game does not have, or no better than x.
         let depth = self.half - point.abs();
-        let axis = (0..3)
-            .filter(|axis| self.half[*axis] > 0.0)
-            .min_by(|a, b| depth[*a].total_cmp(&depth[*b]))
-            .unwrap_or(0);
+        let axis =
+            if self.half.z > 0.0 { depth.min_position() } else { usize::from(depth.y < depth.x) };
         let way_out = if point[axis] < 0.0 { -1.0 } else { 1.0 };
         (-depth[axis] - self.radius, DVec3::AXES[axis] * way_out)
     }

@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use crate::schema::columns::{entity, seat};
 use crate::space::Index;
-use crate::{EntityId, KindId, Rows, Scalar, Schema, Seat};
+use crate::{EntityId, KindId, Pose, Rows, Scalar, Schema, Seat};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entity {
@@ -24,6 +24,10 @@ impl Entity {
 
     pub fn vel(&self) -> DVec3 {
         self.vector(entity::VEL)
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose { pos: self.pos(), heading: Scalar::Angle.load(self.row.words[entity::HEADING]) }
     }
 
     fn vector(&self, first: usize) -> DVec3 {
@@ -72,7 +76,7 @@ pub(super) struct Entities {
     /// alone and stay small on the wire.
     free: BTreeSet<u32>,
     by_kind: Vec<BTreeSet<EntityId>>,
-    /// Made when a kind is first searched.
+    /// Made when a kind is first searched, or from the start for a solid one.
     indexes: Vec<Option<Index>>,
     seats: Vec<Option<EntityId>>,
     dimensions: u8,
@@ -86,7 +90,11 @@ impl Entities {
             slots: Vec::new(),
             free: BTreeSet::new(),
             by_kind: vec![BTreeSet::new(); schema.kinds.len()],
-            indexes: vec![None; schema.kinds.len()],
+            indexes: schema
+                .kinds
+                .iter()
+                .map(|kind| kind.body.solid.then(|| Index::new(schema.dimensions, Vec::new())))
+                .collect(),
             seats: vec![None; schema.seats.into()],
             dimensions: schema.dimensions,
             size: 0,
@@ -189,6 +197,11 @@ impl Entities {
         {
             index.relocate(id, entity.pos());
         }
+    }
+
+    /// The index of a kind that is solid or has been searched.
+    pub fn indexed(&self, kind: KindId) -> Option<&Index> {
+        self.indexes[kind.index()].as_ref()
     }
 
     pub fn index(&mut self, kind: KindId) -> &Index {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::schema::columns::{entity, room};
-use crate::space::Shape;
+use crate::space::{Aabb, Tree};
 use crate::{EntityId, Scalar, Tick};
 
 /// Rewinds are counted in this many parts of a tick.
@@ -36,6 +36,10 @@ pub struct Pose {
     pub heading: f64,
 }
 
+fn position(pose: [u32; 4]) -> DVec3 {
+    DVec3::from_array([0, 1, 2].map(|axis| Scalar::Coordinate.load(pose[axis])))
+}
+
 impl Trail {
     fn at(&self, tick: u32) -> Option<[u32; 4]> {
         let after = self.poses.partition_point(|(changed, _)| changed.0 <= tick);
@@ -55,10 +59,8 @@ impl World {
         let same_round = std::mem::replace(&mut history.round, round) == round;
         history.trails.retain(|id, _| same_round && self.get(*id).is_some());
         for (kind, declared) in self.schema.declared_kinds() {
-            for body in self
-                .all(kind)
-                .filter(|_| declared.body != Shape::POINT)
-                .filter_map(|id| self.get(id))
+            for body in
+                self.all(kind).filter(|_| !declared.body.is_point()).filter_map(|id| self.get(id))
             {
                 let words = &body.row.words;
                 let (placed, pose) =
@@ -78,7 +80,29 @@ impl World {
                 }
             }
         }
-        self.history = history;
+        (self.history, self.trails) = (history, None);
+    }
+
+    pub(super) fn survey_trails(&mut self) {
+        if self.trails.is_none() {
+            let area = |(id, trail): (&EntityId, &Trail)| {
+                // Only the next `remember` drops the trail of an entity that has gone.
+                let reach =
+                    self.readable(*id).map(|entity| self.schema.kind(entity.kind).body.reach());
+                let around = |(_, pose): &(Tick, [u32; 4])| {
+                    Aabb::around(position(*pose), reach.unwrap_or_default())
+                };
+                trail
+                    .poses
+                    .iter()
+                    .map(around)
+                    .reduce(Aabb::joined)
+                    .unwrap_or(Aabb::around(DVec3::ZERO, DVec3::ZERO))
+            };
+            let trails = &self.history.trails;
+            self.trails =
+                Some((Tree::new(trails.iter().map(area)), trails.keys().copied().collect()));
+        }
     }
 
     /// A living entity's pose at a moment, which may lie between two ticks. Without a trail, or
@@ -95,12 +119,9 @@ impl World {
         let at = |tick: u32| trail.and_then(|trail| trail.at(tick)).unwrap_or(now);
         let (before, fraction) = (moment as u32, moment.max(0.0).fract());
         let (from, to) = (at(before), at(before.saturating_add(1)));
-        let pos = |pose: [u32; 4]| {
-            DVec3::from_array([0, 1, 2].map(|axis| Scalar::Coordinate.load(pose[axis])))
-        };
         let turn = Scalar::Angle.load(to[3].wrapping_sub(from[3]) & 0xffff);
         let heading =
             Scalar::Angle.load(Scalar::Angle.store(Scalar::Angle.load(from[3]) + turn * fraction));
-        Some(Pose { pos: pos(from) + (pos(to) - pos(from)) * fraction, heading })
+        Some(Pose { pos: position(from) + (position(to) - position(from)) * fraction, heading })
     }
 }

@@ -1,5 +1,7 @@
 //! All of a room's state. `writes` changes it, and `journal` takes changes back.
 
+mod casts;
+mod claims;
 mod effect;
 mod entities;
 mod events;
@@ -11,6 +13,7 @@ mod writes;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub(crate) use casts::Filter;
 pub use effect::{Effect, Origin};
 use entities::Entities;
 pub use entities::Entity;
@@ -27,6 +30,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use crate::save::{State, StoredSlot};
 use crate::schema::columns::{phase, room, seat, storage};
 use crate::schema::{Audience, Sight};
+use crate::space::Tree;
 use crate::{Edit, EntityId, KindId, Layout, Schema, Seat, Tick, ValueError};
 
 #[derive(Clone, Debug)]
@@ -39,6 +43,8 @@ pub struct World {
     entities: Entities,
     events: Events,
     history: History,
+    /// A tree over where each trail in `history` has been, made when a tick first looks there.
+    trails: Option<(Tree, Vec<EntityId>)>,
     last_event: u32,
     /// A cipher, so that the rolls that players see tell them nothing about the next.
     random: ChaCha8Rng,
@@ -57,6 +63,7 @@ impl World {
             sponsor: None,
             events: Events::default(),
             history: History::default(),
+            trails: None,
             last_event: 0,
             random: ChaCha8Rng::from_seed([0; 32]),
             undo: Vec::new(),

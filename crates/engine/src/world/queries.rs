@@ -6,7 +6,7 @@ mod tests;
 use glam::DVec3;
 
 use super::World;
-use crate::space::{Aabb, Contact, Shape};
+use crate::space::Aabb;
 use crate::{EntityId, KindId};
 
 /// Entities with the number that they are ordered by.
@@ -55,49 +55,5 @@ impl World {
             }
         });
         sort(found);
-    }
-
-    /// What `body` meets first along a path: the map, or a body of the kind in `among` other than
-    /// the entity named there. The map wins a tie, then the lowest id.
-    pub(crate) fn cast(
-        &mut self,
-        body: Shape,
-        from: DVec3,
-        path: DVec3,
-        among: Option<(KindId, EntityId)>,
-    ) -> Option<(Contact, Option<EntityId>)> {
-        let wall = self.schema.map.cast(body, from, path).map(|contact| (contact, None));
-        let Some((kind, except)) = among else { return wall };
-        let shape = self.schema.kind(kind).body.plus(body);
-        // The margin keeps rounding in the index from hiding a graze.
-        let reach = shape.reach() + 1e-3;
-        let floor = |aabb: &Aabb| Some(aabb.grown(reach).entry(from, path)?.fraction);
-        let contact = |pos: DVec3| shape.cast(from - pos, path);
-        let rate = |id, pos| Some(contact(pos).filter(|_| id != except)?.fraction);
-        let mut best = (wall.map_or(f64::INFINITY, |(wall, _)| wall.fraction), EntityId(0));
-        self.entities.index(kind).lowest(from, &floor, &rate, &mut best);
-        let met = self.get(best.1).and_then(|met| Some((contact(met.pos())?, Some(met.id))));
-        met.or(wall)
-    }
-
-    /// As [`World::cast`], among bodies where they were at a moment. What `viewer` predicts, it
-    /// saw where it is now.
-    pub(crate) fn cast_at(
-        &self,
-        body: Shape,
-        (from, path): (DVec3, DVec3),
-        (kind, except): (KindId, EntityId),
-        (moment, viewer): (f64, Option<EntityId>),
-    ) -> Option<(Contact, Option<EntityId>)> {
-        let wall = self.schema.map.cast(body, from, path).map(|contact| (contact, None));
-        let shape = self.schema.kind(kind).body.plus(body);
-        let met = self.all(kind).filter(|id| *id != except).filter_map(|id| {
-            let entity = self.get(id)?;
-            let ahead = entity.is_predicted_by(&self.schema, viewer);
-            let pos = if ahead { entity.pos() } else { self.pose_at(id, moment)?.pos };
-            Some((shape.cast(from - pos, path)?, Some(id)))
-        });
-        // The first of equals wins, which is the map and then the lowest id.
-        wall.into_iter().chain(met).min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction))
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The input for tick `n` covers the input clock's readings from `n - 1` to `n`.
 
-use tickroom_engine::{Layout, Scalar};
+use tickroom_engine::schema::columns::claim;
+use tickroom_engine::{Layout, Scalar, Schema};
 
 #[derive(Debug)]
 pub(super) struct Controls {
@@ -71,6 +72,14 @@ impl Controls {
     /// Takes over what is held, but no press that has yet to fire: it was for another moment.
     pub fn hold_as(&mut self, other: Controls) {
         self.values = other.values;
+    }
+
+    /// A claim from before the body was placed would drag it back.
+    pub fn drop_claim(&mut self, schema: &Schema) {
+        let Some(first) = schema.claim.map(usize::from) else { return };
+        for values in self.acted_with.iter_mut().chain([&mut self.values]) {
+            values[first + claim::MADE] = 0.0;
+        }
     }
 
     /// Lets the open tick run on until this much of it has passed.

@@ -219,7 +219,7 @@ impl Replica {
     }
 
     fn read_snapshot(&mut self, now: Time, bytes: &[u8]) -> Result<(), Refusal> {
-        let (seat, last_ack) = (self.seat(), self.baseline.header.ack);
+        let (seat, last) = (self.seat(), self.baseline.header);
         // Input so far was made without knowing what this snapshot says.
         self.advance_input(now);
         self.prediction.rewind(&mut self.world);
@@ -237,7 +237,10 @@ impl Replica {
         }
         self.status = if seat.is_some() { Status::Playing } else { Status::Watching };
 
-        if header.ack != last_ack
+        if header.placement != last.placement {
+            self.input.controls.drop_claim(&self.schema);
+        }
+        if header.ack != last.ack
             && let Some(round_trip) = self.input.acknowledge(&self.schema, now, &header)
         {
             self.stats.lead = Time::from_ms(header.ack.lead_ms.into());
@@ -259,8 +262,9 @@ impl Replica {
         }
     }
 
-    /// Sets the controls from `now` on: one value for each column of the schema's input. A `press`
-    /// fires once each time that it goes from zero to anything else, and a `pulse` every time.
+    /// Sets the controls from `now` on: one value for each column of the schema's input, or for the
+    /// first few. A `press` fires once each time that it goes from zero to anything else, and a
+    /// `pulse` every time.
     pub fn set_input(&mut self, now: Time, values: &[f64]) {
         self.advance_input(now);
         self.input.set(&self.schema, values, self.scene.position);

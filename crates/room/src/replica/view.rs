@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use tickroom_engine::schema::columns::entity::PLACED;
+use tickroom_engine::schema::columns::entity::{PLACED, POS};
 use tickroom_engine::{Edit, Effect, Entity, EntityId, KindId, Scalar, Schema, Tick, Verdict};
 
 /// Receives only what changed, so drawing a frame costs what moves, not the room's size.
@@ -60,6 +60,16 @@ pub(super) fn blend(
             }
             _ => scalar.load(shown[at]),
         });
+    }
+    // A fall goes on at full speed until the moment of contact, and is then over.
+    if let (Some((from, to, fraction)), Some(landed)) =
+        (glide, schema.kind(kind).landed.map(usize::from))
+        && from[landed] != to[landed]
+        && to[landed] & 0xff != 0
+    {
+        let fallen = (fraction * 255.0 / f64::from(to[landed] & 0xff)).min(1.0);
+        let [from, to] = [from, to].map(|words| Scalar::Coordinate.load(words[POS + 1]));
+        values[POS + 1] = from + (to - from) * fallen;
     }
 }
 

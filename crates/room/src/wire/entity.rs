@@ -1,8 +1,8 @@
 //! One entity on the wire: whole, or as a change from what the reader holds.
 //!
-//! What a player owns travels exactly, since prediction starts from it. Every other pose travels
-//! as a [`Motion`], in whole steps, and a change sends only how far the position is from where
-//! the motion was heading.
+//! What a player owns travels exactly, since prediction starts from it, and so does a solid thing,
+//! which prediction runs into. Every other pose travels as a [`Motion`], in whole steps, and a
+//! change sends only how far the position is from where the motion was heading.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ pub struct Motion {
     /// How far `pos` moved in the tick `moved_at`.
     drift: [i32; 3],
     moved_at: Tick,
-    /// At a reader: it owns the entity, and gets its pose exactly instead.
+    /// At a reader: it gets the pose exactly instead.
     exact: bool,
 }
 
@@ -102,6 +102,10 @@ fn read_steps(
     Ok(steps)
 }
 
+fn is_exact(schema: &Schema, kind: KindId, sight: Sight) -> bool {
+    sight.audience == Audience::Owner || schema.kind(kind).is_exact()
+}
+
 /// The columns of an exact pose, velocity first.
 fn pose_columns(schema: &Schema) -> impl Iterator<Item = usize> {
     let axes = usize::from(schema.dimensions);
@@ -145,7 +149,7 @@ pub fn write_absolute(
             write_items(out, column, items);
         }
     }
-    if entity.kind.is_declared() && out.flag(sight.audience == Audience::Owner) {
+    if entity.kind.is_declared() && out.flag(is_exact(schema, entity.kind, sight)) {
         pose_columns(schema)
             .for_each(|column| write_word(out, layout.words[column].scalar, words[column]));
     } else if entity.kind.is_declared() {
@@ -212,7 +216,7 @@ pub fn write_change(
 ) -> bool {
     let (kind, old) = (old.kind, &old.row.words);
     let layout = &schema.kind(kind).layout;
-    let exact = sight.audience == Audience::Owner;
+    let exact = is_exact(schema, kind, sight);
     let moved = kind.is_declared()
         && out.flag(if exact { old[..PLACED] != new[..PLACED] } else { !motion.same_pose(was) });
     if moved && exact {

@@ -33,15 +33,15 @@ pub(super) struct Link {
     pub mailbox: Rc<RefCell<Mailbox>>,
     /// The contents of `$link.io`.
     io: NonNull<Io>,
-    /// The names `x` and `y`.
-    axes: [qjs::JSAtom; 2],
+    /// The names `x`, `y` and `z`.
+    axes: [qjs::JSAtom; 3],
 }
 
 /// The handler that is running on this thread.
 struct Active<'r, 'c> {
     context: &'r mut Context<'c>,
     io: NonNull<Io>,
-    axes: [qjs::JSAtom; 2],
+    axes: [qjs::JSAtom; 3],
     /// A panic cannot unwind through C, so it waits here until the VM has returned.
     panic: Option<Box<dyn Any + Send>>,
 }
@@ -79,7 +79,7 @@ impl Link {
         };
         object.set("log", Function::new(ctx.clone(), log)?)?;
 
-        let axes = [c"x", c"y"].map(|name| {
+        let axes = [c"x", c"y", c"z"].map(|name| {
             // SAFETY: the name ends in NUL. The atom is freed with the runtime.
             unsafe { qjs::JS_NewAtom(ctx.as_raw().as_ptr(), name.as_ptr()) }
         });
@@ -134,8 +134,9 @@ unsafe extern "C" fn call_for_vector(
         let Some(active) = ACTIVE.get().as_ref().filter(|_| number(answer) == 0.0) else {
             return answer;
         };
+        let axes = if count > 3 { number(*values.add(3)) as usize } else { 0 };
         let object = qjs::JS_NewObject(ctx);
-        for (axis, value) in active.axes.into_iter().zip(active.io.as_ref()) {
+        for (axis, value) in active.axes.into_iter().zip(active.io.as_ref()).take(axes) {
             let flags = qjs::JS_PROP_ENUMERABLE as c_int;
             if qjs::JS_IsException(object)
                 || qjs::JS_DefinePropertyValue(ctx, object, axis, qjs::JS_NewFloat64(*value), flags)

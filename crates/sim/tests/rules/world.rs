@@ -86,7 +86,7 @@ fn one_entity_is_always_the_same_object() {
         ),
         (
             "const coin = world.spawn('coin', xy(1, 0));
-             coin === world.ray(self.pos, xy(1, 0), 9, 'coin').entity",
+             coin === world.ray(self.pos, xy(1, 0), 9, { kinds: 'coin' }).entity",
             "true",
         ),
         (
@@ -145,20 +145,20 @@ fn moving_and_casting() {
         ),
         ("world.sweep(self, xy(0, 4))", "undefined"),
         (
-            "const { entity, distance } = world.sweep(self, xy(0, 4), 'coin');
+            "const { entity, distance } = world.sweep(self, xy(0, 4), { kinds: 'coin' });
              [entity.n, distance]",
             "[2,2]",
         ),
-        ("world.sweep(self, xy(-1, 0), 'hero')", "undefined"),
+        ("world.sweep(self, xy(-1, 0), { kinds: 'hero' })", "undefined"),
         (
             "world.ray(self.pos, xy(50, 0), 8)",
             r#"{"at":{"x":4,"y":0},"normal":{"x":-1,"y":0},"distance":4}"#,
         ),
         ("world.ray(self.pos, xy(-1, 0), Infinity).distance", "10"),
         ("[world.ray(self.pos, xy(1, 0), 3.9), world.ray(self.pos, xy(0, 0), 9)]", "[null,null]"),
-        ("world.ray(xy(-8, 3), xy(1, 0), 16, 'coin', world.all('coin')[1]).entity.n", "2"),
+        ("world.ray(xy(-8, 3), xy(1, 0), 16, { kinds: 'coin', except: world.all('coin')[1] }).entity.n", "2"),
         (
-            "const hit = world.ray(xy(8, 3), xy(-1, 0), 16, 'coin');
+            "const hit = world.ray(xy(8, 3), xy(-1, 0), 16, { kinds: 'coin' });
              [hit.distance, 'n' in (hit.entity ?? {})]",
             "[2,false]",
         ),

@@ -5,8 +5,8 @@
 
 import { call, checked, op, push } from '../link';
 import { COST, charge } from '../meter';
-import type { Shape } from '../shapes';
-import { encode, fromWord, point, toWord } from '../values';
+import type { Point, Shape } from '../shapes';
+import { depthOf, encode, fromWord, toWord } from '../values';
 import { LiveList } from './list';
 import { isContainer, lives } from './live';
 import type { Container, Live } from './live';
@@ -24,7 +24,7 @@ export function load(shape: Shape, place: Place): unknown {
     return live.handle;
   }
   if (shape.type === 'text') return copy(shape, place);
-  if (shape.type === 'vec') return loadVector(enter(place), shape.word);
+  if (shape.type === 'vec') return loadVector(enter(place), shape);
   return fromWord(shape, checked(call(op.Get, enter(place), shape.word)));
 }
 
@@ -35,8 +35,11 @@ export function store(shape: Shape, place: Place, value: unknown): void {
   } else if (shape.type === 'text') {
     write(shape, place, encode(shape, value));
   } else if (shape.type === 'vec') {
-    const { x, y } = point(value, shape.name);
-    checked(call(op.SetVector, enter(place), shape.word, x, y));
+    const z = depthOf(value, shape.name, shape.words);
+    const { x, y } = value as Point;
+    checked(
+      call(shape.words === 3 ? op.SetVector3 : op.SetVector, enter(place), shape.word, x, y, z),
+    );
   } else {
     const word = toWord(shape, value);
     checked(call(op.Set, enter(place), shape.word, word));

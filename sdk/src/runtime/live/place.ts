@@ -55,7 +55,7 @@ export function copy(shape: Shape, place: Place): unknown {
 }
 
 /** Frozen, so that `self.pos.x = 1` throws. */
-export function loadVector(id: number, word: number): unknown {
-  const value = callForVector(op.Read, id, word, 2);
+export function loadVector(id: number, { word, words }: Shape): unknown {
+  const value = callForVector(op.Read, id, word, words);
   return typeof value === 'object' ? value : checked(value);
 }

@@ -1,7 +1,7 @@
 //! One predicted entity as the view has it, with what is left of its corrections.
 
 use tickroom_engine::schema::columns::entity::{HEADING, PLACED, POS, VEL};
-use tickroom_engine::{DVec3, Entity, EntityId, KindId, Rows, Schema};
+use tickroom_engine::{DVec3, Entity, EntityId, KindId, Rows, Schema, World};
 
 use crate::Time;
 use crate::replica::view::{View, blend, glides, wrapped};
@@ -30,7 +30,7 @@ pub(super) struct Figure {
 /// The moment that is being drawn.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'s> {
-    pub schema: &'s Schema,
+    pub world: &'s World,
     /// How much of the open tick has passed.
     pub fraction: f64,
     pub elapsed: Time,
@@ -95,14 +95,14 @@ impl Figure {
             view.enter(&Entity { id, ..entity.clone() });
             self.drawn.clear();
         }
-        let (schema, to, mut values) = (frame.schema, &entity.row.words[..], Vec::new());
+        let (schema, to, mut values) = (&**frame.world.schema(), &entity.row.words[..], Vec::new());
         let from = from.filter(|from| glides(schema, self.kind, from, to));
         blend(schema, self.kind, to, from.map(|from| (from, to, frame.fraction)), &mut values);
         let start = |from: &[u32]| {
             DVec3::from_array([0, 1, 2].map(|axis| f32::from_bits(from[axis]).into()))
         };
         let per_tick = from.map_or(DVec3::ZERO, |from| entity.pos() - start(from));
-        self.fade(frame, vector(&values), per_tick);
+        self.fade(frame, entity, vector(&values), per_tick);
 
         let columns = &schema.kind(self.kind).layout.words;
         for ((value, error), column) in values.iter_mut().zip(&self.errors).zip(columns) {
@@ -114,7 +114,13 @@ impl Figure {
         }
     }
 
-    fn fade(&mut self, Frame { schema, elapsed, .. }: Frame, pos: DVec3, per_tick: DVec3) {
+    fn fade(
+        &mut self,
+        Frame { world, elapsed, .. }: Frame,
+        entity: &Entity,
+        pos: DVec3,
+        per_tick: DVec3,
+    ) {
         let (before, kept) =
             (vector(&self.errors), FADE.0 as f64 / (FADE.0 + elapsed.0.max(0)) as f64);
         for error in &mut self.errors {
@@ -124,11 +130,11 @@ impl Figure {
             return;
         }
         let (mut error, ahead) = (vector(&self.errors), per_tick.normalize_or_zero());
-        let stride = per_tick.length() * elapsed.as_ticks(schema.tick_rate).max(0.0);
+        let stride = per_tick.length() * elapsed.as_ticks(world.schema().tick_rate).max(0.0);
         error += ahead * ((before - error).dot(ahead) - MOST_OF_STRIDE * stride).max(0.0);
         // Where the body was guessed to be may be on the far side of a wall from where it is.
-        let slid = schema.map.slide(schema.kind(self.kind).body, pos, DVec3::ZERO, error);
-        if slid.touched {
+        let (slid, _) = world.slide(entity, None, pos, error);
+        if !slid.touches.is_empty() {
             error = slid.pos - pos;
         }
         self.errors[POS..VEL].copy_from_slice(&error.to_array());

@@ -230,7 +230,8 @@ impl Prediction {
             self.living(world).into_iter().map(words).collect();
         if self.reached == input.closed && !input.is_hidden() && self.predictor.is_some() {
             self.before_throwaway = Some(self.mark(world));
-            self.run(world, self.reached.next(), input.open(world.schema(), &self.latest));
+            let open = input.open(world.schema(), &self.latest);
+            self.run(world, (self.reached.next(), input.controls.elapsed()), open);
         }
         self.tell(view);
 
@@ -244,7 +245,7 @@ impl Prediction {
             }
         }
         let elapsed = now - std::mem::replace(&mut self.drawn_at, now);
-        let frame = Frame { schema: world.schema(), fraction: input.controls.elapsed(), elapsed };
+        let frame = Frame { world, fraction: input.controls.elapsed(), elapsed };
         for (id, entity) in living {
             let figure = self.figures.entry(id).or_insert_with(|| Figure::new(entity));
             figure.draw(frame, (id, from.get(&id).map(Vec::as_slice)), entity, view);

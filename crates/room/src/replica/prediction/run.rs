@@ -20,15 +20,20 @@ impl Prediction {
         while self.reached < tick.min(horizon) {
             self.reached = self.reached.next();
             if self.predictor.is_some() {
-                self.run(world, self.reached, input.at(world.schema(), self.reached, &self.latest));
+                self.run(
+                    world,
+                    (self.reached, 1.0),
+                    input.at(world.schema(), self.reached, &self.latest),
+                );
             }
         }
     }
 
+    /// `elapsed` is how much of the tick has been drawn.
     pub(super) fn run(
         &mut self,
         world: &mut World,
-        tick: Tick,
+        (tick, elapsed): (Tick, f64),
         (words, timing): (Vec<u32>, Timing),
     ) {
         self.mark(world);
@@ -42,9 +47,11 @@ impl Prediction {
         let input = Rows { len: 1, words, lists: Vec::new() };
         for (id, own) in due {
             match (Some(id) == self.body, own) {
-                (true, _) => self.step(world, (id, tick), Some(&input), timing),
-                (_, true) => self.step(world, (id, tick), None, Timing { late_by: 0, ..timing }),
-                _ => self.step(world, (id, tick), None, Timing::default()),
+                (true, _) => self.step(world, (id, tick, elapsed), Some(&input), timing),
+                (_, true) => {
+                    self.step(world, (id, tick, elapsed), None, Timing { late_by: 0, ..timing })
+                }
+                _ => self.step(world, (id, tick, elapsed), None, Timing::default()),
             }
         }
     }
@@ -53,7 +60,7 @@ impl Prediction {
     fn step(
         &mut self,
         world: &mut World,
-        (id, tick): (EntityId, Tick),
+        (id, tick, elapsed): (EntityId, Tick, f64),
         input: Option<&Rows>,
         timing: Timing,
     ) {
@@ -79,7 +86,10 @@ impl Prediction {
             self.holder.and_then(|holder| world.owner_of(world.get(holder)?)),
             body.map(Entity::pos),
         );
-        for effect in world.drain_effects() {
+        // A landing that is yet to be drawn is left for a later run of this tick.
+        let ahead =
+            predictor.landing().filter(|(_, fraction)| *fraction > elapsed).map(|(at, _)| at);
+        for effect in world.drain_effects().filter(|effect| ahead.is_none() || effect.at != ahead) {
             if effect.origin.map(|origin| origin.owner) == self.holder && effect.reaches(seat, pos)
             {
                 self.effects.claim(window, effect.message, || {

@@ -76,7 +76,7 @@ export default game.rules({
     spark: {
       tick(self, world) {
         const path = vec.scale(self.vel, world.dt);
-        const hit = world.sweep(self, path, 'rover');
+        const hit = world.sweep(self, path, { kinds: 'rover' });
         self.mass += Math.cbrt(Math.hypot(path.x, path.y));
         if (!hit || hit.entity?.id === self.owner) {
           world.slide(self, path);

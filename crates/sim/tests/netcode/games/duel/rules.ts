@@ -23,7 +23,7 @@ export default game.rules({
           const atTick = world.tick - ago;
           const { pos } = world.poseAt(self, atTick);
           const look = (options?: { atTick: number }) =>
-            world.ray({ x: pos.x, y: -5 }, { x: 0, y: 1 }, 9, 'gunner', undefined, options)
+            world.ray({ x: pos.x, y: -5 }, { x: 0, y: 1 }, 9, { kinds: 'gunner', ...options })
               ?.entity === self;
           console.log(Math.round((self.pos.x - pos.x) * 100) / 100, look({ atTick }), look());
         },
