@@ -44,6 +44,8 @@ pub struct Touch {
 #[derive(Clone, Copy)]
 pub(super) struct Stop {
     pub at: DVec3,
+    /// Where it would have touched.
+    pub touching: DVec3,
     /// The part of the path that was taken.
     pub taken: f64,
     pub normal: DVec3,
@@ -139,9 +141,10 @@ impl Mover<'_> {
     /// `None` if the path is clear.
     pub fn stop(&self, from: DVec3, path: DVec3) -> Option<Stop> {
         let (Contact { fraction, normal }, entity) = self.obstacles.cast(self.body, from, path)?;
-        let (approach, gap) = (-path.dot(normal), skin(from + path * fraction));
+        let touching = from + path * fraction;
+        let (approach, gap) = (-path.dot(normal), skin(touching));
         let taken = if approach > 0.0 { (fraction - gap / approach).max(0.0) } else { 0.0 };
-        Some(Stop { at: from + path * taken, taken, normal, entity })
+        Some(Stop { at: from + path * taken, touching, taken, normal, entity })
     }
 
     /// Moves as far along a path as it can.

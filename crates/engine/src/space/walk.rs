@@ -71,7 +71,7 @@ impl Walker<'_, '_> {
     /// Whether a body that has stopped at a surface can stand there.
     fn footing(&self, mut stop: Stop) -> Option<Footing> {
         let (Shape { half, radius }, up, gap) = (self.mover.body, self.up, skin(stop.at));
-        let point = stop.at - up * half.y - stop.normal * (radius + gap);
+        let point = stop.touching - up * half.y - stop.normal * radius;
         let upwards = stop.normal.dot(up);
         // An edge that a round foot rests on looks like a slope, so a ray finds the true surface.
         let is_low = upwards > 0.0 && radius * (1.0 - upwards) <= self.how.step_height + 2.0 * gap;

@@ -1,9 +1,9 @@
 //! Where a path first meets the map, against walking the path in small steps.
 
 use tickroom_engine::DVec3;
-use tickroom_engine::space::{Aabb, Map, Shape, Solid};
+use tickroom_engine::space::{Aabb, Shape, Solid};
 
-use crate::{Dice, block, circle, clearance, flat};
+use crate::{Dice, block, circle, clearance, flat, map_of};
 
 #[test]
 fn a_cast_stops_on_the_first_surface_along_its_path() {
@@ -13,7 +13,7 @@ fn a_cast_stops_on_the_first_surface_along_its_path() {
         let mut dice = Dice::new(seed, 2 + seed as usize % 2);
         let origin = if seed % 3 == 0 { dice.vector(-9e5, 9e5) } else { DVec3::ZERO };
         let solids = dice.solids(origin);
-        let map = Map::new(None, solids.clone());
+        let map = map_of(None, solids.clone());
         for _ in 0..10 {
             let (body, from) = (dice.body(), origin + dice.vector(-9.0, 9.0));
             let mut path = dice.vector(-12.0, 12.0);
@@ -44,10 +44,10 @@ fn a_cast_stops_on_the_first_surface_along_its_path() {
 
 #[test]
 fn casts_in_exact_places() {
-    let tile = |x| Solid { centre: flat(x, 3.0), shape: block(flat(0.5, 0.5)) };
-    let pillar = Solid { centre: flat(-5.0, 0.0), shape: circle(1.0) };
+    let tile = |x| Solid::upright(flat(x, 3.0), block(flat(0.5, 0.5)));
+    let pillar = Solid::upright(flat(-5.0, 0.0), circle(1.0));
     let bounds = Aabb { min: flat(-10.0, -10.0), max: flat(10.0, 10.0) };
-    let map = Map::new(Some(bounds), vec![tile(-0.5), tile(0.5), pillar]);
+    let map = map_of(Some(bounds), vec![tile(-0.5), tile(0.5), pillar]);
     let (point, ball) = (Shape::POINT, circle(0.5));
     let cases = [
         ("into a seam", point, (0.0, 0.0), (0.0, 5.0), Some((0.5, flat(0.0, -1.0)))),

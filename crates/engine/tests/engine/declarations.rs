@@ -34,7 +34,7 @@ fn mistakes_in_a_game() {
         (json!({ "seats": null }), "`seats` is missing: it must be a whole number from 1 to 4096"),
         (json!({ "seats": 2.5 }), "`seats` must be a whole number from 1 to 4096, not 2.5"),
         (json!({ "tickRate": 61 }), "`tickRate` must be a whole number from 1 to 60, not 61"),
-        (json!({ "tickrate": 30 }), "`tickrate` is not known here; choose from: seats, tickRate"),
+        (json!({ "tickrate": 30 }), "`tickrate` is not known here; choose from: seats, dimen"),
         (json!({ "holdSeconds": -1 }), "`holdSeconds` must be a number from 0 to 86400, not -1"),
         (json!({ "teams": ["a", "a"] }), "`teams.1` repeats \"a\""),
         (json!({ "seats": 1, "teams": ["a", "b"] }), "`teams` has more teams than the room"),
@@ -88,6 +88,31 @@ fn mistakes_in_a_game() {
     ];
     for (keys, expected) in cases {
         assert_refused(game(&keys, &[], None), Source::Game, expected);
+    }
+}
+
+#[test]
+fn mistakes_in_a_body() {
+    let cases = [
+        (2, json!({ "sphere": 1 }), ".sphere` needs `dimensions: 3`; in 2D, write `circle`"),
+        (3, json!({ "circle": 1 }), ".circle` is for 2D games; write `sphere`"),
+        (3, json!({ "box": [1, 1] }), ".box` must be [x, y, z]"),
+        (
+            3,
+            json!({ "capsule": { "radius": 1, "height": 1 } }),
+            ".capsule.height` includes both caps",
+        ),
+        (3, json!({ "solid": true }), ".solid` needs a shape"),
+        (2, json!({ "character": true }), ".character` must say which way is up in 2D"),
+        (3, json!({ "character": { "maxSlope": 45 } }), ".character.maxSlope` must be radians"),
+        (3, json!({ "regions": { "head": { "at": [0, 1, 0] } } }), ".regions.head` needs a shape"),
+        (2, json!({ "move": "owner" }), ".maxSpeed` is missing"),
+        (2, json!({ "maxSpeed": 5 }), ".maxSpeed` needs `move: 'owner'`"),
+    ];
+    for (dimensions, body, expected) in cases {
+        let keys =
+            json!({ "dimensions": dimensions, "kinds": { "a": { "player": true, "body": body } } });
+        assert_refused(game(&keys, &[], None), Source::Game, &format!("`kinds.a.body{expected}"));
     }
 }
 
@@ -164,10 +189,66 @@ fn mistakes_in_a_map() {
         (json!({ "boxes": [{ "at": [0, 0, 0], "size": [1, 1] }] }), "`boxes.0.at` must be [x, y]"),
         (json!({ "circles": [{ "at": [2e6, 0], "radius": 1 }] }), "`circles.0.at.0` must be a num"),
         (json!({ "circles": [{ "at": [0, 0], "r": 1 }] }), "`circles.0.r` is not known here"),
+        (
+            json!({ "boxes": [{ "at": [0, 0], "size": [1, 1], "angle": 45 }] }),
+            "`boxes.0.angle` is more than a whole turn; give radians",
+        ),
+        (json!({ "spheres": [] }), "`spheres` needs `dimensions: 3`"),
+        (
+            json!({ "polygons": [{ "points": [[0, 0], [0, 0], [1, 1]] }] }),
+            "`polygons.0.points` must be a list of at least 3",
+        ),
+        (
+            json!({ "polygons": [{ "points": [[0, 0], [1, 1], [2, 2]] }] }),
+            "`polygons.0` must enclose an area",
+        ),
+        (
+            json!({ "polygons": [{ "points": [[0, 0], [3, 3], [3, 0], [0, 2]] }] }),
+            "`polygons.0` must enclose an area, and must not cross itself",
+        ),
+        (
+            json!({ "zones": { "goal": { "at": [0, 0] } } }),
+            "`zones.goal.at` is not known here; choose from: boxes",
+        ),
         (json!({ "spots": { "start": [1, 2] } }), "`spots.start` must be a list of points"),
     ];
     for (map, expected) in cases {
         assert_refused(game(&json!({}), &[], Some(&map.to_string())), Source::Map, expected);
+    }
+}
+
+#[test]
+fn mistakes_in_a_map_in_three_dimensions() {
+    let points = json!([[0, 0, 0], [1, 0, 0], [0, 0, 1]]);
+    let cases = [
+        (
+            json!({ "circles": [] }),
+            "`circles` is not known here; choose from: bounds, boxes, spheres",
+        ),
+        (
+            json!({ "polylines": [{ "points": [[0, 0], [1, 1]] }] }),
+            "`polylines.0.bottom` is missing",
+        ),
+        (json!({ "polygons": [{ "points": points }] }), "`polygons.0.points.0` must be [x, z]"),
+        (
+            json!({ "meshes": [{ "points": points, "triangles": [0, 1, 2] }] }),
+            "`meshes.0.triangles.0` must be three positions",
+        ),
+        (
+            json!({ "meshes": [{ "points": points, "triangles": [[0, 1, 3]] }] }),
+            "`meshes.0.triangles.0.2` must be a whole number from 0 to 2",
+        ),
+        (
+            json!({ "meshes": [{ "points": points, "triangles": vec![0; 500_001] }] }),
+            "`meshes.0` is too much: a map holds at most 500000",
+        ),
+    ];
+    for (map, expected) in cases {
+        assert_refused(
+            game(&json!({ "dimensions": 3 }), &[], Some(&map.to_string())),
+            Source::Map,
+            expected,
+        );
     }
 }
 

@@ -2,13 +2,16 @@
 
 mod casts;
 mod declarations;
+mod hulls;
 mod rollback;
 mod sliding;
+mod walking;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
-use tickroom_engine::DVec3;
-use tickroom_engine::space::{Shape, Solid};
+use serde_json::{Value, json};
+use tickroom_engine::space::{Aabb, Map, Obstacles, Parts, Shape, Slid, Solid};
+use tickroom_engine::{DVec3, declare};
 
 /// Seeded random values, on two axes or three.
 struct Dice {
@@ -37,10 +40,11 @@ impl Dice {
         vector
     }
 
-    /// A circle or a box that reaches at most this far from its centre.
+    /// A circle, a capsule or a box that reaches at most this far from its centre.
     fn shape(&mut self, reach: f64) -> Shape {
-        match self.below(2) {
+        match self.below(3) {
             0 => circle(self.between(reach / 10.0, reach)),
+            1 => capsule(self.between(reach / 10.0, reach / 2.0), 2.0 * reach),
             _ => block(self.vector(reach / 10.0, reach)),
         }
     }
@@ -51,10 +55,41 @@ impl Dice {
     }
 
     fn solids(&mut self, around: DVec3) -> Vec<Solid> {
-        let mut solid =
-            |_| Solid { centre: around + self.vector(-8.0, 8.0), shape: self.shape(2.0) };
+        let mut solid = |_| Solid::upright(around + self.vector(-8.0, 8.0), self.shape(2.0));
         (0..20).map(&mut solid).collect()
     }
+}
+
+fn map_of(bounds: Option<Aabb>, solids: Vec<Solid>) -> Map {
+    Map { bounds, walls: Parts::from(solids).try_into().unwrap(), zones: Vec::new() }
+}
+
+/// A map as an author writes it.
+fn read_map(dimensions: usize, map: &Value) -> Map {
+    let game = json!({ "declarations": { "seats": 1, "dimensions": dimensions } });
+    declare(&game.to_string(), Some(&map.to_string())).unwrap().schema.map
+}
+
+fn slide(map: &Map, body: Shape, from: DVec3, vel: DVec3, path: DVec3) -> Slid {
+    Obstacles { map, live: &[] }.slide((body, None), from, vel, path)
+}
+
+fn stored(pos: DVec3) -> DVec3 {
+    pos.as_vec3().as_dvec3()
+}
+
+fn capsule(radius: f64, height: f64) -> Shape {
+    Shape { half: DVec3::Y * (height / 2.0 - radius), radius }
+}
+
+/// The twelve triangles of a box, as a map's mesh.
+fn box_mesh(corner: impl Fn(DVec3) -> DVec3) -> Value {
+    let signs = (0..8)
+        .map(|at| DVec3::from_array([1, 2, 4].map(|bit| if at & bit == 0 { -1.0 } else { 1.0 })));
+    let faces =
+        [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    let triangles: Vec<_> = faces.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    json!({ "points": signs.map(|signs| corner(signs).to_array()).collect::<Vec<_>>(), "triangles": triangles })
 }
 
 fn circle(radius: f64) -> Shape {

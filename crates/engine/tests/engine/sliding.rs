@@ -3,14 +3,10 @@
 use tickroom_engine::DVec3;
 use tickroom_engine::space::{Aabb, Map, Shape, Solid};
 
-use crate::{Dice, block, circle, clearance, flat};
+use crate::{Dice, block, circle, clearance, flat, map_of, slide, stored};
 
 /// Distances from the origin, up to where a stored position is 6 cm from the next.
 const OFFSETS: [f64; 4] = [0.0, 300.0, 20_000.0, 900_000.0];
-
-fn stored(pos: DVec3) -> DVec3 {
-    pos.as_vec3().as_dvec3()
-}
 
 /// Four steps between stored positions near `at`.
 fn rounding(at: DVec3) -> f64 {
@@ -20,14 +16,14 @@ fn rounding(at: DVec3) -> f64 {
 /// Where a body is after each of `ticks` equal moves.
 fn trail(map: &Map, body: Shape, mut pos: DVec3, step: DVec3, ticks: usize) -> Vec<DVec3> {
     let mut advance = |_| {
-        pos = stored(map.slide(body, pos, DVec3::ZERO, step).pos);
+        pos = stored(slide(map, body, pos, DVec3::ZERO, step).pos);
         pos
     };
     (0..ticks).map(&mut advance).collect()
 }
 
 fn tiles(centres: impl IntoIterator<Item = DVec3>, half: DVec3) -> Vec<Solid> {
-    centres.into_iter().map(|centre| Solid { centre, shape: block(half) }).collect()
+    centres.into_iter().map(|centre| Solid::upright(centre, block(half))).collect()
 }
 
 #[test]
@@ -38,7 +34,7 @@ fn a_wandering_body_never_ends_inside_a_solid_or_out_of_bounds() {
         let origin = dice.vector(1.0, 1.0) * OFFSETS[seed as usize / 2 % 4];
         let bounds = Aabb::around(origin, dice.vector(9.0, 9.0));
         let (solids, body) = (dice.solids(origin), dice.body());
-        let map = Map::new(Some(bounds), solids.clone());
+        let map = map_of(Some(bounds), solids.clone());
         let mut pos = stored(origin + dice.vector(-8.0, 8.0));
         if clearance(&solids, body, pos) <= 0.0 {
             continue;
@@ -46,9 +42,9 @@ fn a_wandering_body_never_ends_inside_a_solid_or_out_of_bounds() {
         for _ in 0..20 {
             let step = dice.vector(-1.0, 1.0) * [0.1, 1.0, 30.0][dice.below(3)];
             for _ in 0..8 {
-                let slid = map.slide(body, pos, step, step);
+                let slid = slide(&map, body, pos, step, step);
                 assert!(slid.vel.length() <= step.length() + 1e-9, "seed {seed}: gained speed");
-                touches += u32::from(slid.touched);
+                touches += u32::from(!slid.touches.is_empty());
                 pos = stored(slid.pos);
                 let gap = clearance(&solids, body, pos);
                 assert!(gap > -rounding(origin), "seed {seed}: {gap} inside a solid");
@@ -70,9 +66,9 @@ fn nothing_escapes_a_pen_of_thin_walls_at_any_speed() {
         for (axis, side) in (0..dice.axes).flat_map(|axis| [(axis, -4.0), (axis, 4.0)]) {
             let mut half = size;
             half[axis] = 0.0005;
-            walls.push(Solid { centre: origin + DVec3::AXES[axis] * side, shape: block(half) });
+            walls.push(Solid::upright(origin + DVec3::AXES[axis] * side, block(half)));
         }
-        let (map, body, mut pos) = (Map::new(None, walls), dice.body(), origin);
+        let (map, body, mut pos) = (map_of(None, walls), dice.body(), origin);
         for _ in 0..30 {
             let step = dice.vector(-1.0, 1.0) * [2.0, 50.0, 1e6][dice.below(3)];
             pos = trail(&map, body, pos, step, 3)[2];
@@ -90,13 +86,13 @@ fn a_body_pressed_against_a_row_of_tiles_keeps_its_speed_across_the_seams() {
             for (start, press, order) in [(1.5, 0.25, 1), (1.5, 0.25, -1), (1.125, 3.0, -1)] {
                 let origin = flat(offset, offset);
                 let row = (-20..=20).map(|at| origin + along * f64::from(at * order));
-                let map = Map::new(None, tiles(row, flat(0.5, 0.5)));
+                let map = map_of(None, tiles(row, flat(0.5, 0.5)));
                 let step = along * 0.25 - across * press;
                 let from = origin + across * start + along * 0.5;
                 let end = trail(&map, body, from, step, 40)[39];
                 let gone = (end - from).dot(along);
                 assert!((gone - 10.0).abs() < 1e-3, "{body:?} at {offset} went {gone} of {along}");
-                let rush = map.slide(body, from, step, step * 16.0);
+                let rush = slide(&map, body, from, step, step * 16.0);
                 assert_eq!(rush.vel, along * 0.25, "{body:?} at {offset}");
             }
         }
@@ -106,7 +102,7 @@ fn a_body_pressed_against_a_row_of_tiles_keeps_its_speed_across_the_seams() {
 #[test]
 fn a_body_crosses_a_tiled_floor_in_three_axes() {
     let floor = (0..144).map(|at| DVec3::new(f64::from(at % 12), f64::from(at / 12), -0.5));
-    let map = Map::new(None, tiles(floor, DVec3::splat(0.5)));
+    let map = map_of(None, tiles(floor, DVec3::splat(0.5)));
     for body in [circle(0.5), block(DVec3::splat(0.5))] {
         let end = trail(&map, body, DVec3::Z, DVec3::new(0.25, 0.125, -0.25), 40)[39];
         assert!(end.distance(DVec3::new(10.0, 5.0, 0.5)) < 0.01, "{body:?} ended at {end}");
@@ -118,7 +114,7 @@ fn a_body_runs_down_a_corridor_of_exactly_its_width() {
     for reach in [0.5, 0.3] {
         let walls = [-1.0, 1.0].map(|side| side * (reach + 0.5));
         let centres = (0..20).flat_map(|x| walls.map(|y| flat(x.into(), 7.1 + y)));
-        let map = Map::new(None, tiles(centres, flat(0.5, 0.5)));
+        let map = map_of(None, tiles(centres, flat(0.5, 0.5)));
         for body in [circle(reach), block(flat(reach, reach))] {
             for step in [flat(0.25, 0.0), flat(0.25, 0.25)] {
                 let end = trail(&map, body, stored(flat(0.0, 7.1)), step, 40)[39];
@@ -131,8 +127,8 @@ fn a_body_runs_down_a_corridor_of_exactly_its_width() {
 #[test]
 fn a_body_cannot_squeeze_through_a_gap_that_is_a_little_too_narrow() {
     for origin in [0.0, 20_000.0].map(|offset| flat(offset, offset)) {
-        let pillar = |y| Solid { centre: origin + flat(0.0, y), shape: circle(2.0) };
-        let map = Map::new(None, vec![pillar(-2.49), pillar(2.49)]);
+        let pillar = |y| Solid::upright(origin + flat(0.0, y), circle(2.0));
+        let map = map_of(None, vec![pillar(-2.49), pillar(2.49)]);
         for speed in [0.003, 0.01, 0.03] {
             let step = flat(speed, speed);
             let end = trail(&map, circle(0.5), origin - flat(0.5, 0.0), step, 400)[399];
@@ -143,8 +139,8 @@ fn a_body_cannot_squeeze_through_a_gap_that_is_a_little_too_narrow() {
 
 #[test]
 fn a_body_pushed_into_a_corner_comes_to_rest() {
-    let pillar = |x, y, radius| Solid { centre: flat(x, y), shape: circle(radius) };
-    let wall = |x, y, half| Solid { centre: flat(x, y), shape: block(half) };
+    let pillar = |x, y, radius| Solid::upright(flat(x, y), circle(radius));
+    let wall = |x, y, half| Solid::upright(flat(x, y), block(half));
     let floor = wall(0.0, -1.0, flat(9.0, 1.0));
     let corners = [
         ("square", vec![floor, wall(2.0, 0.0, flat(1.0, 9.0))]),
@@ -153,7 +149,7 @@ fn a_body_pushed_into_a_corner_comes_to_rest() {
         ("a shallow valley", vec![pillar(-20.0, -40.0, 45.0), pillar(20.0, -40.0, 45.0)]),
     ];
     for (name, solids) in corners {
-        let map = Map::new(None, solids);
+        let map = map_of(None, solids);
         for body in [circle(0.4), block(flat(0.4, 0.4)), Shape::POINT] {
             for speed in [0.3, 2.0] {
                 let trail = trail(&map, body, flat(-0.7, 4.0), flat(0.3, -1.0) * speed, 200);
@@ -167,7 +163,7 @@ fn a_body_pushed_into_a_corner_comes_to_rest() {
 
 #[test]
 fn in_three_axes_a_body_follows_a_crease_and_rests_where_three_walls_meet() {
-    let map = Map::new(Some(Aabb::around(DVec3::ZERO, DVec3::new(1.0, 1.0, 9.0))), Vec::new());
+    let map = map_of(Some(Aabb::around(DVec3::ZERO, DVec3::new(1.0, 1.0, 9.0))), Vec::new());
     let trail = trail(&map, circle(0.5), DVec3::ZERO, DVec3::new(0.7, 0.9, 0.5), 30);
     assert!(trail[9].distance(DVec3::new(0.5, 0.5, 5.0)) < 0.01, "{}", trail[9]);
     assert!(trail[29].distance(DVec3::new(0.5, 0.5, 8.5)) < 0.01, "{}", trail[29]);
@@ -177,7 +173,7 @@ fn in_three_axes_a_body_follows_a_crease_and_rests_where_three_walls_meet() {
 #[test]
 fn a_body_that_was_put_inside_a_solid_or_out_of_bounds_is_freed() {
     let solids = tiles([DVec3::ZERO], flat(3.0, 1.0));
-    let map = Map::new(Some(Aabb::around(DVec3::ZERO, flat(5.0, 5.0))), solids);
+    let map = map_of(Some(Aabb::around(DVec3::ZERO, flat(5.0, 5.0))), solids);
     for (from, to) in [((1.0, -0.2), (1.0, -1.5)), ((40.0, 3.0), (4.5, 3.0))] {
         let freed = trail(&map, circle(0.5), flat(from.0, from.1), DVec3::ZERO, 1)[0];
         assert!(freed.distance(flat(to.0, to.1)) < 0.01, "{from:?} went to {freed}");

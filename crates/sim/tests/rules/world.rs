@@ -132,9 +132,9 @@ fn moving_and_casting() {
             "self.vel = xy(1, 1); world.place(self, xy(2, 3)); [self.pos, self.vel].map(about)",
             "[[2,3],[0,0]]",
         ),
-        ("[world.slide(self, xy(0, 5)), self.pos.y]", "[false,5]"),
+        ("[world.slide(self, xy(0, 5)), self.pos.y]", "[null,5]"),
         (
-            "self.vel = xy(9, 2); [world.slide(self, xy(9, 2)), about(self.pos), about(self.vel)]",
+            "self.vel = xy(9, 2); [!!world.slide(self, xy(9, 2)), about(self.pos), about(self.vel)]",
             "[true,[3.5,2],[0,2]]",
         ),
         ("world.slide(self, xy(-Infinity, NaN)); about(self.pos)", "[-9.5,0]"),

@@ -8,16 +8,22 @@ use serde_json::json;
 use super::{Found, World};
 use crate::schema::columns::entity;
 use crate::space::{Aabb, Shape};
+use crate::world::Filter;
 use crate::{EntityId, KindId, declare};
 
 const BALL: KindId = KindId(2);
 const NOBODY: EntityId = EntityId(0);
 
 fn empty_room(dimensions: u8, seed: u8) -> World {
-    let game = json!({ "seats": 1, "kinds": { "ball": { "body": { "circle": 0.25 } } } });
-    let mut schema = declare(&json!({ "declarations": game }).to_string(), None).unwrap().schema;
-    schema.dimensions = dimensions;
+    let round = if dimensions == 2 { "circle" } else { "sphere" };
+    let kinds = json!({ "ball": { "body": { round: 0.25 } } });
+    let game = json!({ "seats": 1, "dimensions": dimensions, "historySeconds": 1, "kinds": kinds });
+    let schema = declare(&json!({ "declarations": game }).to_string(), None).unwrap().schema;
     World::new(Arc::new(schema), [seed; 32])
+}
+
+fn balls_at(moment: Option<f64>) -> Filter {
+    Filter { kinds: vec![BALL], moment, ..Filter::default() }
 }
 
 impl World {
@@ -66,13 +72,18 @@ impl World {
         self.in_box(BALL, area, &mut found);
         assert_eq!(found, self.rated(|pos| area.contains(pos).then_some(0.0)));
 
-        let (body, path) = (self.schema.kind(BALL).body, other - at);
-        let met = self.rated(|pos| Some(body.plus(body).cast(at - pos, path)?.fraction));
-        let first = self.cast(body, at, path, Some((BALL, NOBODY)));
-        assert_eq!(
-            first.map(|(contact, id)| (contact.fraction, id.unwrap())),
-            met.first().copied()
-        );
+        let (body, path) = (self.schema.kind(BALL).body.shape, other - at);
+        for moment in [None, Some(f64::from(self.tick.0) - 2.25)] {
+            let meets = |id| {
+                let pose = moment.map_or(self.get(id).map(|ball| ball.pose()), |moment| {
+                    self.pose_at(id, moment)
+                })?;
+                Some((body.plus(body).cast(at - pose.pos, path)?.fraction, id))
+            };
+            let expected = self.all(BALL).filter_map(meets).min_by(|a, b| a.0.total_cmp(&b.0));
+            let first = self.cast(body, (at, path), &balls_at(moment));
+            assert_eq!(first.map(|hit| (hit.contact.fraction, hit.entity.unwrap())), expected);
+        }
     }
 }
 
@@ -99,6 +110,8 @@ fn queries_match_brute_force_as_entities_come_move_go_and_are_rolled_back() {
                 world.rollback(mark, &mut |_, _| {});
             }
             world.commit();
+            world.remember();
+            world.tick = world.tick.next();
             (0..4).for_each(|_| world.check_queries());
         }
     }
@@ -122,7 +135,7 @@ fn a_query_visits_about_as_much_in_a_room_a_hundred_times_as_full() {
         ("nearest", |world| world.nearest(BALL, AT, f64::INFINITY, NOBODY).iter().len()),
         ("a long ray", |world| {
             let path = DVec3::new(1e4, 1e4, 0.0);
-            world.cast(Shape::POINT, AT, path, Some((BALL, NOBODY))).iter().len()
+            world.cast(Shape::POINT, (AT, path), &balls_at(None)).iter().len()
         }),
     ];
     let mut rooms = [20, 200].map(|side| {
