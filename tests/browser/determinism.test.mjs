@@ -9,6 +9,7 @@ import { launch } from './support/browser.mjs';
 import { COINS, ROOT, temporaryFolder } from './support/tickroom.mjs';
 
 const CHURN = join(ROOT, 'crates/sim/tests/netcode/games/churn');
+const YARD = join(ROOT, 'crates/sim/tests/netcode/games/yard');
 const RECORD = process.env.TICKROOM_RECORD_BIN ?? join(ROOT, 'target/debug/examples/record');
 const WASM =
   process.env.TICKROOM_SIMULATION_WASM ??
@@ -44,7 +45,7 @@ async function simulate(files) {
   return BigInt.asUintN(64, engine.simulate()).toString(16).padStart(16, '0');
 }
 
-for (const [name, game] of Object.entries({ coins: COINS, churn: CHURN })) {
+for (const [name, game] of Object.entries({ coins: COINS, churn: CHURN, yard: YARD })) {
   test(`${name} has the same state hash after 10,000 ticks of the same records`, async (t) => {
     const out = temporaryFolder();
     const server = JSON.parse(execFileSync(RECORD, [game, out], { encoding: 'utf8' }));

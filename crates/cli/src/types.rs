@@ -12,11 +12,16 @@ use crate::output::write_file;
 /// Hidden, so that it is never served.
 pub const FOLDER: &str = ".tickroom/sdk";
 
+/// A game's compiler options, however strict, are for its own code.
+const UNCHECKED: &str = "// @ts-nocheck\n";
+
 pub fn write(game: &Path) -> Result<()> {
     for (name, contents) in sdk_files() {
-        let path = game.join(FOLDER).join(name);
+        let path = game.join(FOLDER).join(&name);
+        let heading = if name.ends_with(".ts") { UNCHECKED } else { "" };
+        let contents = [heading.as_bytes(), contents].concat();
         if !fs::read(&path).is_ok_and(|present| present == contents) {
-            write_file(&path, contents)?;
+            write_file(&path, &contents)?;
         }
     }
     Ok(())

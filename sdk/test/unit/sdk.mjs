@@ -1,3 +1,3 @@
 // The SDK's root, as `npm test` has just compiled it (see tsconfig.json here).
 
-export { defineGame, f, rng, vec } from '../../../target/sdk/src/index.js';
+export { defineGame, f, rng, vec, vec3 } from '../../../target/sdk/src/index.js';

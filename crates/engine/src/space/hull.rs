@@ -61,8 +61,9 @@ impl Hull {
     fn slab(&self, axis: DVec3, is_face: bool) -> Option<Slab> {
         let axis = axis.try_normalize()?;
         let reach = self.around.radius + if is_face { 0.0 } else { SEAM };
-        let [low, high] = [-axis, axis].map(|way| self.furthest(way).dot(axis));
-        Some(Slab { axis, low: low - reach, high: high + reach, is_face })
+        // Along a triangle's own normal, rounding may put these the wrong way round.
+        let [one, other] = [-axis, axis].map(|way| self.furthest(way).dot(axis));
+        Some(Slab { axis, low: one.min(other) - reach, high: one.max(other) + reach, is_face })
     }
 
     /// The slabs along the core's own faces. They hold the hull, and turn most paths away.

@@ -14,7 +14,7 @@ fn array(vector: DVec3, axes: usize) -> Vec<f64> {
 /// The distance from a body to a turned box, by projecting to and fro between the two.
 fn gap(body: Shape, at: DVec3, (centre, half, turn): (DVec3, DVec3, DMat3)) -> f64 {
     let (mut on_body, mut on_box) = (at, centre);
-    for _ in 0..3000 {
+    for _ in 0..200_000 {
         on_box = centre + turn * (turn.transpose() * (on_body - centre)).clamp(-half, half);
         let next = on_box.clamp(at - body.half, at + body.half);
         if std::mem::replace(&mut on_body, next).distance(next) < 1e-12 {
@@ -27,7 +27,7 @@ fn gap(body: Shape, at: DVec3, (centre, half, turn): (DVec3, DVec3, DMat3)) -> f
 #[test]
 fn a_turned_box_and_its_triangles_stop_a_body_just_where_it_touches() {
     let mut hits = 0;
-    for seed in 0..150 {
+    for seed in 0..600 {
         let axes = 2 + usize::from(seed % 3 > 0);
         let mut dice = Dice::new(seed, axes);
         let (centre, half) = (dice.vector(-1.0, 1.0), dice.vector(0.3, 2.0));
@@ -63,7 +63,11 @@ fn a_turned_box_and_its_triangles_stop_a_body_just_where_it_touches() {
                 );
                 continue;
             };
-            assert!((solid.fraction - hollow.fraction).abs() < 1e-5, "seed {seed}");
+            let apart = path * (solid.fraction - hollow.fraction);
+            assert!(
+                apart.dot(solid.normal).abs() < 1e-5,
+                "seed {seed}: {body:?} {solid:?} {hollow:?}"
+            );
             assert!(
                 solid.normal.distance(hollow.normal) < 1e-3,
                 "seed {seed}: {solid:?} {hollow:?}"
@@ -73,7 +77,7 @@ fn a_turned_box_and_its_triangles_stop_a_body_just_where_it_touches() {
             hits += 1;
         }
     }
-    assert!(hits > 500, "only {hits} casts hit anything");
+    assert!(hits > 2000, "only {hits} casts hit anything");
 }
 
 /// A level floor of triangles at y = 0, a metre to a square.
@@ -107,6 +111,30 @@ fn no_ray_slips_through_a_seam_or_takes_an_edge_for_a_face() {
 
         let at = from + (target - from) * 2.0 * contact.fraction;
         assert_eq!(map.cast(Shape::POINT, at, from - at), None, "a ricochet leaves the surface");
+    }
+}
+
+#[test]
+fn no_ray_leaves_a_closed_mesh() {
+    for seed in 0..300 {
+        let mut dice = Dice::new(seed, 3);
+        let (origin, angles) =
+            (dice.vector(-1.0, 1.0) * [1.0, 1e3, 9e5][dice.below(3)], dice.vector(0.0, 3.0));
+        let corner = |signs: DVec3| {
+            stored(
+                origin
+                    + DMat3::from_euler(EulerRot::XYZ, angles.x, angles.y, angles.z) * signs * 4.0,
+            )
+        };
+        let map = read_map(3, &json!({ "meshes": [box_mesh(corner)] }));
+        for _ in 0..30 {
+            let [one, other] = [(); 2].map(|()| corner(dice.vector(-1.0, 1.0).signum()));
+            let target =
+                [one, one.lerp(other, 0.3), origin + dice.vector(-1.0, 1.0)][dice.below(3)];
+            let from = origin + dice.vector(-1.0, 1.0);
+            let path = (target - from).normalize() * 20.0;
+            assert!(map.cast(Shape::POINT, from, path).is_some(), "seed {seed}");
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Hosts and replicas playing real games over simulated links.
 
 mod actions;
+mod claims;
 mod commands;
 mod convergence;
 mod drawing;
@@ -12,6 +13,7 @@ mod rewind;
 mod saves;
 mod seats;
 mod secrets;
+mod space;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -22,6 +24,7 @@ use tickroom_sim::{Conditions, Sim, Who};
 static WALK: LazyLock<Build> = LazyLock::new(|| game("walk"));
 static CHURN: LazyLock<Build> = LazyLock::new(|| game("churn"));
 static DUEL: LazyLock<Build> = LazyLock::new(|| game("duel"));
+static YARD: LazyLock<Build> = LazyLock::new(|| game("yard"));
 static SECRETS: LazyLock<Build> = LazyLock::new(|| game("secrets"));
 
 /// `duel`, with one change to its declarations.

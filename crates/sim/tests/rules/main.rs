@@ -12,6 +12,7 @@ mod migration;
 mod mistakes;
 mod rounds;
 mod seats;
+mod space;
 mod survival;
 mod ticks;
 mod world;

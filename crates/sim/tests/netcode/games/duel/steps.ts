@@ -10,7 +10,9 @@ export default game.steps({
       self.ammo -= 1;
       self.acts = [...self.acts, act].slice(-8);
       if (act === SHOOT) {
-        world.emit('shot', self.pos, { hit: world.ray(self.pos, way, 40, { kinds: 'gunner', except: self })?.entity });
+        world.emit('shot', self.pos, {
+          hit: world.ray(self.pos, way, 40, { kinds: 'gunner', except: self })?.entity,
+        });
       }
       if (act === ROCKET) world.spawn('rocket', self.pos).vel = vec.scale(way, 20);
       if (act === BUILD) world.spawn('wall', vec.add(self.pos, way), { paint: [7] });
