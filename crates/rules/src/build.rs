@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use oxc_allocator::Allocator;
-use tickroom_engine::{DeclareError, Declared, Runner, Schema, Source};
+use tickroom_engine::{Declared, Runner, Schema, Source};
 use xxhash_rust::xxh64::Xxh64;
 
 use crate::bundle::{Bundler, Script};
 use crate::error::{BuildError, Result};
 use crate::folder::Folder;
 use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
+use crate::maps::Map;
 use crate::page::{Page, Secrets};
 use crate::source::SourceFile;
 use crate::sources::Sources;
@@ -82,9 +83,9 @@ impl Build {
         let host_script = host.text.clone();
         let compiled = Compiled::new(host)?;
         let vm = Vm::load(&compiled)?;
-        let Declared { schema, shapes } = declare(&folder, &vm.describe()?)?;
+        let (Declared { schema, shapes }, tilesets) = declare(&folder, &vm.describe()?)?;
         vm.start(&shapes)?;
-        let page = Page::new(&folder, &secrets)?;
+        let page = Page::new(&folder, &secrets, tilesets)?;
         let sources = folder.into_sources();
         sources.check()?;
 
@@ -223,36 +224,34 @@ fn refuse_misplaced_imports(graph: &Graph, public: &[ModuleId], secrets: &Secret
     }
 }
 
-fn declare(folder: &Folder, described: &str) -> Result<Declared> {
+/// What the game declares, and the names of its map's tileset files.
+fn declare(folder: &Folder, described: &str) -> Result<(Declared, Vec<String>)> {
     let source = |name: &str| folder.read_source(&folder.find(name).unwrap_or_else(|| name.into()));
     let json: serde_json::Value = serde_json::from_str(described).unwrap_or_default();
+    let dimensions = json["declarations"]["dimensions"].as_u64().unwrap_or(2);
     let map = match json["declarations"]["map"].as_str() {
         Some(name) if folder.find(name).is_none() => {
             let place = declaration_site::in_module(&source(GAME)?, Some("game"), &["map".into()]);
             return Err(BuildError::new(format!("cannot find the map `{name}`"))
                 .at(place)
-                .remedy("give the path of a JSON file from the game's folder, as './map.json'"));
+                .remedy("give its path from the game's folder, as './map.json' or './level.tmx'"));
         }
-        name => name.map(source).transpose()?,
+        name => name.map(|name| Map::load(folder, name, dimensions)).transpose()?,
     };
 
-    let DeclareError { source: faulty, path, position, message } =
-        match tickroom_engine::declare(described, map.as_ref().map(|map| map.text.as_str())) {
-            Ok(declared) => return Ok(declared),
-            Err(error) => error,
-        };
-    let place = match (faulty, &map, position) {
-        (Source::Map, Some(map), Some((line, column))) => {
-            map.place_at(line.saturating_sub(1), column.saturating_sub(1))
-        }
-        (Source::Map, Some(map), None) => declaration_site::in_json(map, &path),
-        (Source::Steps, ..) if folder.find(STEPS).is_some() => {
-            declaration_site::in_module(&source(STEPS)?, None, &path)
-        }
-        (Source::Rules, ..) if folder.find(RULES).is_some() => {
-            declaration_site::in_module(&source(RULES)?, None, &path)
-        }
-        _ => declaration_site::in_module(&source(GAME)?, Some("game"), &path),
+    let error = match tickroom_engine::declare(described, map.as_ref().map(Map::json)) {
+        Ok(declared) => return Ok((declared, map.map(Map::into_tilesets).unwrap_or_default())),
+        Err(error) => error,
     };
-    Err(BuildError::new(message).at(place))
+    let place = match (error.source, &map) {
+        (Source::Map, Some(map)) => return Err(map.blame(error)),
+        (Source::Steps, _) if folder.find(STEPS).is_some() => {
+            declaration_site::in_module(&source(STEPS)?, None, &error.path)
+        }
+        (Source::Rules, _) if folder.find(RULES).is_some() => {
+            declaration_site::in_module(&source(RULES)?, None, &error.path)
+        }
+        _ => declaration_site::in_module(&source(GAME)?, Some("game"), &error.path),
+    };
+    Err(BuildError::new(error.message).at(place))
 }

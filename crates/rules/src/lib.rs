@@ -8,6 +8,7 @@
 //! `graph` parses modules and strips their types. `check` refuses what cannot be deterministic,
 //! `lower` adds metering and routes inexact built-ins, and `bundle` joins the modules in one scope.
 //! The script that results is the same for every JavaScript engine; `vm` runs it in QuickJS.
+//! `maps` converts a map from Tiled or glTF for the schema.
 
 mod build;
 mod bundle;
@@ -18,6 +19,7 @@ mod error;
 mod folder;
 mod graph;
 mod lower;
+mod maps;
 mod module;
 mod page;
 mod source;
@@ -28,6 +30,7 @@ mod vm;
 pub use build::Build;
 pub use error::BuildError;
 pub use folder::sdk_files;
+pub use maps::map_json;
 pub use page::{Page, PageFile, bundle_sdk};
 pub use sources::MAX_ARCHIVE_BYTES;
 

@@ -15,7 +15,7 @@ use percent_encoding::percent_decode_str;
 
 use self::modules::SDK_BUNDLES;
 pub use self::modules::bundle_sdk;
-pub(crate) use self::privacy::Secrets;
+pub(crate) use self::privacy::{Secrets, is_map_asset};
 use crate::error::{BuildError, Result};
 use crate::folder::{Folder, lexical};
 use crate::graph::{Graph, Location, ModuleId};
@@ -47,7 +47,8 @@ impl Page {
         self.files.iter().map(|(path, file)| (path.as_str(), file))
     }
 
-    pub(crate) fn new(folder: &Folder, secrets: &Secrets) -> Result<Self> {
+    /// `tilesets` are files that were read as Tiled's. It calls them `.tsx`, as TypeScript may be.
+    pub(crate) fn new(folder: &Folder, secrets: &Secrets, tilesets: Vec<String>) -> Result<Self> {
         let mut page = Self::default();
         let mut documents = Vec::new();
         for name in folder.list(privacy::is_no_asset) {
@@ -63,6 +64,11 @@ impl Page {
                 documents.push((html::scripts(&file.text), file));
             }
             page.insert(&name, &content_type(&name), body);
+        }
+        for name in tilesets.iter().filter(|name| name.to_ascii_lowercase().ends_with(".tsx")) {
+            if let Some(path) = folder.find(name) {
+                page.insert(name, "application/xml", folder.read(&path)?);
+            }
         }
         page.add_modules(folder, secrets, &documents)?;
         Ok(page)

@@ -55,3 +55,10 @@ pub(super) fn is_no_asset(name: &str) -> bool {
         || name.ends_with(['~', '#'])
         || extensions.any(|extension| lists(EXTENSIONS, extension))
 }
+
+/// Whether a map may refer to the file at `path`: a static asset, or what may be a Tiled tileset.
+pub(crate) fn is_map_asset(path: &str, is_tileset: bool) -> bool {
+    let path = path.to_ascii_lowercase();
+    let stem = path.strip_suffix(".tsx").filter(|_| is_tileset);
+    !stem.unwrap_or(&path).split('/').any(is_no_asset)
+}
