@@ -6,6 +6,7 @@ mod checker;
 mod engines;
 mod errors;
 mod lowering;
+mod maps;
 mod metering;
 mod page;
 mod sharing;

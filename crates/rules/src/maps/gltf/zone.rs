@@ -65,6 +65,8 @@ fn cuboid(centre: DVec3, edges: DMat3) -> Fault<Shape> {
         return Err(flat());
     }
     let rotation = square(edges)?.to_euler(EulerRot::XYZ);
+    // Welding has moved each corner a little.
+    let size = (size / THINNEST).round() * THINNEST;
     Ok(Shape::Cuboid { at: tidy3(centre), size: tidy3(size), rotation: tidy3(rotation.into()) })
 }
 
