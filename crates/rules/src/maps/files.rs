@@ -63,7 +63,11 @@ impl<'f> File<'f> {
     }
 
     pub fn text(&self) -> Result<Arc<SourceFile>> {
-        self.folder.read_source(&self.real_path)
+        let source = self.folder.read_source(&self.real_path)?;
+        if source.text.trim().is_empty() {
+            return Err(self.error("the file is empty").remedy("save it again"));
+        }
+        Ok(source)
     }
 
     pub fn error(&self, message: impl Display) -> BuildError {

@@ -1,4 +1,4 @@
-//! The outline of a Tiled object, and the engine's shape for it once it is flipped, scaled and turned.
+//! The outline of a Tiled object, and the engine's shape for it as it is flipped and turned.
 
 use std::f64::consts::TAU;
 

@@ -1,4 +1,4 @@
-//! Converts a Tiled map: walks its layers, and sorts tiles and objects into solids, zones and spots.
+//! Converts a Tiled map: sorts the tiles and objects of its layers into solids, zones and spots.
 
 mod cells;
 mod figure;

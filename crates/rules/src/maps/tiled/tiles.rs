@@ -1,4 +1,4 @@
-//! Tilesets and templates: which tile a gid means, where Tiled draws it, and what it is to the game.
+//! Tilesets and templates: which tile a gid means, where Tiled draws it, and what role it has.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -97,7 +97,8 @@ impl Reader<'_> {
         let pairs = node.attribute("points").unwrap_or_default().split_whitespace();
         let points = pairs.map(|pair| {
             let (x, y) = pair.split_once(',').unwrap_or((pair, ""));
-            Ok(json!({ "x": self.number(node, "points", x)?, "y": self.number(node, "points", y)? }))
+            let [x, y] = [x, y].map(|text| self.number(node, "points", text));
+            Ok(json!({ "x": x?, "y": y? }))
         });
         points.collect()
     }

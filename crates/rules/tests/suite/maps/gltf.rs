@@ -22,8 +22,10 @@ fn square(edits: Value) -> Result<Value, String> {
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
         "accessors": [
             { "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3" },
-            { "bufferView": 0, "byteOffset": 48, "componentType": 5121, "count": 6, "type": "SCALAR" },
-            { "bufferView": 1, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC3" }
+            { "bufferView": 0, "componentType": 5121, "count": 6, "type": "SCALAR",
+              "byteOffset": 48 },
+            { "bufferView": 1, "componentType": 5121, "count": 4, "type": "VEC3",
+              "normalized": true }
         ],
         "bufferViews": [
             { "buffer": 0, "byteLength": 56 },
@@ -81,9 +83,11 @@ fn every_way_to_store_a_square_gives_the_same_one() {
     for edits in [
         json!({}),
         json!({ "/primitive/indices": null, "/primitive/mode": 5 }),
-        json!({ "/primitive/attributes/POSITION": 2, "/extensionsRequired": ["KHR_mesh_quantization"] }),
+        json!({ "/primitive/attributes/POSITION": 2,
+                "/extensionsRequired": ["KHR_mesh_quantization"] }),
         json!({ "/primitive/extensions": { "KHR_draco_mesh_compression": {} } }),
-        json!({ "/extensionsRequired": ["KHR_texture_basisu"], "/images": [{ "uri": "gone.ktx2" }] }),
+        json!({ "/extensionsRequired": ["KHR_texture_basisu"],
+                "/images": [{ "uri": "gone.ktx2" }] }),
         json!({ "/scenes/0/nodes": [0, 1], "/nodes": [{ "mesh": 0 }, { "mesh": 0 }] }),
     ] {
         assert_eq!(mesh(edits.clone()), expected, "{edits}");
@@ -116,7 +120,8 @@ fn matrices_and_instances_place_a_mesh() {
 #[test]
 fn marks_pass_down_to_children() {
     let nodes = json!([
-        { "name": "Props", "extras": { "Collides": false }, "children": [1, 2, 3, 4], "translation": [0, 1, 0] },
+        { "name": "Props", "extras": { "Collides": false }, "children": [1, 2, 3, 4],
+          "translation": [0, 1, 0] },
         { "name": "Rug", "mesh": 0 },
         { "name": "Shelf-col.004", "mesh": 0, "translation": [0, 1, 0] },
         { "name": "flag.002-spot", "mesh": 0, "translation": [3, 0, 0] },
@@ -132,7 +137,8 @@ fn marks_pass_down_to_children() {
 
 #[test]
 fn faults_are_named() {
-    let compressed = |place: &str, extension: &str| json!({ place: { extension: {} }, "/extensionsRequired": [extension] });
+    let compressed =
+        |place: &str, name: &str| json!({ place: { name: {} }, "/extensionsRequired": [name] });
     let cases = [
         (compressed("/primitive/extensions", "KHR_draco_mesh_compression"), "with Draco; export"),
         (compressed("/bufferViews/0/extensions", "EXT_meshopt_compression"), "with meshopt"),

@@ -2,6 +2,7 @@
 
 mod folder;
 mod gltf;
+mod play;
 mod tiled;
 
 use std::fs;

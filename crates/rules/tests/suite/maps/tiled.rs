@@ -94,7 +94,8 @@ fn every_way_to_save_it_gives_the_same_map() {
     let bytes: Vec<_> = gids.clone().flat_map(u32::to_le_bytes).collect();
     let data =
         |attributes: &str, data: String| format!("{before}<data {attributes}>{data}</data>{after}");
-    let template = r#"{ "type": "template", "tileset": { "firstgid": 3, "source": "../terrain.tsj" },
+    let template = r#"{ "type": "template",
+        "tileset": { "firstgid": 3, "source": "../terrain.tsj" },
         "object": { "gid": 7, "width": 16, "height": 16 } }"#;
 
     let files = [
@@ -221,6 +222,7 @@ fn faults_are_named() {
         (level.replace("terrain.tsx", "gone.tsx"), r#"the tileset "gone.tsx" is missing"#),
         (level.replace("terrain.tsx", "coin.tx"), "coin.tx:2:1: this is not a Tiled tileset"),
         (level.replace("x=\"128\"", "x=\"1,5\""), r#"a.tmx:27:4: `x` has "1,5""#),
+        (String::new(), "a.tmx: the file is empty"),
         (level[..500].to_owned(), "this is not valid XML"),
         (tmx(&layer("Floor", "", "5,5,5,5,5,5,5,5")), "nothing in the map is solid"),
         (tmx(&layer("Floor", "", "1,1,1")), r#"the layer "Floor": its data has fewer than the 8"#),
