@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use glam::{DVec2, DVec3};
 use serde::Serialize;
+use tickroom_engine::limits::MAP_PIECES;
 
 /// As many as the engine takes. Counting here stops a conversion before it has filled memory.
-pub(super) const MAX_SOLIDS: usize = 500_000;
+pub(super) const MAX_SOLIDS: usize = MAP_PIECES;
 
 /// The thinnest shape that the engine takes, in metres.
 pub(super) const THINNEST: f64 = 0.001;

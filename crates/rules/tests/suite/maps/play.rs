@@ -11,7 +11,7 @@ fn play(declarations: &str, script: &str) -> Value {
     let rules = format!(
         "export default {{ start(world) {{
             const push = (pos, delta) => {{
-                const ball = world.spawn('ball', {{ pos }});
+                const ball = world.spawn('ball', pos);
                 world.slide(ball, delta);
                 return {{ ...ball.pos }};
             }};
