@@ -32,7 +32,7 @@ pub mod space;
 mod step;
 mod world;
 
-pub use calls::{Args, Context, IO_LEN, Io, Op, call_outside_handler};
+pub use calls::{Args, CALL_UNITS, Context, IO_LEN, Io, Op, call_outside_handler};
 #[cfg(feature = "declare")]
 pub use declare::{DeclareError, Declared, Source, declare};
 pub use glam::DVec3;

@@ -93,12 +93,12 @@ impl Invoker {
         subject: EntityId,
         argument: Option<(&Layout, &Rows)>,
     ) -> (u32, Result<(), Undone>) {
-        let (mark, tick, size, limit) = (world.mark(), world.tick, world.size(), role.units());
+        let (tick, size, limit) = (world.tick, world.size(), role.units());
         let invocation =
             Invocation { handler: handler.0, subject: subject.0, tick: tick.0, units: limit };
         let mut context = Context::new(world, &mut self.buffers, role, subject, argument);
         let outcome = self.runner.run(invocation, &mut context);
-        let (engine_units, refusal) = context.finish();
+        let (mark, engine_units, refusal) = context.finish();
         let units = outcome.units.saturating_add(engine_units);
 
         let fault = |cause| {

@@ -39,7 +39,6 @@ impl Invoker {
             (None, _) => {}
         }
         self.buffers.timing = timing;
-        self.buffers.landing = None;
         let input = input.or(last.as_ref());
         if let (Some(claims), Some(first), Some(input)) = (kind.claims, schema.claim, input) {
             world.follow_claim(id, claims, &input.words[first.into()..]);
@@ -77,7 +76,7 @@ impl Predictor {
         if done { &self.invoker.buffers.spawned } else { &[] }
     }
 
-    /// Where the last step came down on the ground, and after how much of its tick.
+    /// Where the last step that ran came down on the ground, and after how much of its tick.
     pub fn landing(&self) -> Option<(DVec3, f64)> {
         self.invoker.buffers.landing
     }

@@ -15,6 +15,7 @@ use crate::error::{BuildError, Result};
 use crate::folder::Folder;
 use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
 use crate::maps::Map;
+use crate::native::{HandlerReport, Native, Tiered};
 use crate::page::{Page, Secrets};
 use crate::source::SourceFile;
 use crate::sources::Sources;
@@ -42,6 +43,7 @@ pub struct Build {
     pub steps_script: String,
     pub page: Page,
     image: Arc<Image>,
+    native: Arc<Native>,
     sources: Sources,
 }
 
@@ -79,7 +81,7 @@ impl Build {
     }
 
     fn compile(folder: Folder) -> Result<Self> {
-        let Scripts { host, steps, secrets } = Scripts::new(&folder)?;
+        let Scripts { host, steps, for_compiler, secrets } = Scripts::new(&folder)?;
         let host_script = host.text.clone();
         let compiled = Compiled::new(host)?;
         let vm = Vm::load(&compiled)?;
@@ -97,10 +99,12 @@ impl Build {
             digest(&mut hasher, name.as_bytes());
             digest(&mut hasher, &file.body);
         }
+        let schema = Arc::new(schema);
         Ok(Self {
             hash: sources.hash(),
             page_hash: hasher.digest().to_be_bytes(),
-            schema: Arc::new(schema),
+            native: Arc::new(Native::compile(for_compiler, Arc::clone(&schema), &shapes)),
+            schema,
             image: Arc::new(Image { compiled, shapes: shapes.clone() }),
             shapes,
             host_script,
@@ -110,16 +114,30 @@ impl Build {
         })
     }
 
-    /// A runner for one room. It makes its VM when the first handler runs, on a thread that should
-    /// have at least Rust's default 2 MiB of stack.
+    /// A runner for one room that has this build's `schema`. It makes a VM when a handler first
+    /// needs one, on a thread that should have at least Rust's default 2 MiB of stack.
     pub fn runner(&self) -> Box<dyn Runner> {
-        Box::new(Interpreter::new(Arc::clone(&self.image)))
+        self.tiered(Interpreter::new(Arc::clone(&self.image)))
     }
 
     /// A runner that shares its VM with the others of this build on this thread. Rules keep nothing
     /// in a VM, so a room cannot tell.
     pub fn shared_runner(&self) -> Box<dyn Runner> {
-        Box::new(Shared::new(&self.image))
+        self.tiered(Shared::new(&self.image))
+    }
+
+    fn tiered(&self, interpreter: impl Runner + 'static) -> Box<dyn Runner> {
+        Box::new(Tiered { native: Arc::clone(&self.native), interpreter })
+    }
+
+    /// A runner that uses no compiled code, to compare the others with.
+    pub fn interpreter(&self) -> Box<dyn Runner> {
+        Box::new(Interpreter::new(Arc::clone(&self.image)))
+    }
+
+    /// How each handler runs, in the order of the schema's `handler_names`.
+    pub fn handlers(&self) -> Vec<HandlerReport> {
+        self.native.report()
     }
 
     pub fn hash_hex(&self) -> String {
@@ -159,6 +177,8 @@ fn digest(hasher: &mut Xxh64, part: &[u8]) {
 struct Scripts {
     host: Script,
     steps: Script,
+    /// The host's, with what stands in for built-ins.
+    for_compiler: Script,
     secrets: Secrets,
 }
 
@@ -171,9 +191,10 @@ impl Scripts {
         let allocator = Allocator::new();
         let mut graph = Graph::new(&allocator, folder, &|_| false);
         // The steps come first, so that nothing in their script depends on the rules.
-        let steps = graph.add(Location::Entry, entry_point(folder, false))?;
+        let steps = graph.add(Location::Entry, entry_point(folder, Purpose::Steps))?;
         let public = graph.reachable(steps);
-        let host = graph.add(Location::Entry, entry_point(folder, true))?;
+        let host = graph.add(Location::Entry, entry_point(folder, Purpose::Host))?;
+        let for_compiler = graph.add(Location::Entry, entry_point(folder, Purpose::Compiler))?;
         let secrets = Secrets { rules: folder.find(RULES), imports: game_files(&graph, &public) };
         refuse_misplaced_imports(&graph, &public, &secrets)?;
 
@@ -182,16 +203,32 @@ impl Scripts {
         }
         let builtins = graph.id_of(&Location::sdk("src/runtime/builtins.ts"));
         let bundler = Bundler::new(graph, builtins)?;
-        Ok(Self { host: bundler.script(host), steps: bundler.script(steps), secrets })
+        let [host, steps, for_compiler] =
+            [host, steps, for_compiler].map(|entry| bundler.script(entry));
+        Ok(Self { host, steps, for_compiler, secrets })
     }
 }
 
-fn entry_point(folder: &Folder, with_rules: bool) -> Arc<SourceFile> {
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Steps,
+    Host,
+    Compiler,
+}
+
+fn entry_point(folder: &Folder, purpose: Purpose) -> Arc<SourceFile> {
     let optional = |name: &str, file: &str, wanted: bool| match folder.find(file) {
         Some(_) if wanted => format!("import {name} from './{file}';"),
         _ => format!("const {name} = undefined;"),
     };
-    let (steps, rules) = (optional("steps", STEPS, true), optional("rules", RULES, with_rules));
+    let (steps, rules) =
+        (optional("steps", STEPS, true), optional("rules", RULES, purpose != Purpose::Steps));
+    let result = match purpose {
+        Purpose::Compiler => format!(
+            "import {{ native }} from '{RUNTIME_PREFIX}native/index'; export default {{ program, native }};"
+        ),
+        _ => "export default program;".into(),
+    };
     let text = format!(
         "import {{ seal }} from '{RUNTIME_PREFIX}builtins';
          import {{ boot }} from '{RUNTIME_PREFIX}boot';
@@ -199,7 +236,8 @@ fn entry_point(folder: &Folder, with_rules: bool) -> Arc<SourceFile> {
          {steps}
          {rules}
          seal();
-         export default boot(game, steps, rules);"
+         const program = boot(game, steps, rules);
+         {result}"
     );
     SourceFile::new("entry.js", &text)
 }

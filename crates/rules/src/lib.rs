@@ -1,13 +1,14 @@
 //! Turns a game's folder into a [`Build`]: checked, metered scripts, a schema and a page.
 //!
 //! ```text
-//! folder -> graph -+-> check -> bundle (with lower) -> scripts -> vm -> schema, runners
+//! folder -> graph -+-> check -> bundle (with lower) -> scripts -> vm, native -> runners
 //!                  +-> page
 //! ```
 //!
 //! `graph` parses modules and strips their types. `check` refuses what cannot be deterministic,
 //! `lower` adds metering and routes inexact built-ins, and `bundle` joins the modules in one scope.
-//! The script that results is the same for every JavaScript engine; `vm` runs it in QuickJS.
+//! The script that results is the same for every JavaScript engine; `vm` runs it in QuickJS, and
+//! `native` compiles its handlers to machine code.
 //! `maps` converts a map from Tiled or glTF for the schema.
 
 mod build;
@@ -21,6 +22,7 @@ mod graph;
 mod lower;
 mod maps;
 mod module;
+mod native;
 mod page;
 mod source;
 mod sources;
@@ -31,6 +33,7 @@ pub use build::Build;
 pub use error::BuildError;
 pub use folder::sdk_files;
 pub use maps::map_json;
+pub use native::{HandlerReport, Reason};
 pub use page::{Page, PageFile, bundle_sdk};
 pub use sources::MAX_ARCHIVE_BYTES;
 

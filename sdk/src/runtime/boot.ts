@@ -33,6 +33,9 @@ interface Joining {
   embody(seat: Handle, kind: unknown, at: unknown, fields: unknown): void;
 }
 
+/** By handler: what runs it. */
+export let table: ((subject: number) => void)[] = [];
+
 /** Steps come first, so they have the same numbers in a script that has no rules. */
 export function boot(
   game: { declarations?: unknown } | undefined,
@@ -40,7 +43,6 @@ export function boot(
   rules: unknown,
 ): Program {
   const listed = [...list(['steps'], steps), ...list(['rules'], rules)];
-  let table: ((subject: number) => void)[] = [];
   return {
     describe() {
       if (!game?.declarations)
@@ -95,13 +97,19 @@ function argumentReader(shape: StructShape): () => unknown {
   const flat = shape.fields.every(({ type }) => type === 'number' || type === 'bit');
   if (!flat || shape.words > link.io.length) return () => read(shape, stream());
   keepLayout(keys, true);
-  // Most input is like this, and every step reads one, so it skips the general decoder.
-  return () => {
-    const { io } = link;
-    const value: Record<string, unknown> = {};
-    for (let at = 0; at < keys.length; at++) value[keys[at]] = bits[at] ? io[at] !== 0 : io[at];
-    return value;
-  };
+  return () => readFlat(shape, keys, bits);
+}
+
+/** Most input is only numbers and bits, and every step reads one, so it skips the general decoder. */
+export function readFlat(
+  _: StructShape,
+  keys: readonly string[],
+  bits: readonly boolean[],
+): unknown {
+  const { io } = link;
+  const value: Record<string, unknown> = {};
+  for (let at = 0; at < keys.length; at++) value[keys[at]] = bits[at] ? io[at] !== 0 : io[at];
+  return value;
 }
 
 /** Makes the function that gives a handler its arguments, and acts on what it returns. */

@@ -1,7 +1,18 @@
-// Everything that lowered code calls. The compiler refers to the export `name` as `$$name`.
+// Everything that lowered code calls, and the variables that the native compiler keeps for itself.
+// The compiler refers to the export `name` as `$$name`.
 
-export { log, random as mathRandom } from './link';
-export { delegate, depth, exhausted, resume, stopped, suspend, tooDeep, units } from './meter';
+export { cursor, log, random as mathRandom } from './link';
+export {
+  delegate,
+  depth,
+  exhausted,
+  resume,
+  stopped,
+  suspend,
+  tick,
+  tooDeep,
+  units,
+} from './meter';
 export * from './builtins/bulk';
 export * from './builtins/errors';
 export * from './builtins/math';

@@ -42,9 +42,10 @@ export function castMethods({ kinds, dimensions }: Shapes): object {
     if (!isObject(filter) || Array.isArray(filter)) {
       throw mismatch('filter', "an object such as { kinds: 'tank', except: self }", filter);
     }
-    const stray = Object.keys(filter).find((key) => !FILTER_KEYS.includes(key));
-    if (stray)
-      throw new TypeError(`a filter has no '${stray}'; it takes: ${FILTER_KEYS.join(', ')}`);
+    for (const key of Object.keys(filter)) {
+      if (FILTER_KEYS.includes(key)) continue;
+      throw new TypeError(`a filter has no '${key}'; it takes: ${FILTER_KEYS.join(', ')}`);
+    }
     const { atTick, map = true, solids = true } = filter;
     const tick = atTick === undefined ? 0 : number(atTick, 'atTick');
     const named = listOf(filter.kinds);

@@ -17,7 +17,7 @@ export interface Handle {
 type Accessors = Record<string, PropertyDescriptor & ThisType<Handle>>;
 
 /** By kind. */
-let prototypes: object[] = [];
+export let prototypes: object[] = [];
 /** By slot, so that one entity is always the same object. */
 const handles: (Handle | undefined)[] = [];
 const handleKinds: number[] = [];
@@ -38,7 +38,7 @@ export function handleOf(id: number, kind: number): Handle {
 /** The living entity of a declared kind that has this id. */
 export function find(id: number): Handle | undefined {
   const kind = checked(call(op.KindOf, id));
-  return kind > SEAT_KIND ? handleOf(id, kind) : undefined;
+  return kind > SEAT_KIND ? handleOf(id >>> 0, kind) : undefined;
 }
 
 /** The entities whose ids a call has streamed. */
@@ -52,9 +52,11 @@ export function found(answer: number, kind: number): Handle[] {
 }
 
 export function defineKinds(shapes: Shapes): void {
+  const common = entityAccessors(shapes);
   prototypes = shapes.kinds.map((kind, at) => {
     if (at === ROOM_KIND) return {};
-    const builtIn = at === SEAT_KIND ? seatAccessors(kind, shapes) : entityAccessors(kind, shapes);
+    const builtIn: Accessors =
+      at === SEAT_KIND ? seatAccessors(kind, shapes) : { kind: { value: kind.name }, ...common };
     const accessors: Accessors = { ...builtIn, ...fieldAccessors(kind.fields.fields) };
     // A seat's body names its seat, so in JSON an entity leaves its seat out.
     const leftOut = ['seat', 'options', 'owner'].filter((key) => accessors[key] === builtIn[key]);
@@ -126,9 +128,8 @@ function vectorAccessor(word: number, name: string, axes: number): Accessors[str
   };
 }
 
-function entityAccessors(kind: KindShape, { columns, dimensions }: Shapes): Accessors {
+function entityAccessors({ columns, dimensions }: Shapes): Accessors {
   return {
-    kind: { value: kind.name },
     pos: vectorAccessor(columns.pos, 'pos', dimensions),
     vel: vectorAccessor(columns.vel, 'vel', dimensions),
     heading: numberAccessor(columns.heading, 'heading'),
@@ -155,13 +156,14 @@ function entityAccessors(kind: KindShape, { columns, dimensions }: Shapes): Acce
 
 function seatAccessors(kind: KindShape, { teams }: Shapes): Accessors {
   const own = fieldAccessors(kind.own!.fields);
+  const body = kind.own!.fields.find(({ key }) => key === 'body')!.word;
   const readOnly = ['index', 'name', 'driver', 'away'].map((key) => [key, { get: own[key].get }]);
   return {
     ...Object.fromEntries(readOnly),
     team: teams.length > 0 ? own.team : { value: null },
     body: {
       get(): Handle | undefined {
-        return find(own.body.get!.call(this) ?? 0);
+        return find(checked(call(op.Get, this.id, body)));
       },
     },
     options: {

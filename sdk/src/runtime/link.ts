@@ -1,7 +1,7 @@
 // A script's only way out: the engine calls, and the two streams that carry longer values.
 // `crates/engine/src/calls` is the other side.
 
-import { COST, charge, exhausted } from './meter';
+import { COST, charge, exhausted, waive, waiving } from './meter';
 import type { Shapes } from './shapes';
 import { readText } from './values';
 
@@ -25,7 +25,7 @@ export const call: Link['call'] = $link.call;
 /** The number of each call, by its name in the engine's table. */
 export let op: Shapes['calls'] = {};
 let pageLength = 0;
-let cursor = 0;
+export let cursor = 0;
 
 export function connect(shapes: Shapes): void {
   op = shapes.calls;
@@ -61,6 +61,23 @@ export function push(values: readonly number[]): void {
     const count = Math.min(pageLength, values.length - start);
     for (let at = 0; at < count; at++) io[at] = values[start + at];
     call(op.Push, count);
+  }
+}
+
+/**
+ * Does bookkeeping for nothing. Compiled code keeps no live objects, so what a handler is charged
+ * must not depend on which of them exist. Each value is copied out at most once for each time that
+ * it was stored, which was paid for.
+ */
+export function waived<T>(work: () => T): T {
+  if (waiving) return work();
+  waive(true);
+  call(op.Waive, 1);
+  try {
+    return work();
+  } finally {
+    waive(false);
+    call(op.Waive, 0);
   }
 }
 

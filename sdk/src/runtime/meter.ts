@@ -21,7 +21,7 @@ export const COST = {
   streamed: 8,
   /** Reaching a field, item or entry through a live object. */
   access: 20,
-  /** Making a live object, or changing a list's length. */
+  /** Changing a list's length. */
   container: 50,
   /** Each entity that a search returns. */
   found: 2,
@@ -55,8 +55,15 @@ export function halted(): boolean {
   return stopped;
 }
 
+/** While this is true, the runtime's own work is not charged. */
+export let waiving = false;
+
+export function waive(on: boolean): void {
+  waiving = on;
+}
+
 export function charge(cost: number): void {
-  if ((units -= cost) < 0) exhausted();
+  if (!waiving && (units -= cost) < 0) exhausted();
 }
 
 /** Stops the handler without spending its budget. */

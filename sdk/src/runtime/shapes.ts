@@ -16,6 +16,8 @@ interface Located {
 
 export interface ScalarShape extends Located {
   readonly type: 'number' | 'bit' | 'ref' | 'pulse';
+  /** Whether it is a number that is never a fraction. */
+  readonly whole?: boolean;
 }
 
 export interface ChoiceShape extends Located {

@@ -56,11 +56,10 @@ export function spaceMethods({ kinds, dimensions }: Shapes): object {
       return found(call(op.InBox, kind, min.x, min.y, low, max.x, max.y, high), kind);
     },
     get(id: number | null | undefined, name?: string): Handle | undefined {
-      const entity = find(idOf(id ?? 0, 'world.get'));
-      const wanted = name === undefined ? undefined : kinds[kindOf(name)].name;
-      return wanted === undefined || (entity as { kind?: string } | undefined)?.kind === wanted
-        ? entity
-        : undefined;
+      const given = idOf(id ?? 0, 'world.get');
+      if (name === undefined) return find(given);
+      const kind = kindOf(name);
+      return checked(call(op.KindOf, given)) === kind ? handleOf(given >>> 0, kind) : undefined;
     },
     place(entity: Handle, at: Point): void {
       const z = depthOf(at, 'world.place', dimensions);

@@ -217,9 +217,7 @@ function writeLists(shape: Shape, value: unknown, out: number[]): void {
     }
   } else if (shape.type === 'text') {
     if (typeof value !== 'string') throw mismatch(shape.name, 'a string', value);
-    const start = out.push(0);
-    for (const char of value) out.push(char.codePointAt(0)!);
-    out[start - 1] = out.length - start;
+    writeText(value, out);
   } else if (shape.type === 'list') {
     if (!Array.isArray(value)) throw mismatch(shape.name, 'an array', value);
     encodeItems(shape, value, out);
@@ -228,7 +226,13 @@ function writeLists(shape: Shape, value: unknown, out: number[]): void {
   }
 }
 
-function entriesOf(shape: ItemsShape, value: unknown): [string, unknown][] {
+export function writeText(text: string, out: number[]): void {
+  const start = out.push(0);
+  for (const char of text) out.push(char.codePointAt(0)!);
+  out[start - 1] = out.length - start;
+}
+
+export function entriesOf(shape: ItemsShape, value: unknown): [string, unknown][] {
   if (value instanceof Map) return [...value];
   if (!isObject(value) || Array.isArray(value)) {
     throw mismatch(shape.name, 'a Map or an object', value);

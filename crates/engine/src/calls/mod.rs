@@ -23,7 +23,8 @@ use crate::save::Former;
 use crate::schema::columns::{entity, request, room};
 use crate::world::{Filter, Found};
 use crate::{
-    Descent, Entity, EntityId, KindId, Layout, Rows, Scalar, Seat, Span, Timing, World, limits,
+    Descent, Entity, EntityId, KindId, Layout, Mark, Rows, Scalar, Seat, Span, Timing, World,
+    limits,
 };
 
 pub const IO_LEN: usize = 256;
@@ -32,7 +33,7 @@ pub type Io = [f64; IO_LEN];
 pub type Args = [f64; 9];
 
 /// What any call costs. Those that move more than a few numbers cost one unit more for each.
-const CALL_UNITS: u32 = 4;
+pub const CALL_UNITS: u32 = 4;
 
 /// Which sort of handler is running, and so which calls it may make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,9 +88,13 @@ pub struct Context<'a> {
     buffers: &'a mut Buffers,
     role: Role,
     subject: EntityId,
+    argument: Option<(&'a Layout, &'a Rows)>,
+    /// The room, and the numbers of log lines and bot's commands, as the handler found them.
+    start: (Mark, usize, usize),
     /// How much of `to_script` has been handed over.
     paged: usize,
     units: u32,
+    waived: bool,
     step_draws: u64,
     refusal: Option<String>,
 }
@@ -105,22 +110,70 @@ impl<'a> Context<'a> {
         buffers: &'a mut Buffers,
         role: Role,
         subject: EntityId,
-        argument: Option<(&Layout, &Rows)>,
+        argument: Option<(&'a Layout, &'a Rows)>,
     ) -> Context<'a> {
+        let start = (world.mark(), buffers.logs.len(), buffers.bot_commands.len());
+        let mut context = Context {
+            world,
+            buffers,
+            role,
+            subject,
+            argument,
+            start,
+            paged: 0,
+            units: 0,
+            waived: false,
+            step_draws: 0,
+            refusal: None,
+        };
+        context.prepare();
+        context
+    }
+
+    fn prepare(&mut self) {
+        let buffers = &mut *self.buffers;
         buffers.from_script.clear();
         buffers.to_script.clear();
         buffers.path.clear();
         buffers.spawned.clear();
-        buffers.to = None;
-        if let Some((layout, row)) = argument {
+        (buffers.to, buffers.landing) = (None, None);
+        if let Some((layout, row)) = self.argument {
             row.stream_row(layout, &mut buffers.to_script);
         }
-        Context { world, buffers, role, subject, paged: 0, units: 0, step_draws: 0, refusal: None }
     }
 
-    /// The units that the calls cost, and the reason if a command was refused.
-    pub(crate) fn finish(self) -> (u32, Option<String>) {
-        (self.units, self.refusal)
+    /// Undoes all that the handler has done, so that a runner can run it again in another way.
+    pub fn restart(&mut self) {
+        let (mark, logs, bot_commands) = self.start;
+        self.world.rollback(mark, &mut |_, _| {});
+        self.buffers.logs.truncate(logs);
+        self.buffers.bot_commands.truncate(bot_commands);
+        self.buffers.bot_input.take_if(|_| self.role == Role::Think);
+        (self.paged, self.units, self.waived, self.step_draws, self.refusal) =
+            (0, 0, false, 0, None);
+        self.prepare();
+    }
+
+    /// An entity whose fields the handler may read, for compiled code to read in place. Its row's
+    /// two buffers stay where they are until the handler ends.
+    #[inline]
+    pub fn entity(&self, id: EntityId) -> Option<&Entity> {
+        self.world.readable(id)
+    }
+
+    pub fn schema(&self) -> &std::sync::Arc<crate::Schema> {
+        &self.world.schema
+    }
+
+    /// What the calls have cost so far.
+    pub fn units(&self) -> u32 {
+        self.units
+    }
+
+    /// Where the handler began, the units that the calls cost, and the reason if a command was
+    /// refused.
+    pub(crate) fn finish(self) -> (Mark, u32, Option<String>) {
+        (self.start.0, self.units, self.refusal)
     }
 
     /// Puts the handler's argument (input, payload) where the script reads it.
@@ -141,6 +194,7 @@ impl<'a> Context<'a> {
         let op = Op::ALL.get(op as usize).copied();
         match op {
             Some(Op::Math) => return math::apply(args[0] as u32, args[1], args[2]),
+            Some(Op::Waive) => self.waived = args[0] != 0.0,
             Some(Op::Pull) => self.turn_page(io),
             Some(Op::Push) => {
                 let page = &io[..(args[0] as usize).min(IO_LEN)];
@@ -157,7 +211,7 @@ impl<'a> Context<'a> {
 
     fn answer(&mut self, op: Option<Op>, args: &Args, io: &mut Io) -> f64 {
         self.buffers.to_script.clear();
-        self.charge(CALL_UNITS as usize);
+        self.charge(if op == Some(Op::Length) { 0 } else { CALL_UNITS as usize });
         let answer = match op {
             _ if self.units > self.role.units() => Err(CallError::BudgetSpent),
             Some(op) => self.dispatch(op, args),
@@ -222,7 +276,7 @@ impl<'a> Context<'a> {
             Op::Command => self.bot_command(args[0] as u16),
             Op::Steer => self.steer(),
             Op::FormerHas | Op::FormerAll | Op::FormerGet | Op::FormerDrop => self.former(op, id),
-            Op::Math | Op::Push | Op::Pull | Op::Enter => Err(CallError::Malformed),
+            Op::Math | Op::Waive | Op::Push | Op::Pull | Op::Enter => Err(CallError::Malformed),
         }
     }
 
@@ -234,7 +288,9 @@ impl<'a> Context<'a> {
     }
 
     fn charge(&mut self, units: usize) {
-        self.units = self.units.saturating_add(units.try_into().unwrap_or(u32::MAX));
+        if !self.waived {
+            self.units = self.units.saturating_add(units.try_into().unwrap_or(u32::MAX));
+        }
     }
 
     /// A step's numbers follow from the public seed, the seat and the tick, so that its player

@@ -26,6 +26,8 @@ calls! {
     Pull,
     /// Returns the units that this handler's calls have cost.
     Units,
+    /// `(on)`: while it is on, calls cost nothing.
+    Waive,
     Random,
 
     /// `(list, item)`: the next field call applies one level further into the entity's lists.
@@ -42,7 +44,7 @@ calls! {
     Read,
     /// `(id, word, words, list, lists)`: stores a streamed field.
     Write,
-    /// `(id, list)`
+    /// `(id, list)`. It costs nothing, so that a script may remember the answer or not.
     Length,
     /// `(id, list, at, remove)`: replaces items with the streamed ones.
     Splice,

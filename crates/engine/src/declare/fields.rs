@@ -251,7 +251,10 @@ impl Fields {
             Scalar::Pulse => json!({ "type": "pulse", "init": [] }),
             Scalar::Ref => json!({ "type": "ref", "init": null }),
             Scalar::Choice(_) => json!({ "type": "oneOf", "values": values, "init": values[0] }),
-            _ => json!({ "type": "number", "init": 0 }),
+            Scalar::Fix | Scalar::F32 | Scalar::Angle | Scalar::Held => {
+                json!({ "type": "number", "init": 0 })
+            }
+            _ => json!({ "type": "number", "init": 0, "whole": true }),
         };
         self.add_word(name, scalar, place);
         self.layout.words.last_mut().expect("just added").choices =

@@ -69,7 +69,7 @@ impl Simulation {
     /// Swaps the handlers for those of a build whose declarations are the same.
     pub fn replace_rules(&mut self, schema: Arc<Schema>, runner: Box<dyn Runner>) {
         assert!(schema.stores_like(&self.schema), "other declarations need a save and a restore");
-        self.world.schema = schema.clone();
+        self.world.set_schema(schema.clone());
         self.schema = schema;
         self.invoker = Invoker::new(runner);
     }

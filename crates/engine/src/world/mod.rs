@@ -235,6 +235,14 @@ impl World {
         self.events.pop_due(due_by)
     }
 
+    /// Takes on a schema that stores alike. Its bodies may differ.
+    pub(crate) fn set_schema(&mut self, schema: Arc<Schema>) {
+        for (kind, _) in schema.declared_kinds().filter(|(_, kind)| kind.body.solid) {
+            self.entities.index(kind);
+        }
+        (self.schema, self.trails) = (schema, None);
+    }
+
     pub fn set_tick(&mut self, tick: Tick) {
         self.tick = tick;
     }

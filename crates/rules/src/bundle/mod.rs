@@ -13,7 +13,7 @@ use oxc_mangler::{MangleOptions, MangleOptionsKeepNames, Mangler};
 
 use self::names::Names;
 use self::script::Origin;
-pub(crate) use self::script::Script;
+pub(crate) use self::script::{Authorship, Script};
 use crate::error::Result;
 use crate::graph::{Binding, Graph, Location, ModuleId};
 use crate::source::SourceFile;
@@ -31,6 +31,7 @@ struct Chunk {
     code: String,
     /// Only the game's own code has one: other frames are left out of stack traces.
     origin: Option<Arc<Origin>>,
+    is_trusted: bool,
     namespaces: BTreeSet<ModuleId>,
 }
 
@@ -47,10 +48,10 @@ impl<'a> Bundler<'a> {
     /// The expression `(function ($link) { ... })`, which returns the default export of `entry`.
     pub fn script(&self, entry: ModuleId) -> Script {
         let mut script = Script::default();
-        script.push("(function ($link) {\n\"use strict\";\n", None);
+        script.push_glue("(function ($link) {\n\"use strict\";\n");
         self.join(entry, &mut script, BTreeSet::new());
         let result = self.names.of(Binding::AnonymousDefault(entry));
-        script.push(&format!("return {result};\n}})"), None);
+        script.push_glue(&format!("return {result};\n}})"));
         script
     }
 
@@ -60,7 +61,7 @@ impl<'a> Bundler<'a> {
         let mut script = Script::default();
         self.join(entry, &mut script, namespaces_among(&exports).collect());
         for (name, binding) in &exports {
-            script.push(&format!("export {{ {} as {name} }};\n", self.names.of(*binding)), None);
+            script.push_glue(&format!("export {{ {} as {name} }};\n", self.names.of(*binding)));
         }
 
         let allocator = Allocator::new();
@@ -91,13 +92,12 @@ impl<'a> Bundler<'a> {
             });
             let (name, getters) =
                 (self.names.of(Binding::Namespace(id)), String::from_iter(getters));
-            script.push(
-                &format!("const {name} = Object.freeze({{ __proto__: null{getters} }});\n"),
-                None,
-            );
+            script.push_glue(&format!(
+                "const {name} = Object.freeze({{ __proto__: null{getters} }});\n"
+            ));
         }
         for chunk in chunks {
-            script.push(&chunk.code, chunk.origin.clone());
+            script.push(&chunk.code, chunk.origin.clone(), chunk.is_trusted);
         }
     }
 }
@@ -133,5 +133,10 @@ fn print(graph: &mut Graph, names: &Names, id: ModuleId, lowered: bool) -> Chunk
     };
     let printed = Codegen::new().with_options(options).with_scoping(Some(scoping)).build(&program);
     let origin = printed.map.map(|map| Origin::new(Arc::clone(file), &map));
-    Chunk { code: printed.code, origin, namespaces: hoisted.namespaces }
+    Chunk {
+        code: printed.code,
+        origin,
+        is_trusted: node.location.is_trusted(),
+        namespaces: hoisted.namespaces,
+    }
 }

@@ -10,8 +10,25 @@ use crate::source::{Place, SourceFile};
 pub(crate) struct Script {
     pub text: String,
     lines: u32,
-    /// The zero-based line where each part starts, in order.
-    parts: Vec<(u32, Option<Arc<Origin>>)>,
+    parts: Vec<Part>,
+}
+
+struct Part {
+    /// From zero.
+    line: u32,
+    offset: usize,
+    origin: Option<Arc<Origin>>,
+    is_trusted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Authorship {
+    /// The game's own files and its packages.
+    Game,
+    /// What they import from the SDK, such as `vec`.
+    Library,
+    /// The runtime, which is not metered.
+    Runtime,
 }
 
 /// Where the code of one module came from.
@@ -27,17 +44,43 @@ impl Origin {
 }
 
 impl Script {
+    /// One that is not made of a game's files.
+    pub fn plain(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    /// Appends whole lines that belong to no module.
+    pub(super) fn push_glue(&mut self, code: &str) {
+        self.push(code, None, true);
+    }
+
     /// Appends whole lines.
-    pub(super) fn push(&mut self, code: &str, origin: Option<Arc<Origin>>) {
-        self.parts.push((self.lines, origin));
+    pub(super) fn push(&mut self, code: &str, origin: Option<Arc<Origin>>, is_trusted: bool) {
+        self.parts.push(Part { line: self.lines, offset: self.text.len(), origin, is_trusted });
         self.lines += code.matches('\n').count() as u32;
         self.text += code;
+    }
+
+    pub fn authorship_at(&self, offset: usize) -> Authorship {
+        match self.parts.iter().rfind(|part| part.offset <= offset) {
+            Some(Part { origin: Some(_), .. }) => Authorship::Game,
+            Some(Part { is_trusted: false, .. }) => Authorship::Library,
+            _ => Authorship::Runtime,
+        }
+    }
+
+    /// The source of a byte of the text, if it is the game's code.
+    pub fn source_at(&self, offset: usize) -> Option<Place> {
+        let before = self.text.get(..offset)?;
+        let column = offset - before.rfind('\n').map_or(0, |end| end + 1);
+        self.source_of(before.matches('\n').count() as u32 + 1, column as u32 + 1)
     }
 
     /// The source of a one-based line and byte column, as QuickJS counts, if it is the game's code.
     pub fn source_of(&self, line: u32, column: u32) -> Option<Place> {
         let line = line.checked_sub(1)?;
-        let (first_line, origin) = self.parts.iter().rfind(|(first, _)| *first <= line)?;
+        let Part { line: first_line, origin, .. } =
+            self.parts.iter().rfind(|part| part.line <= line)?;
         let origin = origin.as_ref()?;
 
         let text = self.text.split('\n').nth(line as usize)?;

@@ -1,9 +1,9 @@
 // What lists and maps share: items that keep their live objects as their indexes shift.
 
-import { call, checked, op, push } from '../link';
-import { COST, charge } from '../meter';
+import { call, checked, op } from '../link';
 import type { ItemsShape, Shape } from '../shapes';
 import { encodeItems } from '../values';
+import { spliceItems } from './fields';
 import { Live, isContainer } from './live';
 import { followCopies, release, releasePart, settle } from './moves';
 import { enter } from './place';
@@ -34,19 +34,22 @@ export abstract class Items extends Live<ItemsShape> {
 
   /** Replaces `count` items, for a list with values and for a map with entries. */
   replace(start: number, count: number, items: readonly unknown[]): void {
-    charge(COST.container);
     const { shape, length } = this;
     const values = encodeItems(shape, items, []);
     const removed = this.visited(start, start + count);
     const displaced = removed.map((place) => release(shape.item, place));
+    const growth = items.length - count;
     try {
-      push(values);
-      checked(call(op.Splice, enter(this.place), shape.list, start, count));
+      spliceItems(
+        shape,
+        this.place,
+        [start, count, growth === 0 ? 0 : length - start - count],
+        values,
+      );
     } catch (error) {
       removed.forEach((place, at) => settle(shape.item, place, displaced[at]));
       throw error;
     }
-    const growth = items.length - count;
     this.knownLength = length + growth;
     if (!isContainer(shape.item)) return;
 
@@ -62,7 +65,6 @@ export abstract class Items extends Live<ItemsShape> {
   /** The places in a range of indexes, found by the shorter way so that a `pop` stays cheap. */
   private visited(start: number, end: number): Place[] {
     const { places } = this;
-    charge(Math.min(end - start, places.size));
     if (end - start > places.size) {
       return [...places.values()].filter(({ index }) => index >= start && index < end);
     }

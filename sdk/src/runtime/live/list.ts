@@ -1,7 +1,7 @@
 // The live array of a list.
 
 import type { Shape } from '../shapes';
-import { load, store } from './fields';
+import { loadItem, store } from './fields';
 import { Items } from './items';
 import { fixedShape, lives, ordinaryProperty, setTraps } from './live';
 import type { Trapping } from './live';
@@ -42,7 +42,7 @@ const listTraps: ProxyHandler<unknown[]> & ThisType<Trapping<LiveList>> = {
     if (key === 'length') return live.length;
     const index = indexOf(key);
     if (index < 0) return listMethods.get(key) ?? Reflect.get(target, key);
-    return index < live.length ? load(live.shape.item, live.at(index)) : undefined;
+    return index < live.length ? loadItem(live.shape, live.at(index)) : undefined;
   },
   set(_, key, value) {
     const { live } = this;
@@ -71,7 +71,7 @@ const listTraps: ProxyHandler<unknown[]> & ThisType<Trapping<LiveList>> = {
     if (key === 'length') return { value: live.length, writable: true };
     const index = indexOf(key);
     return index >= 0 && index < live.length
-      ? ordinaryProperty(load(live.shape.item, live.at(index)))
+      ? ordinaryProperty(loadItem(live.shape, live.at(index)))
       : undefined;
   },
 };

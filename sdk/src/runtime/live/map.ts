@@ -1,13 +1,12 @@
 // The live `Map` of a map: an empty one, under a prototype whose methods look at the room.
 
-import { call, checked, op, push } from '../link';
+import { waived } from '../link';
 import { KEY } from '../shapes';
 import type { Shape } from '../shapes';
-import { encode } from '../values';
-import { load, store } from './fields';
+import { findKey, loadItem, store } from './fields';
 import { Items } from './items';
 import { lives, refusingWrites } from './live';
-import { copy, enter } from './place';
+import { copy } from './place';
 import type { Place } from './place';
 
 type Entries = Map<string, unknown>;
@@ -15,10 +14,8 @@ type Entries = Map<string, unknown>;
 export class LiveMap extends Items {
   readonly handle: Entries = Object.setPrototypeOf(new Map(), mapMethods);
 
-  /** The entry's index or, if there is none, -1 less the index that it would get. */
   find(key: unknown): number {
-    push(encode(KEY, key));
-    return checked(call(op.Find, enter(this.place), this.shape.list));
+    return findKey(this.shape, this.place, key);
   }
 
   keys(): string[] {
@@ -26,7 +23,7 @@ export class LiveMap extends Items {
   }
 
   locate(key: string): [Shape, Place] {
-    return [this.shape.item, this.at(this.find(key))];
+    return [this.shape.item, this.at(waived(() => this.find(key)))];
   }
 
   detach(): void {
@@ -57,7 +54,7 @@ const mapMethods: object & ThisType<Entries> = Object.freeze({
   get(key: string): unknown {
     const live = mapOf(this);
     const at = live.find(key);
-    return at < 0 ? undefined : load(live.shape.item, live.at(at));
+    return at < 0 ? undefined : loadItem(live.shape, live.at(at));
   },
   set(key: string, value: unknown): unknown {
     const live = mapOf(this);

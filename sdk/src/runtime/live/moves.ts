@@ -8,6 +8,7 @@
 //   that is a swap, or a move that adds before it removes.
 // - Whatever has been copied and cannot stand for the copy is frozen.
 
+import { waived } from '../link';
 import type { Shape } from '../shapes';
 import { freeze, isObject } from '../values';
 import { liveAt } from './fields';
@@ -20,7 +21,7 @@ import type { Place } from './place';
 export function release(shape: Shape, place: Place): object | undefined {
   const live = place.lives.get(shape);
   if (!live) return undefined;
-  live.detach();
+  waived(() => live.detach());
   live.loose = true;
   place.lives.delete(shape);
   return live.handle;
@@ -64,7 +65,9 @@ export function followCopies(displaced: unknown): void {
 
 function canStandFor(live: Live, other: Live): boolean {
   return (
-    !other.seen && fits(live, other.shape) && equal(live.handle, copy(other.shape, other.place))
+    !other.seen &&
+    fits(live, other.shape) &&
+    waived(() => equal(live.handle, copy(other.shape, other.place)))
   );
 }
 

@@ -1,5 +1,6 @@
 // The live object of a struct.
 
+import { waived } from '../link';
 import type { Shape, StructShape } from '../shapes';
 import { load, store } from './fields';
 import { Live, fixedShape, isContainer, ordinaryProperty, setTraps } from './live';
@@ -60,6 +61,6 @@ const structTraps: ProxyHandler<object> & ThisType<Trapping<LiveStruct>> = {
   },
   getOwnPropertyDescriptor(_, key) {
     const member = this.live.member(key);
-    return member && ordinaryProperty(load(member, this.live.place));
+    return member && ordinaryProperty(waived(() => load(member, this.live.place)));
   },
 };

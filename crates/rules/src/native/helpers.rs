@@ -1,0 +1,188 @@
+//! The functions that compiled code calls. One that fails answers with NaN or a negative number.
+//!
+//! Each is given its run's frame. That holds a live context and texts, and every address that
+//! compiled code passes is of an array in the frame's arena.
+#![allow(unsafe_code)]
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use oxc_syntax::number::ToJsString;
+use tickroom_engine::{Context, EntityId, Op, call_outside_handler};
+
+use super::frame::{Array, Frame};
+use super::ir::{Helper, Ty};
+use super::texts::Texts;
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $constant:ident, pure: $pure:literal, fn($($name:ident: $ty:ty),*) -> $returns:ident $body:block)*) => {$(
+        $(#[$doc])*
+        pub(super) const $constant: Helper = {
+            extern "C" fn helper($($name: $ty),*) -> $returns $body
+            Helper { address: helper as *const (), returns: <$returns as Returned>::TY, is_pure: $pure }
+        };
+    )*};
+}
+
+trait Returned {
+    const TY: Ty;
+}
+
+impl Returned for i64 {
+    const TY: Ty = Ty::Int;
+}
+
+impl Returned for f64 {
+    const TY: Ty = Ty::Float;
+}
+
+/// A longer line is left to the interpreter, which cuts it.
+const LONGEST_LINE: usize = 1000;
+
+impl Frame {
+    #[inline]
+    fn context<'f>(&mut self) -> &'f mut Context<'static> {
+        // SAFETY: see the module's comment. No helper keeps this, or takes it twice at once.
+        unsafe { &mut *self.context }
+    }
+
+    fn known<'f>(&self) -> &'f Texts {
+        // SAFETY: see the module's comment.
+        unsafe { &*self.texts }
+    }
+
+    fn text(&self, id: usize) -> &[u16] {
+        self.made.units(self.known(), id)
+    }
+
+    fn make(&mut self, units: &[u16]) -> i64 {
+        let known = self.known();
+        self.made.id(known, units).map_or(-1, i64::from)
+    }
+
+    /// Runs engine code, which might panic.
+    #[inline]
+    fn guarded(&mut self, work: impl FnOnce(&mut Frame) -> f64) -> f64 {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|payload| {
+            self.panic = Some(payload);
+            f64::NAN
+        })
+    }
+
+    /// Moves an array's items to room for `capacity` of them. False if the arena is full.
+    fn reserve(&mut self, array: &mut Array, capacity: usize, words: usize) -> bool {
+        let free = (self.end as usize - self.next as usize) / 8;
+        if capacity > u32::MAX as usize || capacity * words > free {
+            return false;
+        }
+        // SAFETY: both runs are in the arena, and the new one is free.
+        unsafe { array.data.copy_to_nonoverlapping(self.next, array.count * words) };
+        (array.data, array.capacity) = (self.next, capacity);
+        self.next = self.next.wrapping_add(capacity * words);
+        true
+    }
+}
+
+helpers! {
+    /// Makes an engine call with the first `count` of the frame's arguments.
+    CALL, pure: false, fn(frame: &mut Frame, op: usize, count: usize) -> f64 {
+        frame.guarded(|frame| {
+            frame.arguments[count..].fill(0.0);
+            frame.context().call(op as u32, &frame.arguments, &mut frame.io)
+        })
+    }
+
+    /// The address of an entity that may be read, or 0.
+    LOCATE, pure: true, fn(frame: &mut Frame, id: usize) -> i64 {
+        let entity = frame.context().entity(EntityId(id as u32));
+        entity.map_or(0, |entity| std::ptr::from_ref(entity) as i64)
+    }
+
+    MATH, pure: true, fn(function: f64, a: f64, b: f64) -> f64 {
+        call_outside_handler(Op::Math as u32, &[function, a, b, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
+    }
+
+    REMAINDER, pure: true, fn(a: f64, b: f64) -> f64 {
+        let (whole, by) = (a as i32, b as i32);
+        let are_small = f64::from(whole) == a && f64::from(by) == b && by > 0;
+        if are_small { f64::from(whole % by).copysign(a) } else { a % b }
+    }
+
+    /// Makes room for more items of this many words.
+    GROW, pure: false, fn(frame: &mut Frame, array: &mut Array, words: usize) -> i64 {
+        i64::from(frame.reserve(array, (2 * array.capacity).max(array.count + array.holes).max(8), words)) - 1
+    }
+
+    /// Gives an empty array this many zeros.
+    FILL_WITH_ZEROS, pure: false, fn(frame: &mut Frame, array: &mut Array, count: usize) -> i64 {
+        if !frame.reserve(array, count, 1) {
+            return -1;
+        }
+        // SAFETY: that much has just been reserved.
+        unsafe { array.data.write_bytes(0, count) };
+        array.count = count;
+        0
+    }
+
+    /// A number's bits as a key: there is one NaN, and one zero.
+    KEY_BITS, pure: true, fn(number: f64) -> i64 {
+        if number.is_nan() { f64::NAN } else { number + 0.0 }.to_bits() as i64
+    }
+
+    NOTED, pure: true, fn(frame: &mut Frame, owner: i64, tag: i64, bits: i64) -> i64 {
+        frame.notes.get(&[owner, tag, bits]).copied().unwrap_or(-1)
+    }
+
+    NOTE, pure: false, fn(frame: &mut Frame, owner: i64, tag: i64, bits: i64, value: i64) -> i64 {
+        frame.notes.insert([owner, tag, bits], value);
+        0
+    }
+
+    JOIN, pure: false, fn(frame: &mut Frame, first: usize, second: usize) -> i64 {
+        frame.make(&[frame.text(first), frame.text(second)].concat())
+    }
+
+    SPELL, pure: false, fn(frame: &mut Frame, number: f64) -> i64 {
+        frame.make(&number.to_js_string().encode_utf16().collect::<Vec<_>>())
+    }
+
+    TEXT_LENGTH, pure: true, fn(frame: &mut Frame, text: usize) -> i64 {
+        frame.text(text).len() as i64
+    }
+
+    /// -1, 0 or 1.
+    TEXT_ORDER, pure: true, fn(frame: &mut Frame, first: usize, second: usize) -> i64 {
+        frame.text(first).cmp(frame.text(second)) as i64
+    }
+
+    /// Fills an empty array of integers.
+    CODE_POINTS, pure: false, fn(frame: &mut Frame, array: &mut Array, text: usize) -> i64 {
+        if !frame.reserve(array, frame.text(text).len(), 1) {
+            return -1;
+        }
+        for point in char::decode_utf16(frame.text(text).iter().copied()) {
+            let point = point.map_or_else(|half| half.unpaired_surrogate().into(), u64::from);
+            // SAFETY: there is room for one for each unit.
+            unsafe { array.data.add(array.count).write(point) };
+            array.count += 1;
+        }
+        0
+    }
+
+    /// From an array of floats.
+    FROM_CODE_POINTS, pure: false, fn(frame: &mut Frame, array: &Array) -> i64 {
+        let mut units = Vec::new();
+        // SAFETY: the first `count` items have been written.
+        for point in unsafe { std::slice::from_raw_parts(array.data.cast::<f64>(), array.count) } {
+            match char::from_u32(*point as u32) {
+                Some(whole) => units.extend_from_slice(whole.encode_utf16(&mut [0; 2])),
+                None => units.push(*point as u16),
+            }
+        }
+        frame.make(&units)
+    }
+
+    PRINT, pure: false, fn(frame: &mut Frame, text: usize) -> i64 {
+        let line = String::from_utf16(frame.text(text)).ok().filter(|line| line.len() <= LONGEST_LINE);
+        line.map(|line| frame.context().log(line)).map_or(-1, |()| 0)
+    }
+}

@@ -1,0 +1,76 @@
+//! Executable memory, which is freed with the build that it was made for.
+#![allow(unsafe_code)]
+
+use std::mem::ManuallyDrop;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module, default_libcall_names};
+
+use super::emit::emit;
+use super::frame::Frame;
+use super::ir::Code;
+
+pub(super) type Entry = unsafe extern "C" fn(*mut Frame) -> i64;
+
+pub(super) struct Machine(ManuallyDrop<JITModule>);
+
+// SAFETY: nothing reaches the module through a shared reference, and its memory is not tied to a
+// thread.
+unsafe impl Send for Machine {}
+// SAFETY: as above.
+unsafe impl Sync for Machine {}
+
+impl Machine {
+    pub fn new() -> Result<Machine, String> {
+        if usize::BITS != 64 {
+            return Err("this processor is not a 64-bit one".into());
+        }
+        let mut flags = settings::builder();
+        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+        for (name, value) in [
+            ("opt_level", "speed"),
+            ("enable_verifier", verifies),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+            ("unwind_info", "false"),
+        ] {
+            flags.set(name, value).expect("Cranelift has this setting");
+        }
+        let isa = cranelift_native::builder()?.finish(settings::Flags::new(flags));
+        let builder =
+            JITBuilder::with_isa(isa.map_err(|error| error.to_string())?, default_libcall_names());
+        Ok(Machine(ManuallyDrop::new(JITModule::new(builder))))
+    }
+
+    pub fn add(&mut self, code: &Code) -> Result<FuncId, String> {
+        let function = emit(code, self.0.target_config());
+        let id = self
+            .0
+            .declare_anonymous_function(&function.signature)
+            .map_err(|error| error.to_string())?;
+        self.0
+            .define_function(id, &mut Context::for_function(function))
+            .map_err(|error| format!("{error:?}"))?;
+        Ok(id)
+    }
+
+    /// Makes what has been added executable.
+    pub fn seal(&mut self) -> Result<(), String> {
+        self.0.finalize_definitions().map_err(|error| error.to_string())
+    }
+
+    /// It may be called for as long as this machine lasts.
+    pub fn entry(&mut self, id: FuncId) -> Entry {
+        // SAFETY: `emit` gave the function this signature, in the platform's own convention.
+        unsafe { std::mem::transmute::<*const u8, Entry>(self.0.get_finalized_function(id)) }
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        // SAFETY: the entries are kept beside the machine, and a run borrows both.
+        unsafe { ManuallyDrop::take(&mut self.0).free_memory() }
+    }
+}
