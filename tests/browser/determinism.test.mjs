@@ -10,6 +10,7 @@ import { COINS, ROOT, temporaryFolder } from './support/tickroom.mjs';
 
 const CHURN = join(ROOT, 'crates/sim/tests/netcode/games/churn');
 const YARD = join(ROOT, 'crates/sim/tests/netcode/games/yard');
+const ARENA = join(ROOT, 'examples/arena');
 const RECORD = process.env.TICKROOM_RECORD_BIN ?? join(ROOT, 'target/debug/examples/record');
 const WASM =
   process.env.TICKROOM_SIMULATION_WASM ??
@@ -45,7 +46,12 @@ async function simulate(files) {
   return BigInt.asUintN(64, engine.simulate()).toString(16).padStart(16, '0');
 }
 
-for (const [name, game] of Object.entries({ coins: COINS, churn: CHURN, yard: YARD })) {
+for (const [name, game] of Object.entries({
+  coins: COINS,
+  churn: CHURN,
+  yard: YARD,
+  arena: ARENA,
+})) {
   test(`${name} has the same state hash after 10,000 ticks of the same records`, async (t) => {
     const out = temporaryFolder();
     const server = JSON.parse(execFileSync(RECORD, [game, out], { encoding: 'utf8' }));

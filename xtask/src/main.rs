@@ -57,7 +57,9 @@ fn dev(args: &[OsString]) -> Result {
     let mut tickroom = Command::new(shell::built("debug/tickroom")?);
     tickroom.arg("dev");
     let names_a_game = args.first().is_some_and(|arg| !arg.as_encoded_bytes().starts_with(b"-"));
-    if !names_a_game {
+    if names_a_game {
+        setup::example_packages(args[0].as_ref())?;
+    } else {
         tickroom.arg(shell::root().join("examples").join("coins"));
     }
     shell::hand_over(tickroom.args(args))

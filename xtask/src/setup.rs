@@ -14,6 +14,9 @@ const CONDA_NODE: [&str; 1] = ["nodejs=26"];
 /// A major and a minor version.
 pub type NodeVersion = (u32, u32);
 
+/// As `engines` in package.json says.
+const OLDEST_NODE: NodeVersion = (20, 19);
+
 pub fn wasm() -> Result<Toolchain> {
     if let Some(toolchain) = Toolchain::find() {
         return Ok(toolchain);
@@ -47,6 +50,31 @@ fn rustup(args @ [.., wanted]: [&str; 3]) -> Result {
         return Err(format!("this Rust lacks {wanted}; {remedy}").into());
     }
     shell::install(shell::at_root(Command::new("rustup")).args(args))
+}
+
+/// Installs the npm packages of the checkout, which include those of the examples.
+pub fn workspace_packages() -> Result<Node> {
+    let node = Node::at_least(OLDEST_NODE)?;
+    node.install_packages(shell::root())?;
+    Ok(node)
+}
+
+/// Installs what `game` imports from npm, if it is an example. Most need nothing, and so no Node.
+pub fn example_packages(game: &Path) -> Result {
+    let examples = shell::root().join("examples").canonicalize()?;
+    let is_example = game.canonicalize().is_ok_and(|game| game.starts_with(examples));
+    let package = fs::read_to_string(game.join("package.json")).unwrap_or_default();
+    if is_example && depends_on_npm(&package) {
+        workspace_packages()?;
+    }
+    Ok(())
+}
+
+/// Whether a package.json lists any dependency but `tickroom`, which is inside the binary.
+fn depends_on_npm(package: &str) -> bool {
+    let listed = package.split("\"dependencies\"").nth(1).and_then(|rest| rest.split('}').next());
+    let mut names = listed.unwrap_or_default().split('"').skip(1).step_by(4);
+    names.any(|name| name != "tickroom")
 }
 
 /// A Node and its npm.
@@ -124,6 +152,13 @@ pub fn chromium() -> Result {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_an_example_with_other_dependencies_needs_npm() {
+        assert!(depends_on_npm(include_str!("../../examples/arena/package.json")));
+        assert!(!depends_on_npm(include_str!("../../examples/coins/package.json")));
+        assert!(!depends_on_npm(""));
+    }
 
     #[test]
     fn node_versions_are_read_as_numbers() {

@@ -5,12 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::setup::{self, Node, NodeVersion};
+use crate::setup::{self, Node};
 use crate::wasm_toolchain::{TARGET, Toolchain};
 use crate::{Result, shell};
-
-/// As `engines` in package.json says.
-const OLDEST_NODE: NodeVersion = (20, 19);
 
 const WASM_BUILD: [&str; 6] =
     ["--package", "tickroom-web", "--profile", "wasm", "--target", TARGET];
@@ -56,8 +53,7 @@ fn run_stages(stages: &mut Stages) -> Result {
 fn set_up() -> Result<(Toolchain, Node)> {
     setup::rustfmt_and_clippy()?;
     let wasm = setup::wasm()?;
-    let node = Node::at_least(OLDEST_NODE)?;
-    node.install_packages(shell::root())?;
+    let node = setup::workspace_packages()?;
     setup::chromium()?;
     Ok((wasm, node))
 }

@@ -40,7 +40,20 @@ pub fn run(Options { dir, template }: &Options) -> Result<()> {
 
     let path = dir.to_string_lossy();
     let argument = shlex::try_quote(&path).into_diagnostic()?;
-    say(format!("Made {path} from the {template} template. Next:\n\n  tickroom dev {argument}"))
+    let next = if needs_npm(template)? {
+        format!("cd {argument}\n  npm install\n  tickroom dev")
+    } else {
+        format!("tickroom dev {argument}")
+    };
+    say(format!("Made {path} from the {template} template. Next:\n\n  {next}"))
+}
+
+/// Whether a template depends on any package but `tickroom`, which is inside this binary.
+fn needs_npm(template: &str) -> Result<bool> {
+    let file = TEMPLATES.get_file(format!("{template}/package.json")).expect("each has one");
+    let package: Value = serde_json::from_slice(file.contents()).into_diagnostic()?;
+    let dependencies = package["dependencies"].as_object();
+    Ok(dependencies.is_some_and(|all| all.keys().any(|name| name != "tickroom")))
 }
 
 fn copy(folder: &Dir, template: &str, dir: &Path) -> Result<()> {

@@ -9,6 +9,7 @@ fn a_new_game_builds_and_has_its_types() {
     let scratch = Scratch::new();
     let printed = scratch.run(&["new", "games/my game"]).succeeded();
     assert!(printed.contains("tickroom dev 'games/my game'"), "{printed}");
+    assert!(!printed.contains("npm"), "{printed}");
 
     let report = scratch.run(&["build", "games/my game"]).succeeded();
     assert!(report.contains("view.ts") && !report.contains(".tickroom"), "{report}");
@@ -18,6 +19,14 @@ fn a_new_game_builds_and_has_its_types() {
         let path = config["compilerOptions"]["paths"][module][0].as_str().unwrap();
         assert!(scratch.path("games/my game").join(path).is_file(), "{path}");
     }
+}
+
+#[test]
+fn a_template_with_dependencies_says_to_install_them_and_so_does_its_build() {
+    let scratch = Scratch::new();
+    let printed = scratch.run(&["new", "my game", "--template", "arena"]).succeeded();
+    assert!(printed.contains("cd 'my game'\n  npm install\n  tickroom dev"), "{printed}");
+    scratch.run(&["build", "my game"]).failed_with("npm install");
 }
 
 #[test]
@@ -31,6 +40,6 @@ fn a_folder_with_files_or_an_unknown_template_is_refused_untouched() {
 
     scratch
         .run(&["new", "other", "--template", "../coins"])
-        .failed_with("possible values: cards, coins");
+        .failed_with("possible values: arena, cards, coins");
     assert!(!scratch.path("other").exists());
 }
