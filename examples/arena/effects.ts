@@ -22,7 +22,7 @@ const SPARKS = {
   seconds: 0.35,
 };
 const FLASH = { color: '#fffbe0', fade: '#ffb02e', size: 0.06, speed: 2, seconds: 0.06, count: 5 };
-const FIRE = { color: '#fff08a', fade: '#ff5a1e', size: 0.75, speed: 8, seconds: 0.45, count: 22 };
+const FIRE = { color: '#fff08a', fade: '#ff5a1e', size: 0.65, speed: 11, seconds: 0.45, count: 26 };
 const SMOKE = {
   color: '#ff8a3c',
   fade: '#54486a',

@@ -73,7 +73,7 @@ function rocketFigure(rocket: Drawn<'rocket'>): Figure {
       while (trail.distanceTo(rocket.pos) > 0.5) {
         trail.copy(vec3.towards(trail, rocket.pos, 0.4));
         if (trail.distanceTo(camera.position) < 2) continue;
-        burst(trail, { color: '#ffd27a', fade: '#ffffff', size: 0.13, speed: 0.5, seconds: 0.6 });
+        burst(trail, { color: '#ffd27a', fade: '#ffffff', size: 0.17, speed: 0.6, seconds: 0.7 });
       }
     },
   };

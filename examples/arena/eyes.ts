@@ -20,7 +20,7 @@ const hands = new THREE.Group();
 hands.scale.setScalar(SHRINK);
 camera.add(hands);
 
-const ghost = makeCover('#6ffff0', glow('#ffffff', 0.45));
+const ghost = makeCover('#19e0d0', glow('#00c8e0', 0.5));
 ghost.light.opacity = 0.12;
 scene.add(ghost.model);
 
@@ -56,16 +56,16 @@ function drawHands(me: Drawn<'fighter'>, dt: number, time: number): void {
 
   const sway = me.grounded ? vec3.length(me.vel) * 0.0016 : 0;
   weapons.position.set(
-    0.24 * Math.min(camera.aspect, 1.2) + sway * Math.sin(time * 6.5),
-    -0.26 + sway * Math.sin(time * 13) - 0.08 * lowered - 0.2 * jolt.dip,
-    -0.6 + 0.1 * jolt.recoil,
+    0.26 * Math.min(camera.aspect, 1.2) + sway * Math.sin(time * 6.5),
+    -0.27 + sway * Math.sin(time * 13) - 0.08 * lowered - 0.2 * jolt.dip,
+    -0.72 + 0.1 * jolt.recoil,
   );
   weapons.rotation.set(0.1 * jolt.recoil - 0.35 * lowered, 0.04 + 0.6 * lowered, 0.4 * lowered);
 }
 
 /** A player with no body, and a watcher, see the arena from the air. */
 function circleArena(dt: number, time: number): void {
-  const perch = new THREE.Vector3().setFromCylindricalCoords(27, time * 0.08, 14);
+  const perch = new THREE.Vector3().setFromCylindricalCoords(30, time * 0.08, 13);
   const towards = new THREE.Matrix4().lookAt(perch, scene.position, camera.up);
   camera.position.lerp(perch, 1.5 * dt);
   camera.quaternion.slerp(new THREE.Quaternion().setFromRotationMatrix(towards), 2 * dt);

@@ -7,35 +7,47 @@ import type { ArenaRoom } from './page';
 import { scene } from './stage';
 
 type ArenaMap = ArenaRoom['map'];
+type Box = ArenaMap['boxes'][number];
+type Prism = ArenaMap['polygons'][number];
 
 const PAINT = {
-  top: '#e9dccb',
-  wall: '#e8765a',
-  base: '#5c6fa8',
-  crate: '#ffbe3d',
-  rail: '#3f9fb0',
+  floor: '#e6e0d8',
+  wall: '#ff8c6b',
+  base: '#6f8be0',
+  deck: '#b4c6f0',
+  crate: '#ffcb45',
+  rail: '#45bcc4',
 };
+const CREAM = new THREE.Color('#fff0c0');
 
 export function buildLevel({ boxes, polygons, polylines, spheres, zones }: ArenaMap): void {
   const solids = [
-    ...boxes.map((shape) => {
-      const { x, y, z } = shape.size;
-      return x === y && y === z
-        ? paint(box(shape), PAINT.crate, PAINT.crate)
-        : paint(box(shape), PAINT.wall, PAINT.top);
+    ...boxes.flatMap((shape) => {
+      const isCube = shape.size.x === shape.size.y && shape.size.y === shape.size.z;
+      return trimmed(shape, isCube ? PAINT.crate : PAINT.wall);
     }),
-    ...polygons.map((shape) => paint(prism(shape), PAINT.base, PAINT.top)),
-    ...polylines.flatMap(wall).map((part) => paint(part, PAINT.rail, PAINT.rail)),
+    ...polylines.flatMap(segments).flatMap((shape) => trimmed(shape, PAINT.rail)),
+    ...polygons.map((shape) =>
+      paint(prism(shape), PAINT.base, shape.top > 0 ? PAINT.deck : PAINT.floor),
+    ),
   ];
   const tiled = new THREE.MeshLambertMaterial({ vertexColors: true, map: tiles() });
   const level = new THREE.Mesh(mergeGeometries(solids), tiled);
   level.castShadow = level.receiveShadow = true;
-  scene.add(level, ...spheres.map(beacon), ...zones.pad.boxes.map(pad), rock());
+  scene.add(level, ...polygons.map(band), ...spheres.map(beacon), ...zones.pad.boxes.map(pad));
 }
 
-function box({ at, size, rotation }: ArenaMap['boxes'][number]): THREE.BufferGeometry {
+/** A box with a pale cap, which makes its edges easy to read. */
+function trimmed(shape: Box, color: string): THREE.BufferGeometry[] {
+  const { x, y, z } = shape.size;
+  const cap = box({ ...shape, size: { x: x + 0.08, y: 0.12, z: z + 0.08 } }, y / 2 - 0.05);
+  return [paint(box(shape), color), paint(cap, new THREE.Color(color).lerp(CREAM, 0.35))];
+}
+
+function box({ at, size, rotation }: Box, lift = 0): THREE.BufferGeometry {
   const turn = new THREE.Euler(rotation.x, rotation.y, rotation.z);
   return tile(new THREE.BoxGeometry(size.x, size.y, size.z).toNonIndexed(), size)
+    .translate(0, lift, 0)
     .applyQuaternion(new THREE.Quaternion().setFromEuler(turn))
     .translate(at.x, at.y, at.z);
 }
@@ -51,29 +63,44 @@ function tile(cube: THREE.BufferGeometry, { x, y, z }: THREE.Vector3Like): THREE
   return cube;
 }
 
-function prism({ points, bottom, top }: ArenaMap['polygons'][number]): THREE.BufferGeometry {
+function prism({ points, bottom, top }: Prism): THREE.BufferGeometry {
   const outline = new THREE.Shape(points.map(({ x, z }) => new THREE.Vector2(x, -z)));
   const solid = new THREE.ExtrudeGeometry(outline, { depth: top - bottom, bevelEnabled: false });
   return solid.rotateX(-Math.PI / 2).translate(0, bottom, 0);
 }
 
-function wall({ points, radius, bottom, top }: ArenaMap['polylines'][number]) {
+/** A strip of light round the top of a prism. */
+function band({ points, top }: Prism): THREE.Mesh {
+  const strips = segments({
+    points: [...points, points[0]],
+    radius: 0.04,
+    bottom: top - 0.4,
+    top: top - 0.25,
+  });
+  return new THREE.Mesh(mergeGeometries(strips.map((strip) => box(strip))), glow('#8ffff4'));
+}
+
+function segments({ points, radius, bottom, top }: ArenaMap['polylines'][number]): Box[] {
   return points.slice(1).map((to, i) => {
     const [x, z] = [to.x - points[i].x, to.z - points[i].z];
-    return box({
+    return {
       at: { x: to.x - x / 2, y: (bottom + top) / 2, z: to.z - z / 2 },
       size: { x: 2 * radius, y: top - bottom, z: Math.hypot(x, z) + radius * 0.8 },
       rotation: { x: 0, y: Math.atan2(x, z), z: 0 },
-    });
+    };
   });
 }
 
 /** Walls darken towards the floor, which stands in for ambient occlusion. */
-function paint(solid: THREE.BufferGeometry, sides: string, top: string): THREE.BufferGeometry {
+function paint(
+  solid: THREE.BufferGeometry,
+  sides: THREE.ColorRepresentation,
+  top = sides,
+): THREE.BufferGeometry {
   const { position, normal } = solid.attributes;
   const colors: number[] = [];
   for (let i = 0; i < position.count; i++) {
-    const shade = position.getY(i) > 0.01 ? 1 : 0.6;
+    const shade = position.getY(i) > 0.01 ? 1 : 0.7;
     const upward = normal.getY(i) > 0.5;
     colors.push(...(upward ? new THREE.Color(top) : new THREE.Color(sides).multiplyScalar(shade)));
   }
@@ -83,13 +110,13 @@ function paint(solid: THREE.BufferGeometry, sides: string, top: string): THREE.B
 /** Two by two panels of 2 m, with seams and rivets. */
 function tiles(): THREE.Texture {
   const pen = new OffscreenCanvas(512, 512).getContext('2d')!;
-  pen.fillStyle = '#bdb6bc';
+  pen.fillStyle = '#cfc8cc';
   pen.fillRect(0, 0, 512, 512);
   for (const x of [0, 256]) {
     for (const y of [0, 256]) {
-      pen.fillStyle = x === y ? '#ffffff' : '#f1eef0';
+      pen.fillStyle = x === y ? '#ffffff' : '#f5f2f3';
       pen.fillRect(x + 2, y + 2, 252, 252);
-      pen.fillStyle = '#d2ccd0';
+      pen.fillStyle = '#ddd7da';
       for (const dx of [16, 234]) for (const dy of [16, 234]) pen.fillRect(x + dx, y + dy, 6, 6);
     }
   }
@@ -102,8 +129,8 @@ function tiles(): THREE.Texture {
 
 function beacon({ at, radius }: ArenaMap['spheres'][number]): THREE.Mesh {
   const crystal = new THREE.MeshLambertMaterial({
-    color: '#2fd',
-    emissive: '#0aa',
+    color: '#1cb',
+    emissive: '#088',
     flatShading: true,
   });
   const core = new THREE.Mesh(new THREE.IcosahedronGeometry(radius, 1), crystal);
@@ -115,7 +142,7 @@ function beacon({ at, radius }: ArenaMap['spheres'][number]): THREE.Mesh {
 }
 
 /** A plate, with rings that rise from it. */
-function pad({ at, size }: ArenaMap['boxes'][number]): THREE.Mesh {
+function pad({ at, size }: Box): THREE.Mesh {
   const radius = size.x / 2;
   const plate = new THREE.Mesh(
     new THREE.CylinderGeometry(radius * 1.2, radius * 1.3, 0.1),
@@ -133,12 +160,4 @@ function pad({ at, size }: ArenaMap['boxes'][number]): THREE.Mesh {
     plate.add(ring);
   }
   return plate;
-}
-
-/** What the arena stands on. It is only scenery. */
-function rock(): THREE.Mesh {
-  const peak = new THREE.Mesh(new THREE.ConeGeometry(22, 18, 8), matte('#8a6a8c'));
-  peak.rotation.set(Math.PI, Math.PI / 8, 0);
-  peak.position.y = -12;
-  return peak;
 }

@@ -25,7 +25,7 @@ export function discard(model: THREE.Object3D): void {
 
 const SHELL = matte('#f4f1ee');
 const STEEL = matte('#8790ad');
-const DARK = matte('#2b3050');
+const DARK = matte('#3a4066');
 const HOT = glow('#ffb02e');
 const COLD = glow('#6ffff0');
 
@@ -65,7 +65,7 @@ export function makeWeapons(color: string): THREE.Group {
     [0, 0, 0],
     block(SHELL, [0.09, 0.12, 0.42], [0, 0, -0.05]),
     block(trim, [0.1, 0.09, 0.22], [0, 0, -0.35]),
-    block(DARK, [0.06, 0.1, 0.2], [0, -0.02, 0.24]),
+    block(DARK, [0.06, 0.09, 0.12], [0, -0.02, 0.19]),
     block(DARK, [0.05, 0.2, 0.09], [0, -0.13, -0.14], 0.25),
     block(DARK, [0.035, 0.02, 0.44], [0, 0.065, -0.18]),
     block(DARK, [0.055, 0.045, 0.08], [0, 0.09, -0.02]),
@@ -78,12 +78,12 @@ export function makeWeapons(color: string): THREE.Group {
   );
   const launcher = group(
     [0, 0, 0],
-    tube(SHELL, [0.075, 0.075, 0.7], [0, 0.02, -0.15]),
+    tube(SHELL, [0.075, 0.075, 0.6], [0, 0.02, -0.2]),
     tube(trim, [0.115, 0.09, 0.18], [0, 0.02, -0.55]),
     tube(HOT, [0.08, 0.08, 0.19], [0, 0.02, -0.55]),
     tube(DARK, [0.088, 0.088, 0.14], [0, 0.02, -0.2]),
     tube(HOT, [0.08, 0.08, 0.02], [0, 0.02, -0.08]),
-    tube(DARK, [0.08, 0.1, 0.14], [0, 0.02, 0.24]),
+    tube(STEEL, [0.082, 0.06, 0.08], [0, 0.02, 0.14]),
     block(DARK, [0.07, 0.07, 0.12], [-0.1, 0.08, -0.22]),
     block(HOT, [0.045, 0.045, 0.125], [-0.1, 0.08, -0.22]),
     hand(),

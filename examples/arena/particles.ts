@@ -28,10 +28,13 @@ interface Particle extends Burst {
 const MOST = 600;
 let particles: Particle[] = [];
 
-// All of them are one draw call.
+// They take no light, so shading is painted on, and all of them are one draw call.
+const ball = new THREE.IcosahedronGeometry();
+const shades = ball.attributes.normal.array.map((_, i, all) => 0.85 + 0.3 * all[i - (i % 3) + 1]);
+ball.setAttribute('color', new THREE.BufferAttribute(shades, 3));
 const balls = new THREE.InstancedMesh(
-  new THREE.IcosahedronGeometry(),
-  new THREE.MeshBasicMaterial(),
+  ball,
+  new THREE.MeshBasicMaterial({ vertexColors: true }),
   MOST,
 );
 balls.frustumCulled = false;
@@ -43,12 +46,13 @@ function add(at: Vec3, style: Burst): THREE.Object3D {
   pose.position.copy(at);
   const vel = new THREE.Vector3().randomDirection();
   vel.multiplyScalar((style.speed ?? 0) * (0.4 + 0.6 * Math.random()));
-  particles.push({ ...style, pose, vel, age: 0 });
+  const seconds = style.seconds * (0.6 + 0.8 * Math.random());
+  particles.push({ ...style, seconds, pose, vel, age: 0 });
   return pose;
 }
 
 export function burst(at: Vec3, style: Burst): void {
-  for (let i = 0; i < (style.count ?? 1); i++) add(at, style).quaternion.random();
+  for (let i = 0; i < (style.count ?? 1); i++) add(at, style).rotateY(i);
 }
 
 export function tracer(from: Vec3, to: Vec3, color: string): void {
@@ -76,7 +80,7 @@ export function drawParticles(dt: number): void {
     pose.scale.set(radius, radius, particle.depth ?? radius);
     pose.updateMatrix();
     balls.setMatrixAt(index, pose.matrix);
-    balls.setColorAt(index, tint.set(color).lerp(faded.set(fade), Math.min(1, spent * 2)));
+    balls.setColorAt(index, tint.set(color).lerp(faded.set(fade), Math.min(1, spent * 1.6)));
 
     vel.multiplyScalar(1 - 3 * dt).y -= gravity * dt;
     pose.position.addScaledVector(vel, dt);

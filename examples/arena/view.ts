@@ -9,9 +9,11 @@ import type { game } from './game';
 import { drawHud, savedName, startHud } from './hud';
 import { buildLevel } from './level';
 import { drawParticles } from './particles';
+import { buildSky } from './sky';
 import { animate } from './stage';
 
 const room = await openRoom<typeof game>({ name: savedName() });
+buildSky();
 buildLevel(room.map);
 startEffects(room);
 startHud(room);
