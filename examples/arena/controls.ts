@@ -27,6 +27,8 @@ export function startControls(room: ArenaRoom): void {
     Object.assign(look, { yaw: vec3.heading(vec3.scale(me.pos, -1)), pitch: 0 });
     room.input(look);
   });
+  // Hiding the tab resets every control, the aim included.
+  document.addEventListener('visibilitychange', () => room.input(look));
 
   listenToKeys(room);
   listenToMouse(room);
@@ -83,7 +85,6 @@ function listenToMouse(room: ArenaRoom): void {
   document.addEventListener('pointerlockchange', () => {
     element('menu').hidden = document.pointerLockElement !== null;
     trigger(room, false);
-    room.input(look);
   });
 }
 

@@ -4,7 +4,7 @@ import * as THREE from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import { glow, matte } from './models';
 import type { ArenaRoom } from './page';
-import { scene } from './stage';
+import { hasGpu, scene } from './stage';
 
 type ArenaMap = ArenaRoom['map'];
 type Box = ArenaMap['boxes'][number];
@@ -123,6 +123,7 @@ function tiles(): THREE.Texture {
   const texture = new THREE.CanvasTexture(pen.canvas);
   texture.wrapS = texture.wrapT = THREE.RepeatWrapping;
   texture.repeat.setScalar(1 / 4);
+  texture.anisotropy = hasGpu ? 8 : 1;
   texture.colorSpace = THREE.SRGBColorSpace;
   return texture;
 }

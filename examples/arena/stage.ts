@@ -19,40 +19,33 @@ skylight.position.set(1, 1.2, 0.3);
 
 export const scene = new THREE.Scene().add(camera, sun, skylight);
 
-// Without a GPU, smooth edges and soft shadows would take over half of each frame.
-const hasGpu = !/swiftshader|llvmpipe|basic render/i.test(rendererName());
+// Without a GPU there is no time for smooth edges, soft shadows or many pixels.
+export const hasGpu = !/swiftshader|llvmpipe|basic render/i.test(rendererName());
 
 const renderer = new THREE.WebGLRenderer({ canvas: element('arena'), antialias: hasGpu });
 renderer.shadowMap.type = hasGpu ? THREE.PCFShadowMap : THREE.BasicShadowMap;
 // Only the level casts shadows, and it never moves, so they are drawn once.
 Object.assign(renderer.shadowMap, { enabled: true, autoUpdate: false, needsUpdate: true });
 
-/** Calls `draw` before each frame, with times in seconds. A slow machine gets fewer pixels. */
+/** Calls `draw` before each frame, with times in seconds. */
 export function animate(draw: (dt: number, time: number) => void): void {
-  let sharpness = Math.min(devicePixelRatio, 2);
-  let slowness = 0;
-  let before = 0;
-
-  function resize(): void {
-    renderer.setDrawingBufferSize(innerWidth, innerHeight, sharpness);
-    camera.aspect = innerWidth / innerHeight;
-    camera.updateProjectionMatrix();
-  }
   addEventListener('resize', resize);
   resize();
-
+  let before = 0;
   renderer.setAnimationLoop((ms) => {
-    const dt = Math.min(ms / 1000 - before, 0.1);
-    before = ms / 1000;
-    slowness = Math.max(0, slowness + dt - 1 / 28);
-    if (slowness > 0.5 && sharpness > 0.6) {
-      sharpness *= 0.8;
-      slowness = 0;
-      resize();
-    }
-    draw(dt, ms / 1000);
+    const time = ms / 1000;
+    draw(Math.min(time - before, 0.1), time);
+    before = time;
     renderer.render(scene, camera);
   });
+}
+
+function resize(): void {
+  const affordable = Math.sqrt((hasGpu ? 3_000_000 : 240_000) / (innerWidth * innerHeight));
+  renderer.setDrawingBufferSize(innerWidth, innerHeight, Math.min(devicePixelRatio, affordable));
+  camera.aspect = innerWidth / innerHeight;
+  camera.fov = camera.aspect < 1 ? 95 : 70;
+  camera.updateProjectionMatrix();
 }
 
 function rendererName(): string {
