@@ -94,11 +94,11 @@ export default game.rules({
 
 /** Gives a seat a new body, at the start that is furthest from everyone. */
 function spawn(seat: Seat<typeof game>, world: Arena): void {
-  function room(at: Vec3): number {
+  function clearance(at: Vec3): number {
     const nearest = world.nearest('fighter', at);
     return nearest ? vec3.distance(nearest.pos, at) : 0;
   }
-  const [safest] = world.spots('start').toSorted((a, b) => room(b) - room(a));
+  const [safest] = world.spots('start').toSorted((a, b) => clearance(b) - clearance(a));
   world.embody(seat, 'fighter', safest);
 }
 

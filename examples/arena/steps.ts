@@ -2,8 +2,17 @@
 
 import { vec3, type Input, type StepEntity, type StepWorld } from 'tickroom';
 import { game } from './game';
-import { BLAST_RADIUS, BUILDER, LAUNCHER, RIFLE, RIFLE_RANGE, ROCKET_SPEED, WEAPONS } from './gear';
-import { coverSpot, eyeOf } from './gear';
+import {
+  BLAST_RADIUS,
+  BUILDER,
+  coverSpot,
+  eyeOf,
+  LAUNCHER,
+  RIFLE,
+  RIFLE_RANGE,
+  ROCKET_SPEED,
+  WEAPONS,
+} from './gear';
 
 type Fighter = StepEntity<typeof game, 'fighter'>;
 type Controls = Input<typeof game, 'fighter'>;

@@ -13,6 +13,9 @@ use crate::types;
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples");
 
+/// What npm and `tickroom dev` may have left in an example before this binary was built.
+const LEFTOVERS: [&str; 2] = ["node_modules", ".tickroom"];
+
 #[derive(Args)]
 pub struct Options {
     /// The folder to make. Its name is the game's name
@@ -57,7 +60,8 @@ fn needs_npm(template: &str) -> Result<bool> {
 }
 
 fn copy(folder: &Dir, template: &str, dir: &Path) -> Result<()> {
-    for entry in folder.entries().iter().filter(|entry| !entry.path().ends_with("node_modules")) {
+    let is_source = |entry: &&DirEntry| !LEFTOVERS.iter().any(|name| entry.path().ends_with(name));
+    for entry in folder.entries().iter().filter(is_source) {
         let name = entry.path().strip_prefix(template).expect("it is inside the template");
         match entry {
             DirEntry::Dir(inner) => copy(inner, template, dir)?,

@@ -26,7 +26,7 @@ fn a_template_with_dependencies_says_to_install_them_and_so_does_its_build() {
     let scratch = Scratch::new();
     let printed = scratch.run(&["new", "my game", "--template", "arena"]).succeeded();
     assert!(printed.contains("cd 'my game'\n  npm install\n  tickroom dev"), "{printed}");
-    scratch.run(&["build", "my game"]).failed_with("npm install");
+    scratch.run(&["build", "my game"]).failed_with("install the package with npm");
 }
 
 #[test]
