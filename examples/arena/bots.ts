@@ -22,6 +22,7 @@ export function think(self: Fighter, world: Arena) {
   const way = roam(self, world);
   const { x, z } = vec3.rotate(way, -self.heading);
   const blocked = vec3.length(vec3.flat(self.vel)) < 1;
+  // It tires of a goal faster while something is in the way.
   if (blocked) self.mind.givesUpAt -= world.ticks(0.2);
   const jump = world.random() < (blocked ? 4 : enemy ? 0.3 : 0) * world.dt;
   if (!enemy) {

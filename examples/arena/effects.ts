@@ -21,7 +21,7 @@ const SPARKS = {
   gravity: 12,
   seconds: 0.35,
 };
-const FLASH = { color: '#fffbe0', fade: '#ffb02e', size: 0.06, speed: 2, seconds: 0.06, count: 5 };
+const FLASH = { color: '#fffbe0', fade: '#ffb02e', size: 0.16, speed: 2, seconds: 0.06, count: 5 };
 const FIRE = { color: '#fff08a', fade: '#ff5a1e', size: 0.65, speed: 11, seconds: 0.45, count: 26 };
 const SMOKE = {
   color: '#ff8a3c',
@@ -51,9 +51,9 @@ export function startEffects(room: ArenaRoom): void {
     const shooter = bodyOf(room, by);
     if (!shooter) return;
     const muzzle = muzzleOf(shooter, room);
-    burst(muzzle, shooter === room.me ? FLASH : { ...FLASH, size: 0.16 });
     play(sound, muzzle);
     if (shooter === room.me) jolt.recoil = recoil;
+    else burst(muzzle, FLASH);
     return muzzle;
   }
 

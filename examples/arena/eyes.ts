@@ -4,7 +4,7 @@ import * as THREE from 'three';
 import { vec3, type Vec3 } from 'tickroom';
 import { look } from './controls';
 import { BUILDER, coverSpot, eyeOf } from './gear';
-import { glow, makeCover, makeWeapons, MUZZLE, showWeapon } from './models';
+import { glow, makeCover, makeFlash, makeWeapons, MUZZLE, showWeapon } from './models';
 import { seatColor, type ArenaRoom, type Drawn } from './page';
 import { camera, scene } from './stage';
 
@@ -16,7 +16,8 @@ const SHRINK = 0.25;
 /** Effects set these, and they die away. */
 export const jolt = { recoil: 0, dip: 0, shake: 0 };
 
-const hands = new THREE.Group();
+const flash = makeFlash();
+const hands = new THREE.Group().add(flash);
 hands.scale.setScalar(SHRINK);
 camera.add(hands);
 
@@ -61,6 +62,10 @@ function drawHands(me: Drawn<'fighter'>, dt: number, time: number): void {
     -0.72 + 0.1 * jolt.recoil,
   );
   weapons.rotation.set(0.1 * jolt.recoil - 0.35 * lowered, 0.04 + 0.6 * lowered, 0.4 * lowered);
+
+  flash.visible = jolt.recoil > 0.4;
+  flash.position.copy(MUZZLE).applyEuler(weapons.rotation).add(weapons.position);
+  flash.rotation.z = time * 40;
 }
 
 /** A player with no body, and a watcher, see the arena from the air. */
@@ -73,9 +78,7 @@ function circleArena(dt: number, time: number): void {
 
 /** Where a fighter's barrel appears to end. */
 export function muzzleOf(fighter: Drawn<'fighter'>, room: ArenaRoom): Vec3 {
-  if (fighter === room.me && weapons) {
-    return camera.localToWorld(MUZZLE.clone().applyMatrix4(weapons.matrix));
-  }
+  if (fighter === room.me) return camera.localToWorld(flash.position.clone());
   const shoulder = vec3.add(fighter.pos, vec3.rotate({ x: 0.26, y: 0.16, z: 0 }, fighter.heading));
   return vec3.add(shoulder, vec3.fromAngles(fighter.heading, fighter.pitch, 1.1));
 }

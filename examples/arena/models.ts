@@ -50,7 +50,7 @@ function tube(material: THREE.Material, [front, back, length]: Triple, at: Tripl
 }
 
 /** Where a weapon's barrel ends. */
-export const MUZZLE = new THREE.Vector3(0, 0.02, -0.66);
+export const MUZZLE = new THREE.Vector3(0, 0.02, -0.72);
 
 /** A hand that holds all the weapons, which are its children in the order of `WEAPONS`. */
 export function makeWeapons(color: string): THREE.Group {
@@ -98,6 +98,16 @@ export function makeWeapons(color: string): THREE.Group {
     hand(),
   );
   return group([0, 0, 0], rifle, launcher, builder);
+}
+
+/** A star of flame, for the end of a barrel. */
+export function makeFlash(): THREE.Group {
+  const spike = new THREE.OctahedronGeometry(0.035).scale(1, 6, 1);
+  const spikes = [0, 1, 2].map((third) =>
+    new THREE.Mesh(spike, HOT).rotateZ((third * Math.PI) / 3),
+  );
+  const core = new THREE.Mesh(new THREE.OctahedronGeometry(0.075), glow('#fffbe0'));
+  return group([0, 0, 0], core, ...spikes);
 }
 
 export function showWeapon(weapons: THREE.Group, slot: number): void {

@@ -2,7 +2,7 @@
 
 import * as THREE from 'three';
 import { vec3, type Vec3 } from 'tickroom';
-import { scene } from './stage';
+import { camera, scene } from './stage';
 
 interface Burst {
   color: string;
@@ -76,7 +76,8 @@ export function drawParticles(dt: number): void {
   particles.forEach((particle, index) => {
     const { pose, vel, color, fade = color, size, gravity = 0 } = particle;
     const spent = particle.age / particle.seconds;
-    const radius = size * (1 - spent ** 2);
+    // Those near the eye are kept small, so that a blast does not blind whoever it hits.
+    const radius = Math.min(size, pose.position.distanceTo(camera.position) / 9) * (1 - spent ** 2);
     pose.scale.set(radius, radius, particle.depth ?? radius);
     pose.updateMatrix();
     balls.setMatrixAt(index, pose.matrix);
