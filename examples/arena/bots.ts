@@ -30,9 +30,11 @@ export function think(self: Fighter, world: Arena) {
   }
 
   // A wounded bot stays behind cover for as long as that lasts.
-  const hiding = self.health < 60 && world.nearest('cover', self.pos, { within: 3.5 });
-  const attack = fight(self, enemy, world);
-  return hiding ? attack : { ...attack, x, z, jump };
+  const between = world.ray(self.pos, vec3.sub(enemy.pos, self.pos), 4, { except: self });
+  if (self.health < 60 && between?.entity?.kind === 'cover') {
+    return { yaw: self.heading, select: RIFLE, reload: true };
+  }
+  return { x, z, jump, ...fight(self, enemy, world) };
 }
 
 /** It overlooks those behind it, until it is hurt. */

@@ -7,6 +7,7 @@ import { vec3 } from 'tickroom';
 import type { ViewEffect } from 'tickroom/client';
 import { jolt, muzzleOf } from './eyes';
 import type { game } from './game';
+import { FOOT_DEPTH } from './gear';
 import { showHit, showKill, showWound } from './hud';
 import { bodyOf, seatColor, type ArenaRoom } from './page';
 import { burst, erase, mark, tracer } from './particles';
@@ -77,8 +78,9 @@ export function startEffects(room: ArenaRoom): void {
   first('launch', (_, { by }) => fire(by, 'launch', 1.8));
 
   first('boom', (at) => {
-    for (const style of [FIRE, SMOKE, { ...SPARKS, size: 0.08, speed: 22, count: 24 }])
-      burst(at, style);
+    burst(at, FIRE);
+    burst(at, SMOKE);
+    burst(at, { ...SPARKS, size: 0.08, speed: 22, count: 24 });
     jolt.shake += 0.15 / Math.max(3, camera.position.distanceTo(at));
     play('boom', at);
   });
@@ -98,7 +100,7 @@ export function startEffects(room: ArenaRoom): void {
 
   first('land', (at, { by, speed }) => {
     if (speed < 4) return;
-    burst(vec3.add(at, { x: 0, y: -0.85, z: 0 }), DUST);
+    burst(vec3.add(at, { x: 0, y: -FOOT_DEPTH, z: 0 }), DUST);
     if (by === room.seat) jolt.dip = Math.min(speed * 0.02, 0.35);
     play('land', at);
   });

@@ -47,6 +47,7 @@ export const game = defineGame({
           visibility: 'owner',
         }),
         reloading: f.bit(),
+        loadedAt: f.tick({ visibility: 'owner' }),
         readyAt: f.tick({ visibility: 'owner' }),
         mind: f.struct(
           { goal: f.vec3(), givesUpAt: f.tick(), watchedSeconds: f.fix() },

@@ -66,26 +66,25 @@ function move(self: Fighter, input: Controls, world: World): void {
 function handleWeapon(self: Fighter, input: Controls, world: World): void {
   for (const slot of input.select) {
     if (slot === self.weapon || slot >= WEAPONS.length) continue;
-    // A swap gives up a reload, but does not cut short the wait after a shot.
-    self.readyAt = Math.max(self.reloading ? 0 : self.readyAt, world.tick + world.ticks(0.2));
-    self.reloading = false;
     self.weapon = slot;
+    self.reloading = false;
+    self.readyAt = Math.max(self.readyAt, world.tick + world.ticks(0.2));
   }
 
   const { clip, shotSeconds, reloadSeconds } = WEAPONS[self.weapon];
-  const ready = world.tick >= self.readyAt;
   if (self.reloading) {
-    if (!ready) return;
+    if (world.tick < self.loadedAt) return;
     self.ammo[self.weapon] = clip;
     self.reloading = false;
   }
 
   const left = self.ammo[self.weapon];
-  if (input.reload ? left < clip : left === 0 && ready) {
+  const triggered = (input.fire || input.firing) && world.round.phase === 'live';
+  if (left === 0 || (input.reload && left < clip)) {
     self.reloading = true;
-    self.readyAt = world.tick + world.ticks(reloadSeconds);
+    self.loadedAt = world.tick + world.ticks(reloadSeconds);
     world.emit('reload', self.pos, {}, { within: 10 });
-  } else if (ready && (input.fire || input.firing) && world.round.phase === 'live') {
+  } else if (triggered && world.tick >= self.readyAt) {
     self.ammo[self.weapon] -= 1;
     self.readyAt = world.tick + world.ticks(shotSeconds);
     if (self.weapon === RIFLE) shoot(self, world);
@@ -100,11 +99,11 @@ function shoot(self: Fighter, world: World): void {
   const from = eyeOf(self);
   const aim = vec3.fromAngles(self.heading, self.pitch);
   const hit = world.ray(from, aim, RIFLE_RANGE, { except: self });
-  if (!hit)
-    return world.emit('shot', vec3.addScaled(from, aim, RIFLE_RANGE), { by, struck: 'air' });
+  const end = hit?.at ?? vec3.addScaled(from, aim, RIFLE_RANGE);
+  if (!hit) return world.emit('shot', end, { by, struck: 'air' });
 
   const struck = hit.region ?? (hit.entity ? 'cover' : 'map');
-  world.emit('shot', hit.at, { by, struck, normal: hit.normal });
+  world.emit('shot', end, { by, struck, normal: hit.normal });
   if (hit.entity) world.send(hit.entity, 'bullet', { by, from, head: struck === 'head' });
 }
 
