@@ -6,22 +6,24 @@ use std::process::Command;
 use crate::setup::{self, Node, NodeVersion};
 use crate::{Result, shell};
 
-/// As `engines` in bench/colyseus/package.json says.
-const OLDEST_NODE: NodeVersion = (22, 0);
+/// The first that strips types unasked, which `compute` needs. Colyseus needs 22.
+const OLDEST_NODE: NodeVersion = (22, 18);
 
 pub fn run(args: &[OsString]) -> Result {
-    // Optimised, since it is also the floor's server.
+    // Optimised, since it is also the floor's server and runs the rules of `compute`.
     build_release("tickroom-bench")?;
     let program = shell::built("release/tickroom-bench")?;
 
-    // Bad options and `--help` name no needs, so the driver answers them before any long build.
+    // Bad options and `--help` name no needs, so the driver answers them before anything is set up.
     let needs = shell::probe(Command::new(&program).arg("--needs").args(args)).unwrap_or_default();
     let needs = |wanted| needs.lines().any(|need| need == wanted);
 
     let mut driver = Command::new(&program);
-    if needs("colyseus") {
+    if needs("node") {
         let node = Node::at_least(OLDEST_NODE)?;
-        node.install_packages(&shell::root().join("bench").join("colyseus"))?;
+        if needs("colyseus") {
+            node.install_packages(&shell::root().join("bench").join("colyseus"))?;
+        }
         driver.arg("--node").arg(node.program);
     }
     if needs("tickroom") {

@@ -7,15 +7,15 @@ use serde_json::{Value, json};
 
 use crate::run::Figures;
 use crate::sides::Side;
-use crate::workload::Workload;
+use crate::workload::{Load, Per};
 
 pub struct Report {
-    workload: Workload,
+    workload: Load,
     runs: BTreeMap<Side, Vec<Figures>>,
 }
 
 impl Report {
-    pub fn new(workload: Workload) -> Report {
+    pub fn new(workload: Load) -> Report {
         Report { workload, runs: BTreeMap::new() }
     }
 
@@ -74,9 +74,13 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Workload { name, rooms, seats } = self.workload;
-        let title = format!("{name}: {rooms} rooms of {seats}");
-        writeln!(out, "{title:<30}{:>18}{:>14}", "µs a player-tick", "B/s a player")?;
+        let Load { name, rooms, seats, cpu_per, .. } = self.workload;
+        let title = format!("{name}: {rooms} room{} of {seats}", if rooms == 1 { "" } else { "s" });
+        let cpu_unit = match cpu_per {
+            Per::PlayerTick => "µs a player-tick",
+            Per::RoomTick => "µs a tick",
+        };
+        writeln!(out, "{title:<30}{cpu_unit:>18}{:>14}", "B/s a player")?;
         for (side, Figures { cpu_us, bytes_per_s }) in self.medians() {
             writeln!(out, "{side:<30}{cpu_us:>18.1}{bytes_per_s:>14.0}")?;
         }
@@ -93,13 +97,13 @@ impl fmt::Display for Report {
     }
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
-fn rounded(value: f64, decimals: i32) -> f64 {
+pub fn rounded(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
     (value * scale).round() / scale
 }
@@ -107,9 +111,10 @@ fn rounded(value: f64, decimals: i32) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::workload::ARENA;
 
     fn report(runs: &[(Side, f64, f64)]) -> Report {
-        let mut report = Report::new(Workload { name: "arena", rooms: 25, seats: 8 });
+        let mut report = Report::new(ARENA);
         for &(side, cpu_us, bytes_per_s) in runs {
             report.add(side, Figures { cpu_us, bytes_per_s });
         }

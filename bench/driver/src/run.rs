@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::workload::{TICK_RATE, Workload};
+use crate::workload::{Load, Per, TICK_RATE};
 
 /// How far a count may be from one a player a tick.
 const TOLERANCE: f64 = 0.05;
@@ -57,7 +57,7 @@ pub struct Run {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Figures {
-    /// Server CPU for each snapshot received.
+    /// Server CPU for each snapshot received, or for a roomful of them: see [`Per`].
     pub cpu_us: f64,
     /// Bytes to a player in a second of ticks, so that missing a tick saves none.
     pub bytes_per_s: f64,
@@ -65,7 +65,7 @@ pub struct Figures {
 
 impl Run {
     /// Refuses a run that was not the workload, since its figures would compare with nothing.
-    pub fn figures(&self, workload: &Workload) -> Result<Figures> {
+    pub fn figures(&self, workload: &Load) -> Result<Figures> {
         if let Some(rooms) = self.rooms {
             ensure!(
                 rooms == workload.rooms,
@@ -77,15 +77,19 @@ impl Run {
         let Traffic { snapshots, bytes, inputs } = self.traffic;
         check_every_tick("snapshots received", snapshots, self.seconds, workload)?;
         check_every_tick("input frames sent", inputs, self.seconds, workload)?;
+        let ticks = match workload.cpu_per {
+            Per::PlayerTick => snapshots as f64,
+            Per::RoomTick => snapshots as f64 / f64::from(workload.seats),
+        };
         Ok(Figures {
-            cpu_us: self.server_cpu.as_secs_f64() * 1e6 / snapshots as f64,
+            cpu_us: self.server_cpu.as_secs_f64() * 1e6 / ticks,
             bytes_per_s: bytes as f64 / snapshots as f64 * f64::from(TICK_RATE),
         })
     }
 }
 
 /// Checks that `count` is one for each player in each tick of `seconds`.
-pub fn check_every_tick(what: &str, count: u64, seconds: f64, workload: &Workload) -> Result<()> {
+pub fn check_every_tick(what: &str, count: u64, seconds: f64, workload: &Load) -> Result<()> {
     let share = count as f64 / (seconds * f64::from(workload.players() * TICK_RATE));
     ensure!(
         (share - 1.0).abs() <= TOLERANCE,
@@ -104,9 +108,10 @@ impl fmt::Display for Figures {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::workload::{ARENA, HORDE};
 
     /// Ten seconds of this are 2,000 player-ticks.
-    const SMALL: Workload = Workload { name: "small", rooms: 2, seats: 5 };
+    const SMALL: Load = Load { rooms: 2, seats: 5, ..ARENA };
 
     fn figures(snapshots: u64, inputs: u64, rooms: u32) -> Result<Figures> {
         let traffic = Traffic { snapshots, bytes: snapshots * 30, inputs };
@@ -118,6 +123,14 @@ mod tests {
     fn missed_snapshots_raise_the_cpu_figure_and_save_no_bytes() {
         let figures = figures(1960, 2000, 2).unwrap();
         assert_eq!(figures, Figures { cpu_us: 25.0, bytes_per_s: 600.0 });
+    }
+
+    #[test]
+    fn a_hordes_cpu_is_the_whole_rooms_and_its_bytes_are_one_players() {
+        let traffic = Traffic { snapshots: 1600, bytes: 1600 * 2000, inputs: 1600 };
+        let server_cpu = Duration::from_millis(125);
+        let run = Run { seconds: 10.0, server_cpu, traffic, rooms: Some(1) };
+        assert_eq!(run.figures(&HORDE).unwrap(), Figures { cpu_us: 625.0, bytes_per_s: 40_000.0 });
     }
 
     #[test]

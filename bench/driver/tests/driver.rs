@@ -12,11 +12,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-fn driver() -> Command {
+fn driver(workload: &str) -> Command {
     // Written before any test starts a child: a file that a fork holds open cannot be executed.
     LazyLock::force(&FAKE_TICKROOM);
     let mut command = Command::new(env!("CARGO_BIN_EXE_tickroom-bench"));
-    command.args(["arena", "--repeats", "1", "--warmup", "1", "--json"]);
+    command.args([workload, "--repeats", "1", "--warmup", "1", "--json"]);
     command
 }
 
@@ -38,8 +38,8 @@ exec sleep 600
     path
 });
 
-fn driver_on_fake() -> Command {
-    let mut command = driver();
+fn driver_on_fake(workload: &str) -> Command {
+    let mut command = driver(workload);
     command.args(["--only", "ours", "--tickroom"]).arg(&*FAKE_TICKROOM);
     command
 }
@@ -47,7 +47,7 @@ fn driver_on_fake() -> Command {
 fn done(moved: u32) -> String {
     json!({
         "event": "done", "seconds": 10, "snapshots": 40_000, "bytes": 1_200_000, "inputs": 40_000,
-        "rooms": 25, "moved": moved,
+        "rooms": 25, "moved": moved, "entities_moved": moved,
     })
     .to_string()
 }
@@ -63,7 +63,7 @@ fn report(output: &Output) -> Value {
 
 #[test]
 fn the_floor_is_measured_over_real_sockets() {
-    let output = driver().args(["--only", "floor", "--seconds", "5"]).output().unwrap();
+    let output = driver("arena").args(["--only", "floor", "--seconds", "5"]).output().unwrap();
     let floor = &report(&output)["floor"];
     assert_eq!(floor["bytes_per_s"], 1200.0);
     assert!(floor["cpu_us"].as_f64().unwrap() > 0.1, "{floor}");
@@ -71,7 +71,7 @@ fn the_floor_is_measured_over_real_sockets() {
 
 #[test]
 fn ours_is_loaded_at_the_port_that_it_printed() {
-    let output = driver_on_fake().env("DONE", done(200)).output().unwrap();
+    let output = driver_on_fake("arena").env("DONE", done(200)).output().unwrap();
     assert_eq!(report(&output)["ours"]["bytes_per_s"], 600.0);
     let load = "load http://127.0.0.1:4321/arena/ --players 200 --warmup 1 --seconds 10 --analogue";
     assert!(errors(&output).contains(load), "{}", errors(&output));
@@ -79,21 +79,53 @@ fn ours_is_loaded_at_the_port_that_it_printed() {
 
 #[test]
 fn a_game_that_stands_still_gives_no_figures() {
-    let output = driver_on_fake().env("DONE", done(0)).output().unwrap();
+    let output = driver_on_fake("arena").env("DONE", done(0)).output().unwrap();
     assert!(!output.status.success() && output.stdout.is_empty());
     assert!(errors(&output).contains("only 0 of 200 players moved"), "{}", errors(&output));
 }
 
 #[test]
+fn a_horde_is_measured_only_if_its_mobs_move() {
+    let run = |entities_moved: u32| {
+        let done = json!({
+            "event": "done", "seconds": 10, "snapshots": 1600, "bytes": 1_600_000, "inputs": 1600,
+            "rooms": 1, "moved": 8, "entities_moved": entities_moved,
+        });
+        driver_on_fake("horde").env("DONE", done.to_string()).output().unwrap()
+    };
+    assert_eq!(report(&run(1008))["ours"]["bytes_per_s"], 20_000.0);
+    let complaint = errors(&run(508));
+    assert!(complaint.contains("only 500 of 1000 mobs moved"), "{complaint}");
+}
+
+#[test]
+fn one_kernel_runs_alone_for_a_profiler() {
+    let args = ["--only", "ours", "--kernel", "lines", "--seconds", "2"];
+    let line = report(&driver("compute").args(args).output().unwrap());
+    assert!(line["ours"]["cpu_us"].as_f64().unwrap() > 0.0, "{line}");
+    assert_eq!(line["kernels"], json!({ "lines": { "ours": line["ours"] } }));
+}
+
+#[test]
+fn options_that_leave_nothing_to_run_are_refused() {
+    for (workload, args) in [("compute", ["--only", "bun"]), ("horde", ["--kernel", "flood"])] {
+        let output = driver(workload).args(args).output().unwrap();
+        assert!(!output.status.success());
+        assert!(errors(&output).contains("nothing to run"), "{}", errors(&output));
+    }
+}
+
+#[test]
 fn a_missing_binary_is_named() {
-    let output = driver().args(["--only", "ours", "--tickroom", "/no/such"]).output().unwrap();
+    let output =
+        driver("arena").args(["--only", "ours", "--tickroom", "/no/such"]).output().unwrap();
     assert!(!output.status.success());
     assert!(errors(&output).contains("cannot run /no/such"), "{}", errors(&output));
 }
 
 #[test]
 fn children_end_even_when_the_driver_is_killed() {
-    let mut driver = driver_on_fake().stderr(Stdio::piped()).spawn().unwrap();
+    let mut driver = driver_on_fake("arena").stderr(Stdio::piped()).spawn().unwrap();
     let mut errors = BufReader::new(driver.stderr.take().unwrap());
     let mut line = String::new();
     errors.read_line(&mut line).unwrap();

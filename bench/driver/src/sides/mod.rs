@@ -11,12 +11,13 @@ use clap::ValueEnum;
 
 use crate::options::Options;
 use crate::run::Run;
-use crate::workload::Workload;
+use crate::workload::Load;
 
 /// A room ticks only 20 times a second, so a JIT takes this long to find the hot code.
 const JIT_WARMUP_SECONDS: u32 = 25;
 /// Time for everyone to join and for their clocks to settle.
 const WARMUP_SECONDS: u32 = 5;
+const SECONDS: u32 = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Side {
@@ -45,14 +46,17 @@ impl Side {
     }
 
     /// Starts a fresh server and its players, measures them and stops them.
-    pub fn run(self, workload: &Workload, options: &Options) -> Result<Run> {
+    pub fn run(self, workload: &Load, options: &Options) -> Result<Run> {
         let timing = |usual_warmup| Timing {
             warmup_seconds: options.warmup.unwrap_or(usual_warmup),
-            seconds: options.seconds,
+            seconds: options.seconds.unwrap_or(SECONDS),
         };
         let node = &options.node;
         match self {
-            Side::Ours => ours::run(options.tickroom.as_deref(), workload, timing(WARMUP_SECONDS)),
+            Side::Ours => {
+                let warmup = if workload.ages { JIT_WARMUP_SECONDS } else { WARMUP_SECONDS };
+                ours::run(options.tickroom.as_deref(), workload, timing(warmup))
+            }
             Side::Node => peers::run_colyseus(node, node, workload, timing(JIT_WARMUP_SECONDS)),
             Side::Bun => {
                 let bun = in_bench("colyseus/node_modules/.bin/bun");
@@ -74,6 +78,6 @@ impl fmt::Display for Side {
     }
 }
 
-fn in_bench(path: &str) -> PathBuf {
+pub fn in_bench(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::{Timing, in_bench};
 use crate::process::{PATIENCE, Process};
 use crate::run::{Run, Traffic};
-use crate::workload::Workload;
+use crate::workload::Load;
 
 /// A line of `tickroom load --json`.
 #[derive(Deserialize)]
@@ -24,10 +24,12 @@ enum Event {
         rooms: u32,
         /// Players whose decoded body moved while they were measured.
         moved: u32,
+        /// Bodies included.
+        entities_moved: u32,
     },
 }
 
-pub fn run(tickroom: Option<&Path>, workload: &Workload, timing: Timing) -> Result<Run> {
+pub fn run(tickroom: Option<&Path>, workload: &Load, timing: Timing) -> Result<Run> {
     let tickroom =
         tickroom.context("name the binary with --tickroom, or run `cargo xtask bench`")?;
     let data = tempfile::tempdir()?;
@@ -60,7 +62,9 @@ pub fn run(tickroom: Option<&Path>, workload: &Workload, timing: Timing) -> Resu
         bail!("`tickroom load` finished without measuring");
     };
     let cpu_at_start = server.cpu_time()?;
-    let Event::Done { seconds, traffic, rooms, moved } = event_after(timing.seconds)? else {
+    let Event::Done { seconds, traffic, rooms, moved, entities_moved } =
+        event_after(timing.seconds)?
+    else {
         bail!("`tickroom load` began measuring twice");
     };
     let server_cpu = server.cpu_time()? - cpu_at_start;
@@ -68,6 +72,8 @@ pub fn run(tickroom: Option<&Path>, workload: &Workload, timing: Timing) -> Resu
     // A player who keeps steering into a corner stands still, so a few may not have moved.
     let players = workload.players();
     ensure!(moved >= players * 9 / 10, "only {moved} of {players} players moved");
+    let (mobs, mobs_moved) = (workload.rooms * workload.mobs, entities_moved.saturating_sub(moved));
+    ensure!(mobs_moved >= mobs * 99 / 100, "only {mobs_moved} of {mobs} mobs moved");
     Ok(Run { seconds, server_cpu, traffic, rooms: Some(rooms) })
 }
 

@@ -13,7 +13,7 @@ use super::{Timing, in_bench};
 use crate::players::Players;
 use crate::process::{PATIENCE, Process};
 use crate::run::{Run, Traffic, check_every_tick};
-use crate::workload::Workload;
+use crate::workload::Load;
 
 /// A server's first line.
 #[derive(Deserialize)]
@@ -35,12 +35,7 @@ struct Census {
 }
 
 /// Colyseus runs on `runtime`. The witness, the one player that uses its SDK, runs on `node`.
-pub fn run_colyseus(
-    runtime: &Path,
-    node: &Path,
-    workload: &Workload,
-    timing: Timing,
-) -> Result<Run> {
+pub fn run_colyseus(runtime: &Path, node: &Path, workload: &Load, timing: Timing) -> Result<Run> {
     // Its Bun transport cannot say which port it got, so we choose one.
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
     let server = Process::start(
@@ -69,7 +64,7 @@ pub fn run_colyseus(
     run
 }
 
-pub fn run_floor(workload: &Workload, timing: Timing) -> Result<Run> {
+pub fn run_floor(workload: &Load, timing: Timing) -> Result<Run> {
     let server = Process::start(
         "the floor's server",
         Command::new(env::current_exe()?).args(["floor", &workload.players().to_string()]),
@@ -95,7 +90,7 @@ fn measure(
     server: &Process,
     players: &mut Players,
     witness: Option<&Process>,
-    workload: &Workload,
+    workload: &Load,
     timing: Timing,
 ) -> Result<Run> {
     let mut play_until = |edge, seconds| -> Result<Reading> {
