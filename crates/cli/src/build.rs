@@ -10,7 +10,7 @@ use miette::{IntoDiagnostic, Result, WrapErr, ensure};
 use serde::Serialize;
 use serde_json::json;
 use tickroom_engine::KindId;
-use tickroom_rules::Build;
+use tickroom_rules::{Build, HandlerReport};
 use tickroom_server::{Release, gzip};
 
 use crate::hosting::{existing_folder, game_name};
@@ -43,10 +43,20 @@ struct Report {
     seats: u16,
     tick_rate: u32,
     kinds: Vec<String>,
-    handlers: Vec<String>,
+    handlers: Vec<Handler>,
+    compile_ms: u128,
     host_script_bytes: usize,
     steps_script_bytes: usize,
     files: Vec<FileSize>,
+}
+
+#[derive(Serialize)]
+struct Handler {
+    name: String,
+    native: bool,
+    /// For one that is interpreted: where the obstacle is, and what.
+    place: Option<String>,
+    reason: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -139,10 +149,27 @@ impl Report {
             seats: schema.seats,
             tick_rate: schema.tick_rate,
             kinds: kinds.map(|(_, kind)| kind.name.clone()).collect(),
-            handlers: schema.handler_names.clone(),
+            handlers: build.handlers().into_iter().map(Handler::new).collect(),
+            compile_ms: build.compile_time().as_millis(),
             host_script_bytes: build.host_script.len(),
             steps_script_bytes: build.steps_script.len(),
             files: files.collect(),
+        }
+    }
+}
+
+impl Handler {
+    fn new(HandlerReport { name, interpreted, .. }: HandlerReport) -> Handler {
+        let (place, reason) = interpreted.map(|reason| (reason.place, reason.what)).unzip();
+        Handler { name, native: reason.is_none(), place: place.flatten(), reason }
+    }
+
+    fn line(&self, width: usize) -> String {
+        let Handler { name, place, reason, .. } = self;
+        match (place, reason) {
+            (_, None) => format!("{name:width$}  native"),
+            (None, Some(reason)) => format!("{name:width$}  interpreted: {reason}"),
+            (Some(place), Some(reason)) => format!("{name:width$}  interpreted: {place}: {reason}"),
         }
     }
 }
@@ -156,7 +183,11 @@ impl fmt::Display for Report {
         writeln!(f, "{} builds, as {}", self.game, self.hash)?;
         writeln!(f, "room      {} seats, {} ticks a second", self.seats, self.tick_rate)?;
         writeln!(f, "kinds     {}", list(&self.kinds, ", "))?;
-        writeln!(f, "handlers  {}", list(&self.handlers, "\n          "))?;
+        let width = self.handlers.iter().map(|handler| handler.name.chars().count()).max();
+        let lines: Vec<_> =
+            self.handlers.iter().map(|handler| handler.line(width.unwrap_or(0))).collect();
+        writeln!(f, "handlers  {}", list(&lines, "\n          "))?;
+        writeln!(f, "compiled  in {} ms", self.compile_ms)?;
         let (host, steps) = (self.host_script_bytes, self.steps_script_bytes);
         writeln!(f, "scripts   {host} bytes on the host, {steps} in a browser")?;
 

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -16,6 +16,7 @@ use tickroom_server::{
 };
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
+use crate::hotspots::{self, Hotspots};
 use crate::output::say;
 use crate::{data, stop, types};
 
@@ -46,6 +47,8 @@ enum Signal {
     Changed,
     /// A page has asked for the build that a room refused.
     Afresh,
+    /// Nothing has happened for a while.
+    Idle,
     Stop,
 }
 
@@ -75,10 +78,15 @@ pub fn run(options: Options) -> Result<()> {
         "open the first address in two tabs to play; a save shows at once, and Ctrl-C stops"
     );
 
+    let mut hotspots = Hotspots::new();
     loop {
+        if let Some(release) = game.release() {
+            hotspots.report(release.build());
+        }
         match next_signal(&received) {
             Signal::Changed => builder.build(Switch::Deploy),
             Signal::Afresh => builder.build(Switch::Afresh),
+            Signal::Idle => {}
             Signal::Stop => break,
         }
     }
@@ -202,7 +210,11 @@ fn is_seen(root: &Path, path: &Path) -> bool {
 
 /// Waits for a signal, and takes a burst of changes as one.
 fn next_signal(signals: &Receiver<Signal>) -> Signal {
-    let mut signal = signals.recv().unwrap_or(Signal::Stop);
+    let mut signal = match signals.recv_timeout(hotspots::WINDOW) {
+        Ok(signal) => signal,
+        Err(RecvTimeoutError::Timeout) => Signal::Idle,
+        Err(RecvTimeoutError::Disconnected) => Signal::Stop,
+    };
     let first_at = Instant::now();
     while matches!(signal, Signal::Changed) && first_at.elapsed() < LONGEST_WAIT {
         let Ok(next) = signals.recv_timeout(SETTLE) else { break };

@@ -6,6 +6,7 @@ mod data;
 mod deploy;
 mod dev;
 mod hosting;
+mod hotspots;
 mod limits;
 mod load;
 mod new;

@@ -140,6 +140,11 @@ impl Build {
         self.native.report()
     }
 
+    /// How long making the machine code took.
+    pub fn compile_time(&self) -> std::time::Duration {
+        self.native.compile_time
+    }
+
     pub fn hash_hex(&self) -> String {
         hex(self.hash)
     }

@@ -23,7 +23,7 @@ mod snapshot;
 mod texts;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use oxc_allocator::Allocator;
 use oxc_semantic::SemanticBuilder;
@@ -45,6 +45,7 @@ pub(crate) struct Native {
     /// By handler.
     entries: Vec<Result<Entry, Obstacle>>,
     tallies: Vec<Tally>,
+    pub compile_time: Duration,
     schema: Arc<Schema>,
     script: Script,
     texts: Texts,
@@ -55,13 +56,22 @@ pub(crate) struct Native {
 impl Native {
     /// A handler that cannot be compiled, for whatever reason, is left to the interpreter.
     pub fn compile(script: Script, schema: Arc<Schema>, shapes: &str) -> Native {
+        let started = Instant::now();
         let (mut texts, count) = (Texts::new(), schema.handler_names.len());
         let (entries, memory) = match compile_all(&script, &schema, shapes, &mut texts) {
             Ok((entries, memory)) => (entries, Some(memory)),
             Err(what) => (vec![Err(Obstacle { at: 0, what }); count], None),
         };
         let tallies = entries.iter().map(|_| Tally::default()).collect();
-        Native { entries, tallies, schema, script, texts, _memory: memory }
+        Native {
+            entries,
+            tallies,
+            compile_time: started.elapsed(),
+            schema,
+            script,
+            texts,
+            _memory: memory,
+        }
     }
 }
 

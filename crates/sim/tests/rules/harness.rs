@@ -99,6 +99,8 @@ fn check_cases(build: &Build, cases: &[Case]) {
 /// A simulation, and the records for its next tick. Values are given as the engine streams them.
 pub struct Room {
     pub simulation: Simulation,
+    /// The same room with no compiled code. Each tick must come out alike in both.
+    twin: Simulation,
     schema: Arc<Schema>,
     records: Vec<Record>,
 }
@@ -110,7 +112,8 @@ fn row(layout: &Layout, mut values: &[f64]) -> Rows {
 impl Room {
     pub fn new(build: &Build, seed: u8) -> Room {
         let simulation = Simulation::new(build.schema.clone(), build.runner(), [seed; 32]);
-        Room { simulation, schema: build.schema.clone(), records: Vec::new() }
+        let twin = Simulation::new(build.schema.clone(), build.interpreter(), [seed; 32]);
+        Room { simulation, twin, schema: build.schema.clone(), records: Vec::new() }
     }
 
     /// This room, saved and then opened under a build.
@@ -118,7 +121,8 @@ impl Room {
         let mut save = Vec::new();
         self.simulation.save(&mut save);
         let (simulation, _) = Simulation::restore(build.schema.clone(), build.runner(), &save)?;
-        Ok(Room { simulation, schema: build.schema.clone(), records: Vec::new() })
+        let (twin, _) = Simulation::restore(build.schema.clone(), build.interpreter(), &save)?;
+        Ok(Room { simulation, twin, schema: build.schema.clone(), records: Vec::new() })
     }
 
     pub fn record(&mut self, record: Record) -> &mut Room {
@@ -159,7 +163,13 @@ impl Room {
     }
 
     pub fn output(&mut self) -> &TickOutput {
-        self.simulation.tick(&std::mem::take(&mut self.records))
+        let records = std::mem::take(&mut self.records);
+        let [compiled, interpreted] = [&mut self.simulation, &mut self.twin].map(|room| {
+            let output = format!("{:?}", room.tick(&records));
+            (output, room.world().hash())
+        });
+        assert_eq!(compiled, interpreted, "machine code and the interpreter differ");
+        self.simulation.output()
     }
 
     /// Runs a tick, and returns what it printed, then its faults' first lines, then its replies.

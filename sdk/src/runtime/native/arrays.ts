@@ -208,6 +208,9 @@ export const arrayMethods: ThisType<Items> = {
     flatten(this, levels, flat);
     return flat;
   },
+  flatMap(change: Visit): Items {
+    return this.map(change).flat();
+  },
   toReversed(): Items {
     const reversed: Items = [];
     for (let at = this.length - 1; at >= 0; at--) append(reversed, this[at]);

@@ -8,7 +8,7 @@ use crate::native::snapshot::{Item, Sort};
 use crate::native::texts::{LAST_INHERITED, TextId};
 
 /// What an array has that is not compiled. Any other name that is missing is undefined.
-const OTHER_ARRAY_MEMBERS: &str = "copyWithin flatMap sort toSorted toSpliced with";
+const OTHER_ARRAY_MEMBERS: &str = "copyWithin sort toSorted toSpliced with";
 
 impl Lowerer<'_, '_> {
     pub fn get(&mut self, object: &Value, key: &Value) -> Flow<Value> {
@@ -226,8 +226,9 @@ impl Lowerer<'_, '_> {
                     0 => false,
                     all if all == nodes.len() => true,
                     _ => {
-                        return self
-                            .unsupported("`instanceof` with a constant that is chosen at run time");
+                        return self.unsupported(
+                            "`instanceof` with a constant that is chosen at run time",
+                        );
                     }
                 }
             }
