@@ -27,6 +27,7 @@ export type { Rng } from './author/rng';
 export type { Phase, Ranking, Result } from './author/rounds';
 export type { Vec } from './author/vec';
 export type { Vec3 } from './author/vec3';
+export type { Flow, Route } from './author/ways';
 export type {
   Audience,
   CommandWorld,

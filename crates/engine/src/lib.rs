@@ -30,6 +30,8 @@ pub mod schema;
 mod simulation;
 pub mod space;
 mod step;
+#[cfg(feature = "ways")]
+mod ways;
 mod world;
 
 pub use calls::{Args, Context, IO_LEN, Io, Op, call_outside_handler};

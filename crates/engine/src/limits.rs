@@ -15,6 +15,15 @@ pub const STATE_VALUES: usize = 8_000_000;
 /// Of a map's walls and zones together. Each triangle and each edge of an outline is one.
 pub const MAP_PIECES: usize = 500_000;
 pub const REGIONS: usize = 32;
+/// Work units after which the search for one route gives up.
+pub const ROUTE_UNITS: u32 = HANDLER_UNITS / 4;
+/// Work units after which one flow field spreads no further.
+pub const FLOW_UNITS: u32 = HANDLER_UNITS / 2;
+/// The flow fields that one tick may use.
+pub const FLOW_FIELDS: usize = 32;
+pub const FLOW_GOALS: usize = 256;
+/// The narrowest and the widest spacing, in metres, that a search for a way may ask for.
+pub const CELLS: (f64, f64) = (0.125, 64.0);
 pub const SEATS: u16 = 4096;
 pub const ENTITIES: u32 = 100_000;
 /// Events and timers that are waiting to be delivered.

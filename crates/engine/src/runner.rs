@@ -116,6 +116,8 @@ impl Invoker {
             ))),
             (None, None) => Ok(()),
         };
+        #[cfg(feature = "ways")]
+        self.buffers.ways.conclude(result.is_err());
         if result.is_err() {
             world.rollback(mark, &mut |_, _| {});
         }

@@ -28,6 +28,7 @@ import type {
 } from './entities';
 import type { EntityId, EntityOrId, GivenValues, ReadonlyValues, Values } from './fields';
 import type { Ranking, Round } from './rounds';
+import type { Flow, Route, WayOptions } from './ways';
 
 export interface NearestOptions {
   /** Look no further than this many metres. */
@@ -208,6 +209,29 @@ export interface World<G extends AnyGame>
     at?: Point<G>,
     fields?: GivenValues<KindFields<G, K>>,
   ): Entity<G, K>;
+
+  /** A way for `entity`'s body round the walls and solid entities, as they are now. */
+  route(
+    entity: { readonly id: EntityId },
+    to: Point<G> | { readonly id: EntityId },
+    options?: WayOptions<SolidKindName<G>>,
+  ): Route<Point<G>>;
+
+  /**
+   * Which way `entity` should go to reach a point or another entity. All of its kind that ask for
+   * the same goal in a tick share one search.
+   */
+  flow(
+    entity: { readonly id: EntityId },
+    goal: Point<G> | { readonly id: EntityId },
+    options?: WayOptions<SolidKindName<G>>,
+  ): Flow<Point<G>>;
+  /** The same for whichever of a kind is the shortest walk away. Undefined if there are none. */
+  flow(
+    entity: { readonly id: EntityId },
+    goal: KindName<G> | Point<G> | { readonly id: EntityId },
+    options?: WayOptions<SolidKindName<G>>,
+  ): Flow<Point<G>> | undefined;
 
   /** Sends an event after a delay. Returns the timer's number, which fits an `f.u32()`. */
   after<E extends EventName<G>>(

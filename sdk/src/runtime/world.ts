@@ -12,6 +12,7 @@ import { KEY, ROOM_ID, ROOM_KIND, SEAT_KIND, numbering } from './shapes';
 import type { Point, Shapes, StructShape } from './shapes';
 import { ORIGIN, spaceMethods } from './space';
 import { depthOf, encode, freezeDeep, idOf, mismatch, number } from './values';
+import { wayMethods } from './ways';
 
 export function makeWorld(shapes: Shapes): object {
   const { tickRate } = shapes;
@@ -50,6 +51,7 @@ export function makeWorld(shapes: Shapes): object {
     ticks: (seconds: number): number => Math.round(number(seconds, 'world.ticks') * tickRate),
     ...spaceMethods(shapes),
     ...castMethods(shapes),
+    ...wayMethods(shapes),
     ...messageMethods(shapes),
     ...roundMethods(shapes),
   });

@@ -14,6 +14,8 @@ mod math;
 mod messages;
 mod space;
 mod table;
+#[cfg(feature = "ways")]
+mod ways;
 
 use error::CallError;
 use glam::DVec3;
@@ -79,6 +81,8 @@ pub(crate) struct Buffers {
     pub logs: Vec<String>,
     /// While `migrate` runs.
     pub former: Option<Former>,
+    #[cfg(feature = "ways")]
+    pub ways: crate::ways::Ways,
 }
 
 /// One handler's access to its room.
@@ -222,6 +226,10 @@ impl<'a> Context<'a> {
             Op::Command => self.bot_command(args[0] as u16),
             Op::Steer => self.steer(),
             Op::FormerHas | Op::FormerAll | Op::FormerGet | Op::FormerDrop => self.former(op, id),
+            #[cfg(feature = "ways")]
+            Op::Route | Op::Flow => self.find_way(op, args),
+            #[cfg(not(feature = "ways"))]
+            Op::Route | Op::Flow => Err(CallError::Malformed),
             Op::Math | Op::Push | Op::Pull | Op::Enter => Err(CallError::Malformed),
         }
     }

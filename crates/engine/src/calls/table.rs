@@ -119,4 +119,12 @@ calls! {
     FormerGet,
     /// With a streamed name: its stored values may go.
     FormerDrop,
+
+    /// `(id, sort, goal, cell or 0, a kind to pass through or 0)`, with more such kinds streamed. By
+    /// its sort, the goal is a point (0) or starts with an id (1). Returns the number of points, and
+    /// streams out the distance, whether it reaches the goal, and the points.
+    Route,
+    /// As `Route`, and the goal may start with a kind (2). Returns 1 if there is a goal, and streams
+    /// out the direction, the distance and whether it reaches the goal.
+    Flow,
 }

@@ -20,6 +20,8 @@ pub use body::{Body, Character, Region, turn};
 pub(crate) use index::Index;
 pub use map::Map;
 pub use shape::{Aabb, Contact, Shape};
+#[cfg(feature = "ways")]
+pub(crate) use slide::worn;
 pub use slide::{Obstacles, Slid, Touch};
 pub use solid::Solid;
 pub use solids::{Parts, Solids};

@@ -74,7 +74,7 @@ pub(super) fn skin(at: DVec3) -> f64 {
 /// `body` made `hair` smaller, so that it fits a corridor of exactly its own width, and rounded by
 /// as much. So a corner never ties with the face beside it at a seam, and even a point is too thick
 /// for rounding to carry it through a wall.
-fn worn(body: Shape, hair: f64) -> Shape {
+pub(crate) fn worn(body: Shape, hair: f64) -> Shape {
     let half = (body.half - 2.0 * hair).max(DVec3::ZERO);
     Shape { half, radius: (body.radius - hair).max(hair) }
 }
@@ -99,7 +99,7 @@ impl Obstacles<'_> {
     }
 
     /// The map wins a tie, then the lowest id.
-    pub(super) fn cast(
+    pub(crate) fn cast(
         self,
         body: Shape,
         from: DVec3,

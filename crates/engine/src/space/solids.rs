@@ -94,6 +94,10 @@ impl Lowest {
 }
 
 impl Solids {
+    pub fn is_empty(&self) -> bool {
+        self.parts.pieces() == 0
+    }
+
     fn hull(&self, piece: usize, body: Shape, at: DVec3) -> Hull {
         let corners = self.parts.corners(piece - self.parts.solids.len());
         Hull { core: Core::Triangle(corners.map(|corner| corner - at)), around: body }

@@ -15,4 +15,5 @@ mod seats;
 mod space;
 mod survival;
 mod ticks;
+mod ways;
 mod world;
