@@ -5,10 +5,13 @@
 
 use glam::{DVec2, DVec3};
 
-use super::lattice::{Lattice, NEIGHBOURS, Node, SIDE};
+use super::lattice::{Lattice, NEIGHBOURS, Node, Room, SIDE};
 use super::search::{Search, Seed, Step};
 use super::{Goal, Target};
 use crate::limits;
+
+/// Within this part of a cell from a place, a body has as good as come to it.
+const NEAR: f64 = 0.5;
 
 pub(crate) struct Flow {
     /// Level, with length 1, or 0 at the goal.
@@ -44,10 +47,6 @@ impl Field {
         self.berths.clear();
         let mut seeds = Vec::new();
         for (label, target) in (0..).zip(targets) {
-            // The handler will be stopped, and this field undone with it.
-            if *units > limits::HANDLER_UNITS as usize {
-                break;
-            }
             let berth = lattice.berth(*target, units);
             self.berths.push(berth.at);
             if lattice.terrain.is_bare() {
@@ -90,29 +89,81 @@ impl Field {
     ) -> Option<(DVec3, f64)> {
         let own = lattice.node(lattice.cell_at(from), units).filter(|own| {
             let height = (lattice.place(*own).y - from.y).abs();
-            let is_on_it = || height <= lattice.terrain.half_height();
-            (lattice.terrain.character.is_none() || is_on_it()) && lattice.links(*own).open
+            lattice.terrain.character.is_none() || height <= lattice.terrain.half_height()
         });
-        if let Some(own) = own {
-            let step = self.reach(lattice, own, units)?;
-            let (corner, beyond) = self.stage(lattice, step, step.corner);
-            let is_downhill = self.is_downhill(lattice, own, lattice.terrain.plan(corner - from));
-            let towards =
-                if is_downhill { corner } else { self.stage(lattice, step, step.parent).0 };
-            return Some((towards, from.distance(corner) + beyond));
+        match own.map(|own| (own, lattice.links(own).room)) {
+            Some((own, Room::Open)) => {
+                let step = self.reach(lattice, own, units)?;
+                let (corner, beyond) = self.stage(lattice, step, step.corner);
+                let is_free = self.is_downhill(lattice, own, lattice.terrain.plan(corner - from));
+                let towards =
+                    if is_free { corner } else { self.stage(lattice, step, step.parent).0 };
+                Some((towards, from.distance(corner) + beyond))
+            }
+            Some((own, Room::Edge)) => {
+                self.skirt(lattice, own, from, units).or_else(|| self.thread(lattice, from, units))
+            }
+            _ => self.thread(lattice, from, units),
         }
-        let standing = match lattice.terrain.character {
-            Some(_) => lattice.terrain.scene((from, from), None, units).settle(from),
-            None => from,
-        };
-        let entrance = lattice.entrance(standing, units)?;
-        let step = self.reach(lattice, entrance, units)?;
+    }
+
+    /// Along a plain wall, the next place will do if the way to it is clear.
+    fn skirt(
+        &mut self,
+        lattice: &mut Lattice,
+        own: Node,
+        from: DVec3,
+        units: &mut usize,
+    ) -> Option<(DVec3, f64)> {
+        let step = self.reach(lattice, own, units)?;
         let (next, beyond) = self.stage(lattice, step, step.parent);
-        // From a seed it is the goal itself that may be in the way.
-        let mut scene = lattice.terrain.scene((standing, standing), None, units);
-        let place = lattice.place(entrance);
-        let is_direct = step.parent == 0 || scene.leads(standing, next);
-        Some((if is_direct { next } else { place }, standing.distance(next) + beyond))
+        let (terrain, distance) = (&lattice.terrain, from.distance(next));
+        let is_ahead = step.parent == 0 || distance >= terrain.cell * NEAR;
+        (is_ahead && terrain.scene((from, from), None, units).is_clear(from, next))
+            .then_some((next, distance + beyond))
+    }
+
+    /// Among corners, two cells' own ways may lead into each other. So the body takes the best of
+    /// all the places around it that it can get to, which is still on offer as it goes there.
+    fn thread(
+        &mut self,
+        lattice: &mut Lattice,
+        mut from: DVec3,
+        units: &mut usize,
+    ) -> Option<(DVec3, f64)> {
+        if lattice.terrain.character.is_some() {
+            from = lattice.terrain.scene((from, from), None, units).settle(from);
+        }
+        let entrance = lattice.entrance(from, units)?;
+        let first = self.reach(lattice, entrance, units);
+        if let Some(Step { parent: 0, label, .. }) = first {
+            let goal = self.berths[label as usize];
+            return Some((goal, from.distance(goal)));
+        }
+        let latest = first.map_or(u32::MAX, |step| step.spent);
+        let mut nodes = lattice.around(from, 1, units);
+        nodes.retain(|node| self.search.step_to(*node).is_some_and(|step| step.spent <= latest));
+        let left = |node: &Node| self.metres(lattice, *node) + from.distance(lattice.place(*node));
+        nodes.sort_by(|a, b| left(a).total_cmp(&left(b)));
+
+        let mut scene = lattice.terrain.scene((from, from), None, units);
+        let leads = |node: &&Node| **node == entrance || scene.leads(from, lattice.place(**node));
+        let best = nodes.iter().find(leads)?;
+        let (mut step, mut towards) = (self.search.step_to(*best)?, lattice.place(*best));
+        // Once it is at a place, it heads for as much of the next link as it can.
+        while from.distance(towards) < lattice.terrain.cell * NEAR {
+            let (place, next) = (towards, self.stage(lattice, step, step.parent).0);
+            if step.parent == 0 {
+                return Some((next, from.distance(next)));
+            }
+            let mut along = [next, place.lerp(next, 0.5), place.lerp(next, 0.25)].into_iter();
+            towards = along.find(|to| scene.leads(from, *to)).unwrap_or(place);
+            if towards != next {
+                break;
+            }
+            step = self.search.steps[step.parent as usize];
+        }
+        Some((towards, left(best)))
     }
 
     /// Takes the search as far as a node, and charges for as much of that as is still unpaid.
@@ -136,8 +187,12 @@ impl Field {
             return (self.berths[step.label as usize], 0.0);
         }
         let node = self.search.steps[earlier as usize].node;
-        let cells = f64::from(self.search.length(node)) / f64::from(SIDE);
-        (lattice.place(node), cells * lattice.terrain.cell)
+        (lattice.place(node), self.metres(lattice, node))
+    }
+
+    #[inline]
+    fn metres(&self, lattice: &Lattice, node: Node) -> f64 {
+        f64::from(self.search.length(node)) * (lattice.terrain.cell / f64::from(SIDE))
     }
 
     /// Whether the neighbours on both sides of a direction are nearer to the goal. If so, a body may

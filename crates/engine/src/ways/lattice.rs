@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use glam::{DVec2, DVec3, IVec2, IVec3};
 
 use super::Target;
-use super::terrain::Terrain;
+use super::terrain::{Terrain, is_spent};
 use crate::EntityId;
 use crate::space::{Aabb, Solid};
 
@@ -32,6 +32,8 @@ pub(super) const NEIGHBOURS: [(i32, i32); 8] =
 const VISIT_UNITS: usize = 4;
 const SHARE: usize = 16;
 const TILE: i32 = 16;
+/// Nobody pays for forgetting cells, so beyond this many the whole lattice is dropped instead.
+const MOST_FORGOTTEN: f64 = 4096.0;
 /// Floors are mostly at round heights, so the layers' boundaries are not.
 const LAYER_OFFSET: f64 = 0.37;
 /// The furthest that a link goes up or down, in layers.
@@ -48,8 +50,18 @@ pub(super) struct Links {
     pub lengths: [u8; 8],
     /// The units for searching it; 0 until the links are known.
     pub price: u32,
-    /// Whether there is nothing in the way between it and any neighbour's middle.
-    pub open: bool,
+    pub room: Room,
+}
+
+/// How much a body at a node has to mind.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Room {
+    /// There is a clear way to the middle of every neighbour.
+    Open,
+    /// Some neighbours are missing or have been moved, but there is a clear way to each that is there.
+    Edge,
+    #[default]
+    Tight,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -104,18 +116,22 @@ impl Lattice {
         let corners = |area: &Aabb| [area.min - reach, area.max + reach].map(|at| self.column(at));
         let areas: Vec<[IVec2; 2]> = changed.iter().map(corners).collect();
         let size = |[low, high]: &[IVec2; 2]| (high - low + 1).as_dvec2().element_product();
-        if areas.iter().map(size).sum::<f64>() > self.len() as f64 {
+        if areas.iter().map(size).sum::<f64>() > MOST_FORGOTTEN {
             self.tiles.clear();
             self.sites.truncate(1);
             self.links.truncate(1);
             return;
         }
         for [low, high] in areas {
-            for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
-                let ((x, y, _), slot) = address(IVec3::new(x, y, 0));
-                for (_, tile) in self.tiles.range((x, y, i32::MIN)..=(x, y, i32::MAX)) {
-                    self.sites[tile[slot] as usize].units = 0;
-                    self.links[tile[slot] as usize].price = 0;
+            let (first, last) =
+                (low.div_euclid(IVec2::splat(TILE)), high.div_euclid(IVec2::splat(TILE)));
+            for x in first.x..=last.x {
+                let tiles = self.tiles.range((x, first.y, i32::MIN)..=(x, last.y, i32::MAX));
+                for node in tiles.flat_map(|(_, tile)| tile.iter().map(|node| *node as usize)) {
+                    let column = self.sites[node].cell.truncate();
+                    if column.clamp(low, high) == column {
+                        (self.sites[node].units, self.links[node].price) = (0, 0);
+                    }
                 }
             }
         }
@@ -156,6 +172,9 @@ impl Lattice {
     /// A cell's node, if the body can stand in it.
     #[inline]
     pub fn node(&mut self, cell: IVec3, units: &mut usize) -> Option<Node> {
+        if is_spent(*units) {
+            return None;
+        }
         let (tile, slot) = address(cell);
         let tile = self.tiles.entry(tile).or_insert_with(|| Box::new([NOWHERE; _]));
         if tile[slot] == NOWHERE {
@@ -203,7 +222,7 @@ impl Lattice {
             }
         }
         let (terrain, mut links, mut plain) = (&self.terrain, Links::default(), 0);
-        let middle = terrain.raise(self.middle(cell), 0.0);
+        let (middle, mut is_tight) = (terrain.raise(self.middle(cell), 0.0), false);
         let mut scene = terrain.scene((middle, middle), None, &mut units);
         for (way, other) in candidates {
             if links.to[way] != NOWHERE {
@@ -211,7 +230,8 @@ impl Lattice {
             }
             let to = self.place(other);
             let is_clear = scene.is_clear(from, to);
-            if is_clear || (scene.slips(from, to) && scene.slips(to, from)) {
+            is_tight |= !is_clear;
+            if is_clear || scene.slips(from, to) {
                 let least = if way < 4 { SIDE } else { DIAGONAL } + u32::from(!is_clear) * SIDE / 2;
                 let length = from.distance(to) / terrain.cell * f64::from(SIDE) + 0.5;
                 (links.to[way], links.lengths[way]) = (other, (length as u8).max(least as u8));
@@ -219,13 +239,17 @@ impl Lattice {
                 plain += usize::from(is_clear && moved.length() < 1e-6);
             }
         }
-        links.open = plain == NEIGHBOURS.len();
+        links.room = match is_tight {
+            true => Room::Tight,
+            false if plain == NEIGHBOURS.len() => Room::Open,
+            false => Room::Edge,
+        };
         links.price = (VISIT_UNITS + units / SHARE) as u32;
         links
     }
 
     /// The nodes within `span` cells of a point, nearest first.
-    fn around(&mut self, at: DVec3, span: i32, units: &mut usize) -> Vec<Node> {
+    pub fn around(&mut self, at: DVec3, span: i32, units: &mut usize) -> Vec<Node> {
         let mut nodes = Vec::new();
         for layer in self.layers(at, 1.5) {
             let cells = square(self.cell_at(at) + layer, span);

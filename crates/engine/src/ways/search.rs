@@ -3,7 +3,7 @@
 //! Lengths are small whole numbers, so the queue is a ring with one list for each. The order in
 //! which nodes are reached follows from the seeds and the links alone.
 
-use super::lattice::{Lattice, Node};
+use super::lattice::{Lattice, Node, Room};
 
 /// More than any two waiting nodes differ by: a link is at most 255 long.
 const RING: usize = 1024;
@@ -119,7 +119,7 @@ impl Search {
             self.fit(lattice);
             self.spent += links.price;
             (self.reached[step.node as usize], self.steps[at as usize].spent) = (at, self.spent);
-            let corner = if links.open { step.corner } else { at };
+            let corner = if links.room == Room::Open { step.corner } else { at };
             let so_far = self.length(step.node);
             for way in 0..links.to.len() {
                 let (node, length) = (links.to[way], so_far + u32::from(links.lengths[way]));

@@ -41,6 +41,12 @@ pub(super) struct Scene<'a> {
     units: &'a mut usize,
 }
 
+/// Whether a meter shows more than a handler has. From then on nothing is tried and everything is
+/// blocked, so that even a heap of solid entities cannot make one call go on and on.
+pub(super) fn is_spent(units: usize) -> bool {
+    units > limits::HANDLER_UNITS as usize
+}
+
 impl Terrain {
     pub fn new(schema: Arc<Schema>, kind: KindId, cell: Option<f64>) -> Terrain {
         let body = &schema.kind(kind).body;
@@ -112,10 +118,12 @@ impl Terrain {
     ) -> Scene<'a> {
         let mut live = Vec::new();
         let reach = self.raise(DVec2::splat(self.margin()), 8.0 * limits::COORDINATE).abs();
-        self.tree.along(reach, (from, to - from), &mut |at| {
-            live.extend(Some(self.solids[at]).filter(|(id, _)| Some(*id) != except));
-            1.0
-        });
+        if !is_spent(*units) {
+            self.tree.along(reach, (from, to - from), &mut |at| {
+                live.extend(Some(self.solids[at]).filter(|(id, _)| Some(*id) != except));
+                1.0
+            });
+        }
         live.sort_unstable_by_key(|(id, _)| *id);
         Scene { terrain: self, live, units }
     }
@@ -147,7 +155,8 @@ impl Scene<'_> {
     /// How far below a point there is ground, if that is the first thing within `depth`.
     fn ground_below(&mut self, how: Character, from: DVec3, depth: f64) -> Option<f64> {
         let Contact { fraction, normal } = self.cast(Shape::POINT, from, -how.up * depth)?;
-        (fraction > 0.0 && normal.dot(how.up) >= how.flattest_wall).then_some(fraction * depth)
+        let is_ground = fraction > 0.0 && normal.dot(how.up) >= how.flattest_wall;
+        (is_ground && !is_spent(*self.units)).then_some(fraction * depth)
     }
 
     /// Where a body that is put at a point comes to rest: out of the walls, and on the ground.
@@ -175,6 +184,9 @@ impl Scene<'_> {
 
     /// Whether the body touches nothing on a straight line, which for a character is on even ground.
     pub fn is_clear(&mut self, from: DVec3, to: DVec3) -> bool {
+        if is_spent(*self.units) {
+            return false;
+        }
         let Terrain { slim, character, cell, .. } = *self.terrain;
         let Some(how) = character else { return self.cast(slim, from, to - from).is_none() };
         // Together these two leave no bump that is as high as a step.
@@ -200,6 +212,9 @@ impl Scene<'_> {
             if left.length() < TOE {
                 return (to - from).length() <= terrain.half_height().max(2.0 * TOE);
             }
+            if is_spent(*self.units) {
+                return false;
+            }
             let stride = left.clamp_length_max(terrain.cell / 2.0);
             let slid = self.slide(from, terrain.raise(stride, -TOE));
             let gain = left.length() - terrain.plan(to - slid.pos).length();
@@ -214,11 +229,12 @@ impl Scene<'_> {
 
     /// Whether heading for a place that is near gets the body there.
     pub fn leads(&mut self, from: DVec3, to: DVec3) -> bool {
-        self.is_clear(from, to) || self.slips(from, to)
+        self.is_clear(from, to) || self.slides_to(from, to, 0.05)
     }
 
-    /// As [`Scene::leads`], for a way that is known not to be clear.
+    /// Whether a way that is not clear is fit for a link. This asks much more than [`Scene::leads`],
+    /// so that a body that is a little off the link, or part of the way along it, is not sent back.
     pub fn slips(&mut self, from: DVec3, to: DVec3) -> bool {
-        self.slides_to(from, to, 0.25)
+        self.slides_to(from, to, 0.5) && self.slides_to(to, from, 0.5)
     }
 }

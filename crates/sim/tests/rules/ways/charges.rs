@@ -108,3 +108,18 @@ fn searches_that_find_nothing_are_paid_for_until_the_handler_is_stopped() {
         assert!((1..=4).contains(&answers.len()) && answers[0] == "false", "{lines:?}");
     }
 }
+
+#[test]
+fn a_heap_of_solid_entities_makes_a_search_cost_more() {
+    let cost = |crates: u32| {
+        let rules = format!(
+            "start(world) {{ for (let n = 0; n < {crates}; n++) world.spawn('crate', v(2, 0)); }},
+             tick(world) {{
+               world.route(world.spawn('ox', v(-2, 0)), v(10, 0));
+               console.log(1e6 - world.unitsLeft - 10 * {crates});
+             }}"
+        );
+        Game { rules: &rules, ..YARD }.open().tick()[0].parse::<u32>().unwrap()
+    };
+    assert!(cost(2000) > 10 * cost(1));
+}

@@ -69,7 +69,8 @@ fn reference(map: &Map, body: Shape, goal: (i32, i32)) -> impl Fn((i32, i32)) ->
 #[test]
 fn ways_can_be_followed_and_are_about_as_short_as_the_shortest() {
     let (mut found, mut shut) = (0, 0);
-    for seed in 0..12 {
+    // The later ones have corners at which neighbouring cells disagree about the way.
+    for seed in (0..8).chain([25, 44, 75, 102, 110, 124, 150, 183]) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let body = ["circle: 0.4", "box: [0.8, 0.8]", "circle: 0.3"][seed as usize % 3];
         let (walls, kinds) =
