@@ -6,10 +6,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { launch } from './support/browser.mjs';
-import { COINS, ROOT, temporaryFolder } from './support/tickroom.mjs';
+import { COINS, copyGame, edit, ROOT, temporaryFolder } from './support/tickroom.mjs';
 
 const CHURN = join(ROOT, 'crates/sim/tests/netcode/games/churn');
 const YARD = join(ROOT, 'crates/sim/tests/netcode/games/yard');
+// Its routes and flow fields are the same with few mobs, and much sooner done.
+const HORDE = copyGame(join(ROOT, 'examples/horde'));
+edit(HORDE, 'game.ts', 'mostMobs: 1000', 'mostMobs: 8');
 const RECORD = process.env.TICKROOM_RECORD_BIN ?? join(ROOT, 'target/debug/examples/record');
 const WASM =
   process.env.TICKROOM_SIMULATION_WASM ??
@@ -45,7 +48,12 @@ async function simulate(files) {
   return BigInt.asUintN(64, engine.simulate()).toString(16).padStart(16, '0');
 }
 
-for (const [name, game] of Object.entries({ coins: COINS, churn: CHURN, yard: YARD })) {
+for (const [name, game] of Object.entries({
+  coins: COINS,
+  churn: CHURN,
+  yard: YARD,
+  horde: HORDE,
+})) {
   test(`${name} has the same state hash after 10,000 ticks of the same records`, async (t) => {
     const out = temporaryFolder();
     const server = JSON.parse(execFileSync(RECORD, [game, out], { encoding: 'utf8' }));
