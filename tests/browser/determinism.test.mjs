@@ -6,11 +6,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { launch } from './support/browser.mjs';
-import { COINS, ROOT, temporaryFolder } from './support/tickroom.mjs';
+import { COINS, copyGame, edit, ROOT, temporaryFolder } from './support/tickroom.mjs';
 
 const CHURN = join(ROOT, 'crates/sim/tests/netcode/games/churn');
 const YARD = join(ROOT, 'crates/sim/tests/netcode/games/yard');
 const ARENA = join(ROOT, 'examples/arena');
+// Its routes and flow fields are the same with few mobs, and much sooner done.
+const HORDE = copyGame(join(ROOT, 'examples/horde'));
+edit(HORDE, 'game.ts', 'mostMobs: 1000', 'mostMobs: 8');
 const RECORD = process.env.TICKROOM_RECORD_BIN ?? join(ROOT, 'target/debug/examples/record');
 const WASM =
   process.env.TICKROOM_SIMULATION_WASM ??
@@ -51,6 +54,7 @@ for (const [name, game] of Object.entries({
   churn: CHURN,
   yard: YARD,
   arena: ARENA,
+  horde: HORDE,
 })) {
   test(`${name} has the same state hash after 10,000 ticks of the same records`, async (t) => {
     const out = temporaryFolder();

@@ -14,6 +14,8 @@ mod math;
 mod messages;
 mod space;
 mod table;
+#[cfg(feature = "ways")]
+mod ways;
 
 use error::CallError;
 use glam::DVec3;
@@ -80,6 +82,8 @@ pub(crate) struct Buffers {
     pub logs: Vec<String>,
     /// While `migrate` runs.
     pub former: Option<Former>,
+    #[cfg(feature = "ways")]
+    pub ways: crate::ways::Ways,
 }
 
 /// One handler's access to its room.
@@ -146,6 +150,8 @@ impl<'a> Context<'a> {
     pub fn restart(&mut self) {
         let (mark, logs, bot_commands) = self.start;
         self.world.rollback(mark, &mut |_, _| {});
+        #[cfg(feature = "ways")]
+        self.buffers.ways.conclude(true);
         self.buffers.logs.truncate(logs);
         self.buffers.bot_commands.truncate(bot_commands);
         self.buffers.bot_input.take_if(|_| self.role == Role::Think);
@@ -276,6 +282,10 @@ impl<'a> Context<'a> {
             Op::Command => self.bot_command(args[0] as u16),
             Op::Steer => self.steer(),
             Op::FormerHas | Op::FormerAll | Op::FormerGet | Op::FormerDrop => self.former(op, id),
+            #[cfg(feature = "ways")]
+            Op::Route | Op::Flow => self.find_way(op, args),
+            #[cfg(not(feature = "ways"))]
+            Op::Route | Op::Flow => Err(CallError::Malformed),
             Op::Math | Op::Waive | Op::Push | Op::Pull | Op::Enter => Err(CallError::Malformed),
         }
     }
