@@ -22,6 +22,7 @@ mod report;
 mod snapshot;
 mod texts;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -92,12 +93,14 @@ fn compile_all(
     let snapshot = Snapshot::read(&json, texts).map_err(|error| error.to_string())?;
 
     let (game, mut tables) = (Game { probe: &probe, snapshot: &snapshot, schema }, Vec::new());
+    let failed = |why: String| Obstacle { at: 0, what: format!("the compiler failed: {why}") };
     let compile = |handler: usize| {
-        let (code, used) = lower::handler(game, texts, handler)?;
-        tables.extend(used);
-        machine
-            .add(&code)
-            .map_err(|error| Obstacle { at: 0, what: format!("the compiler failed: {error}") })
+        let attempt = AssertUnwindSafe(|| {
+            let (code, used) = lower::handler(game, texts, handler)?;
+            tables.extend(used);
+            machine.add(&code).map_err(failed)
+        });
+        catch_unwind(attempt).unwrap_or_else(|_| Err(failed("it panicked".into())))
     };
     let functions: Vec<_> = (0..schema.handler_names.len()).map(compile).collect();
     machine.seal()?;
