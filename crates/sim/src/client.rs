@@ -17,6 +17,8 @@ pub struct Client {
     pub conditions: Conditions,
     /// The host writes to it only after every this many ticks, as to a socket that is backed up.
     pub reads_every: u32,
+    /// If set, the page takes this long over each frame, and does nothing in between.
+    pub slow_frame: Option<Time>,
     /// While false, every attempt to reconnect fails.
     pub online: bool,
     pub messages_sent: u64,
@@ -47,6 +49,7 @@ impl Client {
             screen: Screen::new(schema.clone()),
             conditions,
             reads_every: 1,
+            slow_frame: None,
             online: true,
             messages_sent: 0,
             received: None,
@@ -62,6 +65,9 @@ impl Client {
 
     /// Does all that is due now.
     pub(crate) fn act(&mut self, now: Time, random: &mut ChaCha8Rng) {
+        if self.slow_frame.is_some() && self.next_frame_at > now {
+            return;
+        }
         let mut due = self.next_frame_at <= now || self.replica.next_update_at() <= now;
         while let Some((_, message)) = self.down.receive(now) {
             self.replica.handle_message(now, &message);
@@ -75,7 +81,7 @@ impl Client {
             self.replica.update(now, &mut self.screen);
         }
         while self.next_frame_at <= now {
-            self.next_frame_at = self.next_frame_at + FRAME;
+            self.next_frame_at = self.next_frame_at + self.slow_frame.unwrap_or(FRAME);
         }
         let mut message = Vec::new();
         while self.replica.poll_transmit(&mut message) {

@@ -198,8 +198,8 @@ impl<'b> Sim<'b> {
                     let (frame, update) = (client.next_frame_at, client.replica.next_update_at());
                     [
                         Some(frame),
-                        Some(update),
-                        client.down.next_arrival(),
+                        Some(update).filter(|_| client.slow_frame.is_none()),
+                        client.down.next_arrival().filter(|_| client.slow_frame.is_none()),
                         client.up.next_arrival().map(host),
                     ]
                 });

@@ -59,7 +59,7 @@ impl Clock {
         origins.sort_unstable();
         let (usual, bad) = (origins[origins.len() / 2], origins[origins.len() * 9 / 10]);
         let (least, most) = match self.side {
-            // A page that is busy drawing sends an entry up to most of a frame after its moment.
+            // A page's next frame may hold an entry up for longer than its last ones did.
             Side::Ahead => (Time::from_ms(14), Time::from_ms(60)),
             Side::Behind => (Time::from_ms(4), Time::from_ms(40)),
         };

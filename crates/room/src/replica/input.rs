@@ -18,14 +18,24 @@ const ACK_PATIENCE_SECONDS: u32 = 30;
 /// A rewind this near to the last entry's needs no entry of its own.
 const REWIND_SLACK: u16 = REWIND_STEPS / 16;
 
+/// A page that is this late with an entry has had a hitch, which is not worth leading by.
+const LONGEST_FRAME: Time = Time::from_ms(150);
+
+#[derive(Clone, Copy, Debug)]
+struct Sent {
+    at: Time,
+    /// How long after its tick had ended, because the page was busy drawing.
+    late_by: Time,
+}
+
 #[derive(Debug)]
 pub(super) struct Input {
     pub clock: Clock,
     pub controls: Controls,
     /// The newest tick whose input is final.
     pub closed: Tick,
-    /// The entries that the host has yet to run or acknowledge, with when each was made.
-    made: VecDeque<(Entry, Time)>,
+    /// The entries that the host has yet to run or acknowledge.
+    made: VecDeque<(Entry, Sent)>,
     unsent: Vec<Entry>,
     /// How far behind the open tick the others were drawn at its first action, or else as it began.
     rewind: u16,
@@ -68,6 +78,7 @@ impl Input {
         }
         // The host is at least at `latest`, so this limit keeps entries from being too early.
         let limit = f64::from(latest.tick.0) + f64::from(schema.tick_rate.max(2));
+        let mut due = self.clock.when(f64::from(self.closed.0) + 1.0).unwrap_or(now);
         let position = self.clock.read(now, limit);
         let newest = Tick(position as u32);
         // Ticks that passed long ago, as in a tab that slept, get no input of their own.
@@ -84,8 +95,10 @@ impl Input {
             let period = Time::of_ticks(1, schema.tick_rate);
             let heartbeat_due = now - self.last_sent_at + Time(period.0 / 2) >= HEARTBEAT;
             if heartbeat_due || !self.already_holds(&schema.input, &entry) {
-                self.make(entry, now);
+                let late_by = (now - due).clamp(Time(0), LONGEST_FRAME);
+                self.make(entry, Sent { at: now, late_by });
             }
+            due = due + period;
             self.aim(schema, 1.0 + self.ahead);
         }
         self.controls.pass(&schema.input, position - f64::from(self.closed.0));
@@ -129,10 +142,10 @@ impl Input {
         })
     }
 
-    fn make(&mut self, entry: Entry, now: Time) {
+    fn make(&mut self, entry: Entry, sent: Sent) {
         self.unsent.push(entry.clone());
-        self.made.push_back((entry, now));
-        self.last_sent_at = now;
+        self.made.push_back((entry, sent));
+        self.last_sent_at = sent.at;
     }
 
     /// A hidden tab lets go of its controls, says so once, and is silent until it is shown.
@@ -143,7 +156,7 @@ impl Input {
             let words = schema.input.init().words;
             self.make(
                 Entry { tick: self.closed, placement: latest.placement, rewind: 0, words },
-                now,
+                Sent { at: now, late_by: Time(0) },
             );
         }
         self.hidden = hidden;
@@ -232,10 +245,10 @@ impl Input {
 
     /// Steers the clock by a new ack, and returns the round trip that it shows.
     pub fn acknowledge(&mut self, schema: &Schema, now: Time, header: &Header) -> Option<Time> {
-        let (_, sent_at) = self.made.iter().find(|(entry, _)| entry.tick == header.ack.tick)?;
+        let (_, sent) = self.made.iter().find(|(entry, _)| entry.tick == header.ack.tick)?;
         // Had the entry left at this time, it would have arrived just as its tick ran.
-        let deadline = *sent_at + Time::from_ms(header.ack.lead_ms.into());
-        self.clock.sample(now, header.ack.tick, deadline);
+        let deadline = sent.at + Time::from_ms(header.ack.lead_ms.into());
+        self.clock.sample(now, header.ack.tick, deadline - sent.late_by);
         let ticks_since = i64::from(header.tick.0) - i64::from(header.ack.tick.0);
         Some((now - deadline - Time::of_ticks(ticks_since, schema.tick_rate)).max(Time(0)))
     }

@@ -51,6 +51,22 @@ fn prediction_is_exact_while_input_is_on_time() {
 }
 
 #[test]
+fn a_page_that_draws_slowly_leads_by_more_and_is_still_predicted_exactly() {
+    for frame_ms in [33, 66, 110] {
+        let (mut sim, [ada]) = walkers(1, Conditions::round_trip(20));
+        sim.client(ada).slow_frame = Some(tickroom_room::Time::from_ms(frame_ms));
+        let mut corrections = Vec::new();
+        for turn in 0..60 {
+            sim.run_ms(410);
+            sim.frame(ada);
+            sim.input(ada, &[("x", f64::from(turn % 2 * 2 - 1))]);
+            corrections.push(sim.replica(ada).stats().corrections);
+        }
+        assert_eq!(corrections[59], corrections[10], "with frames of {frame_ms} ms");
+    }
+}
+
+#[test]
 fn steady_running_is_drawn_evenly_for_the_runner_and_for_others() {
     let (mut sim, [ada, bob]) = walkers(2, Conditions::round_trip(100).jitter(30));
     sim.input(ada, &[("x", 1.0)]);
