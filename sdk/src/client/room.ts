@@ -2,7 +2,7 @@
 
 import { SEAT_KIND, numbering } from '../runtime/shapes';
 import type { Point, Shapes, StructShape } from '../runtime/shapes';
-import { depthOf, encode, number, read, readText, vectorAt } from '../runtime/values';
+import { depthOf, encode, idOf, number, read, readText, vectorAt } from '../runtime/values';
 import type { Source } from '../runtime/values';
 import { Driver } from './driver';
 import type { Joining } from './driver';
@@ -133,7 +133,7 @@ export class OpenRoom {
   }
 
   poseAt(id: number | null, tick: number): object | undefined {
-    if (this.#engine.exports.pose_at(id ?? 0, tick) === 0) return undefined;
+    if (this.#engine.exports.pose_at(idOf(id ?? 0, 'room.poseAt'), tick) === 0) return undefined;
     const next = this.#engine.takeNumbers();
     return { pos: this.#point(next), heading: next() };
   }

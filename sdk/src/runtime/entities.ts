@@ -41,11 +41,15 @@ export function find(id: number): Handle | undefined {
   return kind > SEAT_KIND ? handleOf(id >>> 0, kind) : undefined;
 }
 
-/** The entities whose ids a call has streamed. */
+/** The entities that a search has answered with. */
 export function found(answer: number, kind: number): Handle[] {
-  const listed: Handle[] = [];
   const count = checked(answer);
   charge(count * COST.found);
+  return streamedHandles(count, kind);
+}
+
+export function streamedHandles(count: number, kind: number): Handle[] {
+  const listed: Handle[] = [];
   const next = stream();
   for (let at = 0; at < count; at++) listed[at] = handleOf(next(), kind);
   return listed;

@@ -8,7 +8,7 @@ import { call, checked, op, push, random } from './link';
 import { load } from './live/fields';
 import { copy, placeOf } from './live/place';
 import { halt, left, tick } from './meter';
-import { KEY, ROOM_ID, ROOM_KIND, SEAT_KIND, numbering } from './shapes';
+import { GENERATION_BITS, KEY, ROOM_ID, ROOM_KIND, SEAT_KIND, numbering } from './shapes';
 import type { Point, Shapes, StructShape } from './shapes';
 import { ORIGIN, spaceMethods } from './space';
 import { depthOf, encode, freezeDeep, idOf, mismatch, number } from './values';
@@ -91,6 +91,12 @@ function streaming(
   };
 }
 
+function addressee(one: unknown): number {
+  if (typeof one === 'number' && one < 1 << GENERATION_BITS)
+    throw mismatch('to', 'a seat itself', one);
+  return idOf(one ?? 0, 'to');
+}
+
 /**
  * Tells the engine who the next effect is for, and returns its range or -1. A `to` that names
  * nobody reaches nobody, and a misspelt key throws: a slip must never make a secret public.
@@ -103,7 +109,7 @@ function address(audience: object, at: unknown): number {
   if ('within' in audience && !at) throw new TypeError('an effect needs a place to have a range');
   const range = 'within' in audience ? Math.max(number(within, 'within') || 0, 0) : -1;
   if ('to' in audience) {
-    push([to].flat().map((one) => idOf(one ?? 0, 'to')));
+    push([to].flat().map(addressee));
     checked(call(op.Address));
   }
   return range;

@@ -10,8 +10,12 @@ pub(super) enum CallError {
     Despawned,
     #[error("a step may change only `self` and what it spawns; do this in a rule")]
     NotSelf,
-    #[error("a step cannot read what its player is not sent; do this in a rule")]
-    NotSent,
+    #[error("a step cannot read what its player is not sent, such as `{0}`; do this in a rule")]
+    NotSent(String),
+    #[error(
+        "every browser runs a `forward` kind's step, so it cannot use the hidden `{0}`; do this in a rule"
+    )]
+    NotPublic(String),
     #[error("a step cannot call `world.{0}`; do this in a rule")]
     NotInStep(&'static str),
     #[error("`world.{0}` works only in {1}")]

@@ -25,19 +25,28 @@ fn locate<'w>(
     let columns = layout.words.get(span.words.clone()).ok_or(CallError::Malformed)?;
     let list_columns = layout.lists.get(span.lists.clone()).ok_or(CallError::Malformed)?;
     if let Some(stepping) = stepping {
+        let stepping = || world.readable(stepping);
+        // Every browser runs the step of a `forward` kind.
+        let is_shared = || stepping().is_some_and(|own| world.schema.kind(own.kind).forward);
         let hidden = |visibility| {
-            let reader = || world.readable(stepping).and_then(Entity::owner);
-            visibility != Visibility::Public && !world.sight(entity, reader()).sees(visibility)
+            visibility != Visibility::Public
+                && (is_shared()
+                    || !world.sight(entity, stepping().and_then(Entity::owner)).sees(visibility))
         };
-        let refused = match path.first() {
-            Some(step) => hidden(root.lists[step.list()].visibility),
-            None => {
-                columns.iter().any(|c| hidden(c.visibility))
-                    || list_columns.iter().any(|c| hidden(c.visibility))
-            }
+        let (columns, list_columns) = match path.first() {
+            Some(step) => (&[][..], &root.lists[step.list()..][..1]),
+            None => (columns, list_columns),
         };
-        if refused {
-            return Err(CallError::NotSent);
+        let words = columns.iter().map(|column| (&column.name, column.visibility));
+        let mut all =
+            words.chain(list_columns.iter().map(|column| (&column.name, column.visibility)));
+        if let Some((name, _)) = all.find(|(_, visibility)| hidden(*visibility)) {
+            let name = crate::save::field_of(name).to_owned();
+            return Err(if is_shared() {
+                CallError::NotPublic(name)
+            } else {
+                CallError::NotSent(name)
+            });
         }
     }
     Ok(Row { layout, words, lists })
@@ -112,6 +121,16 @@ impl Context<'_> {
         if self.buffers.path.is_empty() {
             self.world.set_words(id, first, words);
             return Ok(0.0);
+        }
+        if let [step] = self.buffers.path[..]
+            && !words.is_empty()
+        {
+            let kind = self.world.readable(id).ok_or(CallError::Despawned)?.kind;
+            let width = self.world.layout(kind).lists[step.list()].item.words.len();
+            if let Some(all) = self.world.draft(id, step.list()) {
+                all[step.item as usize * width + first..][..words.len()].copy_from_slice(words);
+                return Ok(0.0);
+            }
         }
         for (column, word) in (first as u16..).zip(words) {
             self.edit(id, Change::Word { column, word: *word })?;

@@ -6,6 +6,7 @@
 //! message, which the script throws, so no exception ever crosses the engine. Once the calls have
 //! spent the handler's work units they return -∞, and the script stops.
 
+mod direct;
 mod error;
 mod fields;
 mod former;
@@ -109,6 +110,7 @@ pub fn call_outside_handler(op: u32, args: &Args) -> f64 {
 }
 
 impl<'a> Context<'a> {
+    #[inline]
     pub(crate) fn new(
         world: &'a mut World,
         buffers: &'a mut Buffers,
@@ -134,6 +136,7 @@ impl<'a> Context<'a> {
         context
     }
 
+    #[inline]
     fn prepare(&mut self) {
         let buffers = &mut *self.buffers;
         buffers.from_script.clear();
@@ -160,13 +163,6 @@ impl<'a> Context<'a> {
         self.prepare();
     }
 
-    /// An entity whose fields the handler may read, for compiled code to read in place. Its row's
-    /// two buffers stay where they are until the handler ends.
-    #[inline]
-    pub fn entity(&self, id: EntityId) -> Option<&Entity> {
-        self.world.readable(id)
-    }
-
     pub fn schema(&self) -> &std::sync::Arc<crate::Schema> {
         &self.world.schema
     }
@@ -179,10 +175,12 @@ impl<'a> Context<'a> {
     /// Where the handler began, the units that the calls cost, and the reason if a command was
     /// refused.
     pub(crate) fn finish(self) -> (Mark, u32, Option<String>) {
+        self.world.close_drafts();
         (self.start.0, self.units, self.refusal)
     }
 
     /// Puts the handler's argument (input, payload) where the script reads it.
+    #[inline]
     pub fn begin(&mut self, io: &mut Io) {
         self.turn_page(io);
     }
@@ -290,13 +288,17 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline]
     fn turn_page(&mut self, io: &mut Io) {
         let rest = &self.buffers.to_script[self.paged..];
-        let page = &rest[..rest.len().min(IO_LEN)];
-        io[..page.len()].copy_from_slice(page);
-        self.paged += page.len();
+        if !rest.is_empty() {
+            let page = &rest[..rest.len().min(IO_LEN)];
+            io[..page.len()].copy_from_slice(page);
+            self.paged += page.len();
+        }
     }
 
+    #[inline]
     fn charge(&mut self, units: usize) {
         if !self.waived {
             self.units = self.units.saturating_add(units.try_into().unwrap_or(u32::MAX));

@@ -176,6 +176,9 @@ impl Fields {
                 "cannot be the score: that is a number field of a player kind or of `seat`",
             );
         }
+        if !matches!(place.visibility, Visibility::Public | Visibility::Results) {
+            return field.error("is the score, which a round's results show to everyone; to hide it until then, write `visibility: 'results'`");
+        }
         match self.score.replace((name.into(), word as u16)) {
             Some((first, _)) => field.error(format!("is a second score; `{first}` is the first")),
             None => Ok(()),

@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use catalog::Catalog;
+pub(crate) use catalog::field_of;
 pub(crate) use former::Former;
 use serde::{Deserialize, Serialize};
 

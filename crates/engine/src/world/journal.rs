@@ -37,6 +37,7 @@ pub struct Changes {
 }
 
 impl World {
+    #[inline]
     pub fn mark(&self) -> Mark {
         Mark {
             undo: self.undo.len(),
@@ -49,6 +50,7 @@ impl World {
 
     /// Undoes everything since `mark`, telling `undone` of each edit that it makes to a list.
     pub fn rollback(&mut self, mark: Mark, undone: &mut dyn FnMut(EntityId, &Edit)) {
+        self.close_drafts();
         while self.undo.len() > mark.undo
             && let Some(undo) = self.undo.pop()
         {
@@ -76,7 +78,14 @@ impl World {
     }
 
     /// Makes everything so far final.
+    #[inline]
     pub fn commit(&mut self) {
+        if !self.undo.is_empty() {
+            self.commit_journal();
+        }
+    }
+
+    fn commit_journal(&mut self) {
         for undo in self.undo.drain(..) {
             let id = match undo {
                 Undo::Word { id, .. } | Undo::Edit { id, .. } | Undo::Spawn(id) => id,

@@ -2,6 +2,7 @@
 
 mod casts;
 mod claims;
+mod drafts;
 mod effect;
 mod entities;
 mod events;
@@ -49,6 +50,7 @@ pub struct World {
     /// A cipher, so that the rolls that players see tell them nothing about the next.
     random: ChaCha8Rng,
     undo: Vec<Undo>,
+    drafts: drafts::Drafts,
     changes: Changes,
 }
 
@@ -67,6 +69,7 @@ impl World {
             last_event: 0,
             random: ChaCha8Rng::from_seed([0; 32]),
             undo: Vec::new(),
+            drafts: Default::default(),
             changes: Changes::default(),
         }
     }

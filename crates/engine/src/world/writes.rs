@@ -71,6 +71,7 @@ impl World {
 
     /// Changes a list, or something inside one.
     pub(crate) fn edit(&mut self, id: EntityId, edit: Edit) -> Result<(), ValueError> {
+        self.close_drafts();
         let inverse = self.apply(id, edit.clone())?;
         if inverse != edit {
             self.undo.push(Undo::Edit { id, inverse: Box::new(inverse) });

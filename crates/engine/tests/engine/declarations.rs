@@ -59,6 +59,10 @@ fn mistakes_in_a_game() {
             json!({ "kinds": { "a": { "fields": { "pos": of("vec") } } } }),
             "`kinds.a.fields.pos` is built in; give the field another name",
         ),
+        (
+            json!({ "seat": { "n": { "type": "u8", "score": true, "visibility": "owner" } } }),
+            "`seat.n` is the score, which a round's results show to everyone",
+        ),
         (json!({ "seat": { "name": of("u8") } }), "`seat.name` is built in"),
         (json!({ "effects": { "pop": { "at": of("vec") } } }), "`effects.pop.at` is built in"),
         (

@@ -10,7 +10,9 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use foldhash::HashMap;
 
 use super::frame::offsets;
-use super::ir::{Binary, Code, End, Exit, Helper, Needed, Op, Reg, Saved, Ty, Unary, Width};
+use super::ir::{
+    Binary, Body, Code, End, Exit, Helper, Needed, Op, Reg, Saved, Thread, Ty, Unary, Width,
+};
 
 fn machine(ty: Ty) -> cl::Type {
     if ty == Ty::Int { I64 } else { F64 }
@@ -34,7 +36,7 @@ pub(super) fn emit(code: &Code, target: TargetFrontendConfig) -> cl::Function {
         saves: HashMap::default(),
         restored: HashMap::default(),
         returns: code.recursions.iter().map(|_| Vec::new()).collect(),
-        exits: Vec::new(),
+        given_up: out.create_block(),
         frame: out.block_params(start)[0],
         code,
         needed: &needed,
@@ -71,14 +73,15 @@ struct Emitter<'a> {
     stack: Variable,
     /// By recursive call: what it saves, and its place among its recursion's returns.
     saves: HashMap<Reg, (Vec<Saved>, usize)>,
-    /// Registers that some call saves. Restoring defines them again, so they are variables.
+    /// Registers that a call restores or a thread copies. They are defined twice, so they are variables.
     restored: HashMap<u32, Variable>,
     /// By recursion: where its calls go on.
     returns: Vec<Vec<cl::Block>>,
-    exits: Vec<(Exit, cl::Block)>,
+    /// It takes the function's answer.
+    given_up: cl::Block,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     fn function(&mut self) {
         let (code, needed) = (self.code, self.needed);
         for (returns, recursion) in self.returns.iter_mut().zip(&code.recursions) {
@@ -88,13 +91,23 @@ impl Emitter<'_> {
             let Op::Recurse(recursion, _) = *code.op(call) else { continue };
             for saved in &saved {
                 if let Saved::Reg(reg) = *saved {
-                    let ty = machine(code.ty(Reg(reg)));
-                    self.restored.entry(reg).or_insert_with(|| self.out.declare_var(ty));
+                    self.redefinable(Reg(reg));
                 }
             }
             self.saves.insert(call, (saved, self.returns[recursion].len()));
             self.returns[recursion].push(self.out.create_block());
         }
+        let threads: Vec<_> =
+            needed.order.iter().map(|block| needed.thread(code, *block)).collect();
+        for block in threads.iter().flatten().flat_map(|thread| &thread.through) {
+            let body = &code.blocks[block.0 as usize];
+            body.parameters
+                .iter()
+                .chain(&body.ops)
+                .filter(|reg| needed.has(**reg))
+                .for_each(|reg| self.redefinable(*reg));
+        }
+        self.out.append_block_param(self.given_up, I64);
         for (var, declared) in code.vars.iter().enumerate().filter(|(_, var)| var.is_shared) {
             let zero = self.constant(declared.ty, 0);
             self.out.def_var(self.vars[var], zero);
@@ -113,7 +126,7 @@ impl Emitter<'_> {
                 self.out.append_block_param(self.blocks[block.0 as usize], machine(code.ty(*reg)));
             }
         }
-        for block in &needed.order {
+        for (block, thread) in needed.order.iter().zip(&threads) {
             let (body, made) = (&code.blocks[block.0 as usize], self.blocks[block.0 as usize]);
             self.out.switch_to_block(made);
             if body.is_cold || matches!(body.end, End::GiveUp(_)) {
@@ -122,17 +135,50 @@ impl Emitter<'_> {
             for (at, reg) in parameters(block.0).enumerate() {
                 self.define(*reg, self.out.block_params(made)[at]);
             }
-            for reg in body.ops.iter().filter(|reg| needed.has(**reg)) {
-                if let Some(value) = self.operation(*reg) {
-                    self.define(*reg, value);
+            self.operations(body);
+            match thread {
+                Some(thread) => self.follow(&body.end, thread),
+                None => self.end(&body.end),
+            }
+        }
+        self.out.switch_to_block(self.given_up);
+        self.out.set_cold_block(self.given_up);
+        let answer = self.out.block_params(self.given_up)[0];
+        self.out.ins().return_(&[answer]);
+    }
+
+    fn redefinable(&mut self, reg: Reg) {
+        let ty = machine(self.code.ty(reg));
+        self.restored.entry(reg.0).or_insert_with(|| self.out.declare_var(ty));
+    }
+
+    fn operations(&mut self, body: &Body) {
+        let needed = self.needed;
+        for reg in body.ops.iter().filter(|reg| needed.has(**reg)) {
+            if let Some(value) = self.operation(*reg) {
+                self.define(*reg, value);
+            }
+        }
+    }
+
+    fn follow(&mut self, mut end: &'a End, Thread { through, to }: &Thread) {
+        for block in through {
+            let (needed, body) = (self.needed, &self.code.blocks[block.0 as usize]);
+            if let End::Jump(_, arguments) = end {
+                let values: Vec<Value> = needed
+                    .arguments(self.code, *block, arguments)
+                    .map(|reg| self.value(reg))
+                    .collect();
+                for (parameter, value) in
+                    body.parameters.iter().filter(|reg| needed.has(**reg)).zip(values)
+                {
+                    self.define(*parameter, value);
                 }
             }
-            self.end(&body.end);
+            self.operations(body);
+            end = &body.end;
         }
-        for (exit, block) in std::mem::take(&mut self.exits) {
-            self.out.switch_to_block(block);
-            self.give_up(exit);
-        }
+        self.out.ins().jump(self.blocks[to.0 as usize], &[]);
     }
 
     fn define(&mut self, reg: Reg, value: Value) {
@@ -174,6 +220,9 @@ impl Emitter<'_> {
             Op::Store { offset, .. } => {
                 _ = self.out.ins().store(memory, values[1], values[0], offset)
             }
+            Op::StoreWord { offset, .. } => {
+                _ = self.out.ins().istore32(memory, values[1], values[0], offset)
+            }
             Op::Set(var, _) => self.out.def_var(self.vars[var.0 as usize], values[0]),
             Op::Require(_, exit) => self.require(values[0], exit),
             Op::Recurse(recursion, exit) => self.recurse(reg, recursion, exit),
@@ -197,6 +246,12 @@ impl Emitter<'_> {
             Unary::Single => {
                 let single = out.ins().fdemote(F32, a);
                 out.ins().fpromote(F64, single)
+            }
+            Unary::SingleBits => {
+                let (single, zero) = (out.ins().fdemote(F32, a), out.ins().f32const(0.0));
+                let single = out.ins().fadd(single, zero);
+                let bits = out.ins().bitcast(I32, MemFlagsData::new(), single);
+                out.ins().uextend(I64, bits)
             }
             Unary::Signed(bits) => {
                 let low = out.ins().ireduce(cl::Type::int(bits.into()).expect("8, 16 or 32"), a);
@@ -223,7 +278,8 @@ impl Emitter<'_> {
             (Binary::Min, Ty::Float) => return ins.fmin(a, b),
             (Binary::Max, Ty::Int) => return ins.smax(a, b),
             (Binary::Max, Ty::Float) => return ins.fmax(a, b),
-            (Binary::Div, _) => return ins.fdiv(a, b),
+            (Binary::Div, Ty::Int) => return ins.sdiv(a, b),
+            (Binary::Div, Ty::Float) => return ins.fdiv(a, b),
             (Binary::Rem, _) => return ins.srem(a, b),
             (Binary::And, _) => return ins.band(a, b),
             (Binary::Or, _) => return ins.bor(a, b),
@@ -267,20 +323,16 @@ impl Emitter<'_> {
     }
 
     fn require(&mut self, truth: Value, exit: Exit) {
-        if self.exits.last().is_none_or(|(last, _)| *last != exit) {
-            let block = self.out.create_block();
-            self.out.set_cold_block(block);
-            self.exits.push((exit, block));
-        }
-        let (next, (_, failed)) = (self.out.create_block(), self.exits[self.exits.len() - 1]);
-        self.out.ins().brif(truth, next, &[], failed, &[]);
+        let (next, answer) =
+            (self.out.create_block(), self.out.ins().iconst(I64, -1 - i64::from(exit)));
+        self.out.ins().brif(truth, next, &[], self.given_up, &[answer.into()]);
         self.out.seal_block(next);
         self.out.switch_to_block(next);
     }
 
     fn give_up(&mut self, exit: Exit) {
         let answer = self.out.ins().iconst(I64, -1 - i64::from(exit));
-        self.out.ins().return_(&[answer]);
+        self.out.ins().jump(self.given_up, &[answer.into()]);
     }
 
     /// Pushes values and then the number of the place to return to, and runs a recursion.

@@ -26,6 +26,8 @@ pub(super) struct Frame {
     subject: i64,
     tick: i64,
     units: i64,
+    /// The address of the list that may be written in place, or 0.
+    pub open_list: usize,
     pub arguments: Args,
     pub io: Io,
     pub context: *mut Context<'static>,
@@ -62,6 +64,7 @@ pub(super) mod offsets {
     pub const SUBJECT: usize = offset_of!(Frame, subject);
     pub const TICK: usize = offset_of!(Frame, tick);
     pub const UNITS: usize = offset_of!(Frame, units);
+    pub const OPEN_LIST: usize = offset_of!(Frame, open_list);
     pub const ARGUMENTS: usize = offset_of!(Frame, arguments);
     pub const IO: usize = offset_of!(Frame, io);
 
@@ -81,6 +84,7 @@ thread_local! {
         subject: 0,
         tick: 0,
         units: 0,
+        open_list: 0,
         arguments: Args::default(),
         io: [0.0; IO_LEN],
         context: std::ptr::null_mut(),
@@ -108,7 +112,7 @@ pub(super) unsafe fn run(
         let memory = frame.memory.as_mut_ptr_range();
         (frame.next, frame.stack_end) = (memory.start.cast(), memory.end.cast());
         frame.end = frame.next.wrapping_add(ARENA_BYTES / 8);
-        (frame.stack, frame.texts) = (frame.end, texts);
+        (frame.stack, frame.texts, frame.open_list) = (frame.end, texts, 0);
         (frame.subject, frame.tick, frame.units) =
             (invocation.subject.into(), invocation.tick.into(), invocation.units.into());
         context.begin(&mut frame.io);

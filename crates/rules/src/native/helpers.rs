@@ -7,7 +7,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use oxc_syntax::number::ToJsString;
-use tickroom_engine::{Context, EntityId, Op, call_outside_handler};
+use tickroom_engine::{Context, Entity, EntityId, Op, Scalar, call_outside_handler};
 
 use super::frame::{Array, Frame};
 use super::ir::{Helper, Ty};
@@ -83,10 +83,10 @@ impl Frame {
 }
 
 helpers! {
-    /// Makes an engine call with the first `count` of the frame's arguments.
-    CALL, pure: false, fn(frame: &mut Frame, op: usize, count: usize) -> f64 {
+    /// Makes an engine call with the frame's arguments.
+    CALL, pure: false, fn(frame: &mut Frame, op: usize) -> f64 {
         frame.guarded(|frame| {
-            frame.arguments[count..].fill(0.0);
+            frame.open_list = 0;
             frame.context().call(op as u32, &frame.arguments, &mut frame.io)
         })
     }
@@ -95,6 +95,61 @@ helpers! {
     LOCATE, pure: true, fn(frame: &mut Frame, id: usize) -> i64 {
         let entity = frame.context().entity(EntityId(id as u32));
         entity.map_or(0, |entity| std::ptr::from_ref(entity) as i64)
+    }
+
+    /// Fills an empty array with the entities of one kind whose ids the last call has streamed: for
+    /// each its id, its words and, if `lanes` is 3, its lists.
+    FOUND, pure: false, fn(frame: &mut Frame, array: &mut Array, kind: usize, lanes: usize) -> i64 {
+        let context = frame.context();
+        let ids = context.streamed_out();
+        if ids.len() > array.capacity && !frame.reserve(array, ids.len(), lanes) {
+            return -1;
+        }
+        for (at, id) in ids.iter().enumerate() {
+            let entity = context.entity(EntityId(*id as u32)).filter(|entity| entity.kind.index() == kind);
+            let Some(Entity { id, row, .. }) = entity else { return -1 };
+            // SAFETY: there is room for that many lanes for each id.
+            unsafe {
+                let item = array.data.add(at * lanes);
+                item.write(id.0.into());
+                item.add(1).write(row.words.as_ptr() as u64);
+                if lanes == 3 {
+                    item.add(2).write(row.lists.as_ptr() as u64);
+                }
+            }
+        }
+        array.count = ids.len();
+        0
+    }
+
+    /// Writes one, two or three words of an entity. `run` is four times the first, plus the count.
+    WRITE, pure: false, fn(frame: &mut Frame, id: usize, run: usize, a: usize, b: usize, c: usize) -> i64 {
+        let words = [a as u32, b as u32, c as u32];
+        let write = |frame: &mut Frame| frame.context().write_words(EntityId(id as u32), run / 4, &words[..run % 4]).map_or(-1.0, |()| 0.0);
+        if frame.guarded(write) == 0.0 { 0 } else { -1 }
+    }
+
+    /// 1 if the list at this address may now be written in place.
+    OPEN_LIST, pure: false, fn(frame: &mut Frame, id: usize, list: usize, address: usize) -> i64 {
+        let open = |frame: &mut Frame| frame.context().open_list(EntityId(id as u32), list).map_or(0.0, |()| 1.0);
+        let is_open = frame.guarded(open) == 1.0;
+        frame.open_list = if is_open { address } else { 0 };
+        if frame.panic.is_some() { -1 } else { is_open.into() }
+    }
+
+    /// The word for a number, in a column of the type at this address.
+    ROUND, pure: true, fn(scalar: &Scalar, number: f64) -> i64 {
+        scalar.store(number).into()
+    }
+
+    /// Counts an array's holes as items, for the caller to fill at once.
+    CLOSE_HOLES, pure: false, fn(frame: &mut Frame, array: &mut Array, words: usize) -> i64 {
+        let length = array.count + array.holes;
+        if length > array.capacity && !frame.reserve(array, length, words) {
+            return -1;
+        }
+        (array.count, array.holes) = (length, 0);
+        0
     }
 
     MATH, pure: true, fn(function: f64, a: f64, b: f64) -> f64 {

@@ -50,9 +50,8 @@ impl Machine {
             .0
             .declare_anonymous_function(&function.signature)
             .map_err(|error| error.to_string())?;
-        self.0
-            .define_function(id, &mut Context::for_function(function))
-            .map_err(|error| format!("{error:?}"))?;
+        let mut context = Context::for_function(function);
+        self.0.define_function(id, &mut context).map_err(|error| format!("{error:?}"))?;
         Ok(id)
     }
 

@@ -128,6 +128,26 @@ fn a_slide_reports_what_it_touches() {
 }
 
 #[test]
+fn a_step_that_every_browser_runs_cannot_use_a_hidden_field() {
+    let karts = Game {
+        declares: "kinds: { hero: { player: true, predict: 'forward', fields: { fuel: f.u8({ visibility: 'owner' }) } } },
+                   effects: { pop: {} },",
+        rules: "join: () => ({ kind: 'hero' }),",
+        ..Game::default()
+    };
+    let refused =
+        "throws every browser runs a `forward` kind's step, so it cannot use the hidden `fuel`";
+    karts.check_in_step(&[("self.fuel", refused), ("self.fuel = 1", refused), ("self.pos.x", "0")]);
+    karts.check(&[
+        ("self.fuel = 1", "1"),
+        (
+            "world.emit('pop', null, {}, { to: seat.index })",
+            "throws `to` takes a seat itself, not 0",
+        ),
+    ]);
+}
+
+#[test]
 fn zones_hold_points_and_stop_nothing() {
     RANGE.check(&[
         ("[v(1, 1, 1), v(2, 2, 0)].map((at) => world.inZone('2', at))", "[true,false]"),

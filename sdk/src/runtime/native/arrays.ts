@@ -1,7 +1,7 @@
 // The methods of arrays. Each reads and writes items in the order that the standard gives, since
 // that is what a live list charges for. Here, reading past the end gives the run up.
 
-import { append, cursor, hasArguments, knownIndex, whole } from './intrinsics';
+import { append, closeHoles, cursor, hasArguments, knownIndex, whole } from './intrinsics';
 
 type Items = unknown[];
 type Visit = (item: unknown, index: number, items: Items) => unknown;
@@ -140,6 +140,7 @@ export const sequenceMethods: ThisType<Items> = {
   fill(item: unknown, from?: number, to?: number): Items {
     const { length } = this;
     const end = within(to, length, length);
+    if (from === undefined && to === undefined) closeHoles(this, item);
     for (let at = within(from, length, 0); at < end; at++) this[at] = item;
     return this;
   },

@@ -21,6 +21,7 @@ import {
   hasArguments,
   interpret,
   isLive,
+  isWithin,
   itemPlace,
   loosen,
   noteCopy,
@@ -62,12 +63,12 @@ export function lengthOf(live: object): number {
 
 /** The index must be in range. */
 export function itemOf(live: object, index: number): unknown {
-  if (!(index >= 0 && index < lengthOf(live))) interpret();
+  if (!isWithin(index, lengthOf(live))) interpret();
   return loadItem(shapeOf(live), itemPlace(live, index));
 }
 
 export function itemOrUndefined(live: object, index: number): unknown {
-  return index >= 0 && index < lengthOf(live)
+  return isWithin(index, lengthOf(live))
     ? loadItem(shapeOf(live), itemPlace(live, index))
     : undefined;
 }
@@ -84,7 +85,7 @@ function replace(live: object, start: number, count: number, added: Items): void
 
 export function setItem(list: object, index: number, value: unknown): void {
   const length = lengthOf(list);
-  if (index >= 0 && index < length) store(shapeOf(list).item, itemPlace(list, index), value);
+  if (isWithin(index, length)) store(shapeOf(list).item, itemPlace(list, index), value);
   else if (index === length) replace(list, index, 0, [value]);
   else interpret();
 }

@@ -1,7 +1,7 @@
 // All that the native compiler starts from. `crates/rules/src/native/snapshot.js` walks it.
 
 import { readFlat, table } from '../boot';
-import { handleOf, prototypes } from '../entities';
+import { handleOf, prototypes, streamedHandles } from '../entities';
 import { call, callForVector, log, stream } from '../link';
 import { handleAt, load, store, storeContainer } from '../live/fields';
 import { enter, placeOf } from '../live/place';
@@ -13,7 +13,15 @@ import { CompiledMap, CompiledSet } from './collections';
 import * as decoding from './decoding';
 import * as fields from './fields';
 import * as own from './intrinsics';
-import { interpret, isSpeltOut, larger, print, smaller, uncompiled } from './intrinsics';
+import {
+  foundAtOnce,
+  interpret,
+  isSpeltOut,
+  larger,
+  print,
+  smaller,
+  uncompiled,
+} from './intrinsics';
 
 const typedArrays = {
   Int8Array,
@@ -54,6 +62,11 @@ function logPlainly(...parts: unknown[]): void {
   print(line);
 }
 
+function handlesFound(count: number, kind: number): object[] {
+  const [all, next] = [foundAtOnce(kind), stream()];
+  return all ?? Array.from({ length: count }, () => handleOf(next(), kind));
+}
+
 function freezeCopy(value: unknown): unknown {
   if (Array.isArray(value)) for (const item of value) freezeCopy(item);
   else if (isObject(value)) for (const member of Object.values(value)) freezeCopy(member);
@@ -65,6 +78,7 @@ const substitutes: readonly (readonly [unknown, unknown])[] = [
   [exhausted, interpret],
   [mismatch, interpret],
   [log, logPlainly],
+  [streamedHandles, handlesFound],
   [read, decoding.read],
   [readFlat, (shape: Shape): unknown => decoding.read(shape, stream())],
   [writeText, decoding.writeText],

@@ -18,12 +18,18 @@ export const uncompiled = intrinsic<(what: string) => never>();
 
 /** A whole number, with -0 as 0. For any other, the run is given up. */
 export const whole = intrinsic<(value: number) => number>();
+/** `index >= 0 && index < length`, of whole numbers. */
+export const isWithin = intrinsic<(index: number, length: number) => boolean>();
 export const larger = intrinsic<(...values: number[]) => number>();
 export const smaller = intrinsic<(...values: number[]) => number>();
 /** Whether the calling function was passed at least this many arguments. */
 export const hasArguments = intrinsic<(count: number) => boolean>();
 
 export const append = intrinsic<(array: unknown[], item: unknown) => void>();
+/** Comes right before each of an array's items is set to `item`. */
+export const closeHoles = intrinsic<(array: unknown[], item: unknown) => void>();
+/** The entities whose ids have been streamed, if the array is of a type that can be filled at once. */
+export const foundAtOnce = intrinsic<(kind: number) => object[] | undefined>();
 /** Whether the compiler knows each item of an array, as it does those of a literal. */
 export const isSpeltOut = intrinsic<(array: readonly unknown[]) => boolean>();
 /** Such an array, of a count that the compiler knows. */

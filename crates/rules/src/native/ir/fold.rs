@@ -6,7 +6,7 @@ impl Code {
     pub fn unary(&mut self, op: Unary, a: Reg) -> Reg {
         let ty = match op {
             Unary::ToFloat => Ty::Float,
-            Unary::ToInt => Ty::Int,
+            Unary::ToInt | Unary::SingleBits => Ty::Int,
             _ => self.ty(a),
         };
         let Some(bits) = self.bits(a).filter(|_| op != Unary::Copy) else {
@@ -22,6 +22,7 @@ impl Code {
             Unary::Ceil => float.ceil().to_bits(),
             Unary::Trunc => float.trunc().to_bits(),
             Unary::Single => f64::from(float as f32).to_bits(),
+            Unary::SingleBits => (float as f32 + 0.0).to_bits().into(),
             Unary::ToFloat => (int as f64).to_bits(),
             Unary::ToInt => float as i64 as u64,
             Unary::Signed(kept) => (int << (64 - kept) >> (64 - kept)) as u64,
@@ -75,7 +76,7 @@ impl Code {
     }
 }
 
-fn of_ints(op: Binary, a: i64, b: i64) -> Option<i64> {
+pub(super) fn of_ints(op: Binary, a: i64, b: i64) -> Option<i64> {
     Some(match op {
         Binary::Add => a.wrapping_add(b),
         Binary::Sub => a.wrapping_sub(b),
@@ -93,7 +94,8 @@ fn of_ints(op: Binary, a: i64, b: i64) -> Option<i64> {
         Binary::Less => (a < b).into(),
         Binary::AtMost => (a <= b).into(),
         Binary::Below => ((a as u64) < b as u64).into(),
-        Binary::Div | Binary::CopySign => return None,
+        Binary::Div => a.checked_div(b)?,
+        Binary::CopySign => return None,
     })
 }
 

@@ -57,7 +57,9 @@ impl Needed {
             for &reg in &body.ops {
                 match code.op(reg) {
                     Op::Set(var, _) => sets[var.0 as usize].push(reg),
-                    Op::Store { .. } | Op::Require(..) | Op::Recurse(..) => pending.push(reg),
+                    Op::Store { .. } | Op::StoreWord { .. } | Op::Require(..) | Op::Recurse(..) => {
+                        pending.push(reg)
+                    }
                     Op::Call(helper, _) if !helper.is_pure => pending.push(reg),
                     _ => {}
                 }

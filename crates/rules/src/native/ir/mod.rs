@@ -5,9 +5,11 @@
 
 mod fold;
 mod liveness;
+mod threads;
 
 use foldhash::HashMap;
 pub(super) use liveness::{Needed, Saved};
+pub(super) use threads::Thread;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Reg(pub u32);
@@ -37,6 +39,8 @@ pub(super) enum Unary {
     Trunc,
     /// Rounds to an `f32`.
     Single,
+    /// The bits of the nearest `f32`, with -0 as 0.
+    SingleBits,
     ToFloat,
     /// Truncates and saturates. NaN gives 0.
     ToInt,
@@ -53,7 +57,7 @@ pub(super) enum Binary {
     Sub,
     Mul,
     Div,
-    /// Of integers, by one that is not zero.
+    /// Of integers, by one that is not zero, as their `Div` is.
     Rem,
     And,
     Or,
@@ -103,6 +107,12 @@ pub(super) enum Op {
     Select(Reg, Reg, Reg),
     Load(Width, Reg, i32),
     Store {
+        address: Reg,
+        offset: i32,
+        value: Reg,
+    },
+    /// Of the low 32 bits of an integer.
+    StoreWord {
         address: Reg,
         offset: i32,
         value: Reg,
@@ -172,9 +182,9 @@ impl Op {
             Op::Unary(_, a) | Op::Load(_, a, _) | Op::Set(_, a) | Op::Require(a, _) => {
                 ([Some(a), None, None], &[])
             }
-            Op::Binary(_, a, b) | Op::Store { address: a, value: b, .. } => {
-                ([Some(a), Some(b), None], &[])
-            }
+            Op::Binary(_, a, b)
+            | Op::Store { address: a, value: b, .. }
+            | Op::StoreWord { address: a, value: b, .. } => ([Some(a), Some(b), None], &[]),
             Op::Select(a, b, c) => ([Some(a), Some(b), Some(c)], &[]),
             Op::Call(_, ref arguments) => ([None; 3], arguments),
             _ => ([None; 3], &[]),

@@ -87,6 +87,32 @@ impl Lowerer<'_, '_> {
         Ok(array.into())
     }
 
+    /// Before every item of an array is set to this value.
+    pub fn close_holes(&mut self, array: &Case, item: &Value) -> Flow {
+        let Case::Array(site, address) = *array else { return Ok(()) };
+        if self.notes.is(site, Mark::Sparse) {
+            let words = self.admit(site, item)?.1;
+            let words = self.code.int(words as i64);
+            self.attempt(helpers::CLOSE_HOLES, &[address, words])?;
+        }
+        Ok(())
+    }
+
+    /// The entities that a search has streamed. Undefined if the array comes to hold other things too.
+    pub fn found(&mut self, kind: u16) -> Flow<Value> {
+        let site = self.notes.site_at(self.context, self.position, Family::Array(None));
+        let only = Type(vec![(self.notes.tag(Family::Entity), Kind::Entity([kind].into()))]);
+        self.notes.widen_member(site, 0, &only);
+        let (ty, words) = self.items_of(site);
+        if ty.0 != only.0 {
+            return Ok(Value::UNDEFINED);
+        }
+        let (array, operands) =
+            (self.new_array(site, &[])?, [kind.into(), words as i64].map(|it| self.code.int(it)));
+        let Case::Array(_, address) = array else { unreachable!("it was just made") };
+        self.attempt(helpers::FOUND, &[address, operands[0], operands[1]]).map(|_| array.into())
+    }
+
     /// Nothing but its length, and filling it in order, is done to an array that has holes.
     fn require_dense(&mut self, site: SiteId, address: Reg) -> Flow {
         if !self.notes.is(site, Mark::Sparse) {
@@ -159,10 +185,13 @@ impl Lowerer<'_, '_> {
                     .new_array(*site, items)
                     .and_then(|array| self.item(&array, index, is_there));
             }
-            (Case::Array(site, address), _) => self.require_dense(*site, *address)?,
+            (Case::Array(site, address), _) => self.require_thawed(*site, *address, Mark::Loose)?,
             _ => {}
         }
-        let length = self.length_reg(items)?;
+        let length = match items {
+            Case::Array(_, address) => self.code.load_int(*address, offsets::COUNT),
+            _ => self.length_reg(items)?,
+        };
         let always =
             self.code.known(length).is_some_and(|length| int.least >= 0 && int.most < length);
         let is_within = if always {
@@ -187,7 +216,12 @@ impl Lowerer<'_, '_> {
         if is_there {
             return self.require(is_within).and_then(|()| read(self));
         }
-        self.choose(is_within, read, |_| Ok(Value::UNDEFINED))
+        self.choose(is_within, read, |this| match items {
+            Case::Array(site, address) => {
+                this.require_dense(*site, *address).map(|()| Value::UNDEFINED)
+            }
+            _ => Ok(Value::UNDEFINED),
+        })
     }
 
     pub fn set_item(&mut self, items: &Case, index: Number, value: &Value) -> Flow {

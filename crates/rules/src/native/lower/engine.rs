@@ -27,10 +27,10 @@ fn items_offset<T>(sample: T) -> usize {
 }
 
 /// A row of the room, found in memory.
-struct Row<'s> {
-    layout: &'s Layout,
-    words: Reg,
-    lists: Reg,
+pub(super) struct Row<'s> {
+    pub layout: &'s Layout,
+    pub words: Reg,
+    pub lists: Reg,
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -156,7 +156,11 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// `None` if the engine has to judge the read: a step may not see all that `hidden` finds.
-    fn row(&mut self, place: &Place, hidden: impl Fn(&Layout) -> bool) -> Flow<Option<Row<'a>>> {
+    pub fn row(
+        &mut self,
+        place: &Place,
+        hidden: impl Fn(&Layout) -> bool,
+    ) -> Flow<Option<Row<'a>>> {
         let kinds = place
             .entity
             .kinds
@@ -185,7 +189,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// The type of a column, if it is the same in each kind that the entity may have.
-    fn scalar_at(&self, place: &Place, word: usize) -> Option<Scalar> {
+    pub fn scalar_at(&self, place: &Place, word: usize) -> Option<Scalar> {
         let mut scalars = place.entity.kinds.iter().map(|kind| {
             let root = &self.game.schema.kinds[usize::from(*kind)].layout;
             let layout = place.path.iter().try_fold(root, |layout, (list, _)| {
@@ -198,7 +202,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// The least and the most that a column can hold, if its values are whole.
-    fn range(scalar: Scalar) -> Option<(i64, i64)> {
+    pub fn range(scalar: Scalar) -> Option<(i64, i64)> {
         match scalar {
             Scalar::F32 | Scalar::Coordinate | Scalar::Fix | Scalar::Angle | Scalar::Held => None,
             Scalar::Pulse => Some((0, u32::MAX.into())),
@@ -294,8 +298,22 @@ impl<'a> Lowerer<'a, '_> {
                     return Ok(Number::int(length, 0, row.layout.lists[*list].max.into()));
                 }
             }
+            (
+                engine::Op::Set | engine::Op::SetVector | engine::Op::SetVector3,
+                Some((place, word)),
+            ) => {
+                let count = op as usize - engine::Op::Set as usize + 1;
+                return self.write_field(place, *word, &numbers[2..2 + count], |this| {
+                    this.ask_engine(op, numbers).map(drop)
+                });
+            }
             _ => {}
         }
+        self.ask_engine(op, numbers)
+    }
+
+    fn ask_engine(&mut self, op: engine::Op, numbers: &[Number]) -> Flow<Number> {
+        let addressed = self.addressed(numbers);
         // The engine takes a path only for the calls that are about a field.
         let place = numbers.first().and_then(|id| self.places.get(&id.int?.reg)).cloned();
         for &(list, index) in place.iter().flat_map(|place| &*place.path) {
@@ -329,11 +347,15 @@ impl<'a> Lowerer<'a, '_> {
             let float = self.float_of(*number);
             self.code.store(Code::FRAME, offsets::ARGUMENTS + 8 * at, float);
         }
-        let (op, count) = (self.code.int(op as i64), self.code.int(numbers.len() as i64));
-        let (answer, failed) = (
-            self.code.call(helpers::CALL, &[Code::FRAME, op, count]),
-            self.code.float(f64::NEG_INFINITY),
-        );
+        // One that is left out counts as 0. Only these calls are ever made with fewer than they take.
+        if matches!(op, engine::Op::Read | engine::Op::Write) {
+            let zero = self.code.float(0.0);
+            (numbers.len()..5)
+                .for_each(|at| self.code.store(Code::FRAME, offsets::ARGUMENTS + 8 * at, zero));
+        }
+        let op = self.code.int(op as i64);
+        let (answer, failed) =
+            (self.code.call(helpers::CALL, &[Code::FRAME, op]), self.code.float(f64::NEG_INFINITY));
         let worked = self.code.binary(Binary::Less, failed, answer);
         self.require(worked)?;
         self.finite.insert(answer);

@@ -202,7 +202,13 @@ impl Lowerer<'_, '_> {
         self.pay();
         self.code.end(End::Jump(head, Vec::new()));
         self.code.current = head;
-        if body(self, &mut exits).and_then(|()| self.check_units()).is_ok() {
+        // Only the runtime has loops that charge nothing, and those go once through what exists.
+        let charges = self.charges;
+        let check = |this: &mut Self| {
+            if this.charges > charges { this.check_units().map(drop) } else { Ok(()) }
+        };
+        if body(self, &mut exits).and_then(|()| check(self)).is_ok() {
+            self.pay();
             self.code.end(End::Jump(head, Vec::new()));
         }
         self.join(exits)

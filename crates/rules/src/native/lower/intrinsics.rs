@@ -37,8 +37,8 @@ impl Lowerer<'_, '_> {
             _ => return self.on_values(name, arguments),
         };
         let numbers = match typed {
-            Typed::Unsigned(_) => Numbers::Natural,
-            Typed::Signed(_) => Numbers::Whole,
+            Typed::Unsigned(bits) => Numbers::between(0, (1 << bits) - 1),
+            Typed::Signed(bits) => Numbers::between(-1 << (bits - 1), 1 << (bits - 1)),
             Typed::Single | Typed::Double => Numbers::Any,
         };
         let length = self.numeric(&arguments.get(0))?;
@@ -62,6 +62,12 @@ impl Lowerer<'_, '_> {
             return Ok(best.unwrap_or_else(|| self.number(none)));
         }
         let number = self.numeric(&arguments.get(0))?;
+        if let Some(quotient) = self
+            .whole_quotient(number, name == "floor")
+            .filter(|_| matches!(name, "floor" | "trunc"))
+        {
+            return Ok(Number { int: Some(quotient), float: None });
+        }
         let rounding = match (name, number.int) {
             ("floor" | "ceil" | "trunc" | "round", Some(_)) => return Ok(number),
             ("whole", _) => return Ok(Number { int: Some(self.int_of(number)?), float: None }),
@@ -139,6 +145,9 @@ impl Lowerer<'_, '_> {
                 let numbers = self.numbers(&[first, second])?;
                 Ok(Case::Entity(self.locate(numbers[0], numbers[1])?).into())
             }
+            "foundAtOnce" => {
+                known(self, &first).map_or(Ok(Value::UNDEFINED), |kind| self.found(kind as u16))
+            }
             "placeOf" => {
                 let (id, room) = (self.numeric(&first)?, self.number(0.0));
                 let place = match id.int.and_then(|id| self.places.get(&id.reg)) {
@@ -146,6 +155,11 @@ impl Lowerer<'_, '_> {
                     None => Place { entity: self.locate(id, room)?, path: [].into() },
                 };
                 Ok(Case::Place(place).into())
+            }
+            "isWithin" => {
+                let numbers = self.numbers(&[first, second])?;
+                let (index, length) = (self.int_of(numbers[0])?, self.int_of(numbers[1])?);
+                Ok(Value::bool(self.code.binary(Binary::Below, index.reg, length.reg)))
             }
             "hasArguments" => {
                 let Arguments { known: given, more } = self.activation().arguments.clone();
@@ -217,6 +231,7 @@ impl Lowerer<'_, '_> {
         let done = |()| Value::UNDEFINED;
         match (name, first, second.only()) {
             ("Array", Case::Number(length), _) => self.sparse_array(*length),
+            ("closeHoles", ..) => self.close_holes(first, second).map(done),
             ("append", ..) => self.append(first, second).map(done),
             ("keys" | "values" | "entries", Case::Undefined | Case::Null, _) => self.give_up(),
             ("keys", Case::Entity(_), _) => self
@@ -264,7 +279,8 @@ impl Lowerer<'_, '_> {
                 self.attempt(helpers::NOTE, &[owner, tag, bits, value]).map(|_| Value::UNDEFINED)
             }
             ("codePoints", Case::Text(text), _) => {
-                let (array, address) = self.number_array(None, Numbers::Natural)?;
+                let (array, address) =
+                    self.number_array(None, Numbers::between(0, char::MAX as i64))?;
                 self.attempt(helpers::CODE_POINTS, &[address, *text]).map(|_| array.into())
             }
             ("fromCodePoints", Case::Array(_, address), _) => {

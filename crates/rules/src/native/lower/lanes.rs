@@ -3,7 +3,7 @@
 //! kinds, and then each kind's own.
 
 use super::notes::{Family, Kind, Mark, Numbers, Tag, Type};
-use super::value::{Case, EXACT, Entity, Live, Number, Place, Value};
+use super::value::{Case, Entity, Live, Number, Place, Value};
 use super::{Flow, Lowerer};
 use crate::native::ir::{Op, Reg, Ty, Width};
 
@@ -49,7 +49,7 @@ impl Lowerer<'_, '_> {
             Case::Null => Kind::Null,
             Case::Bool(_) => Kind::Bool,
             Case::Number(Number { int: Some(int), float: None }) => {
-                Kind::Number(if int.least >= 0 { Numbers::Natural } else { Numbers::Whole })
+                Kind::Number(Numbers::between(int.least, int.most))
             }
             Case::Number(_) => Kind::Number(Numbers::Any),
             Case::Text(_) => Kind::Text,
@@ -221,11 +221,9 @@ impl Lowerer<'_, '_> {
             Kind::Bool => Case::Bool(self.lane(lanes)),
             Kind::Text => Case::Text(self.lane(lanes)),
             Kind::Number(Numbers::Any) => Case::Number(Number::float(self.lane(lanes))),
-            Kind::Number(numbers) => Case::Number(Number::int(
-                self.lane(lanes),
-                if *numbers == Numbers::Natural { 0 } else { -EXACT },
-                EXACT,
-            )),
+            Kind::Number(Numbers::Whole(least, most)) => {
+                Case::Number(Number::int(self.lane(lanes), *least, *most))
+            }
             Kind::Entity(kinds) => Case::Entity(self.assemble_entity(kinds.clone(), lanes)),
             Kind::Object(site) if self.notes.is(*site, Mark::Pinned) => {
                 Case::Object(*site, self.lane(lanes))

@@ -28,6 +28,7 @@ mod recursion;
 mod scopes;
 mod statements;
 mod value;
+mod writes;
 
 use foldhash::{HashMap, HashSet};
 use tickroom_engine::Schema;
@@ -36,7 +37,7 @@ use self::calls::{Activation, Arguments};
 use self::flow::{Fact, Test};
 use self::notes::{ContextId, Notes};
 use self::scopes::Scope;
-use self::value::{Place, Value};
+use self::value::{Int, Place, Value};
 use super::frame::offsets;
 use super::ir::{Binary, Code, End, Exit, Reg, Ty, Var};
 use super::probe::Probe;
@@ -106,6 +107,10 @@ struct Lowerer<'a, 'w> {
     tests: HashMap<Reg, Test>,
     /// Floats that are more than -∞.
     finite: HashSet<Reg>,
+    /// Floats that are one integer over another.
+    quotients: HashMap<Reg, [Int; 2]>,
+    /// How many charges have been made.
+    charges: usize,
     /// The rows that ids stand for.
     places: HashMap<Reg, Place>,
     /// Whether the operation in hand is for one of several sorts that a value may have.
@@ -142,6 +147,8 @@ pub(super) fn handler(
             facts: Vec::new(),
             tests: HashMap::default(),
             finite: HashSet::default(),
+            quotients: HashMap::default(),
+            charges: 0,
             places: HashMap::default(),
             has_alternatives: false,
             steps: 0,

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::numbers::SMALL_STEP;
+use super::value::EXACT;
 use crate::native::snapshot::{NodeId, Sort};
 use crate::native::texts::TextId;
 
@@ -43,11 +45,28 @@ pub(super) enum Typed {
     Double,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Numbers {
-    Natural,
-    Whole,
+    /// From and to. There are only a few such bounds, so a counter reaches its own in few walks.
+    Whole(i64, i64),
     Any,
+}
+
+impl Numbers {
+    pub fn between(least: i64, most: i64) -> Numbers {
+        let bound =
+            |size: i64| [0, SMALL_STEP].into_iter().find(|bound| size <= *bound).unwrap_or(EXACT);
+        Numbers::Whole(-bound(least.saturating_neg()), bound(most.max(1)))
+    }
+
+    fn joined(self, other: Numbers) -> Numbers {
+        match (self, other) {
+            (Numbers::Whole(low, high), Numbers::Whole(least, most)) => {
+                Numbers::Whole(low.min(least), high.max(most))
+            }
+            _ => Numbers::Any,
+        }
+    }
 }
 
 /// A case without its registers.
@@ -225,7 +244,9 @@ impl Notes {
 
     fn join_kinds(&mut self, held: &mut Kind, more: &Kind) -> bool {
         match (held, more) {
-            (Kind::Number(held), Kind::Number(more)) if *more > *held => *held = *more,
+            (Kind::Number(held), Kind::Number(more)) if held.joined(*more) != *held => {
+                *held = held.joined(*more)
+            }
             (Kind::Entity(held), Kind::Entity(more))
                 if more.iter().any(|kind| !held.contains(kind)) =>
             {

@@ -10,7 +10,7 @@ use crate::native::ir::{Binary, Reg, Ty, Unary};
 /// What a checked operation keeps its result within. The rest of the exact range is room for the
 /// small steps that go unchecked: a handler's budget allows too few of them to cross it.
 const CHECKED: i64 = EXACT / 2;
-const SMALL_STEP: i64 = 1 << 16;
+pub(super) const SMALL_STEP: i64 = 1 << 16;
 /// A product with a factor that is known to reach this is a hash, and is meant to be rounded.
 const LARGE_FACTOR: i64 = 1 << 24;
 
@@ -140,10 +140,35 @@ impl Lowerer<'_, '_> {
             }
             _ => {
                 let float = self.on_floats(op, a, b);
+                if let (Binary::Div, Some((x, y)), None) = (op, ints, a.float) {
+                    self.quotients.insert(float, [x, y]);
+                }
                 return Ok(self.settled(Number::float(float)));
             }
         };
         Ok(Number { int: Some(int), float: may_be_signed.then(|| self.on_floats(op, a, b)) })
+    }
+
+    /// One integer over another that is positive, rounded down, or else towards zero. No such
+    /// quotient is near enough to the next integer for a double to round it up to that.
+    pub fn whole_quotient(&mut self, number: Number, rounds_down: bool) -> Option<Int> {
+        let [x, y] = *self.quotients.get(&number.float?)?;
+        if y.least <= 0 || (x.least < 0 && !rounds_down) {
+            return None;
+        }
+        let reg = if y.least == y.most && y.most.count_ones() == 1 {
+            self.code.with(Binary::Shr, x.reg, y.most.ilog2().into())
+        } else {
+            let quotient = self.code.binary(Binary::Div, x.reg, y.reg);
+            let whole = self.code.binary(Binary::Mul, quotient, y.reg);
+            let is_above = if x.least < 0 {
+                self.code.binary(Binary::Less, x.reg, whole)
+            } else {
+                self.code.int(0)
+            };
+            self.code.binary(Binary::Sub, quotient, is_above)
+        };
+        Some(Int { reg, least: x.least.min(0).div_euclid(y.least), most: x.most.max(0) / y.least })
     }
 
     fn sum(&mut self, op: Binary, x: Int, y: Int, (least, most): (i64, i64)) -> Flow<Int> {
@@ -172,7 +197,12 @@ impl Lowerer<'_, '_> {
             if is_large(x) || is_large(y) || are_words {
                 return Ok(Number::float(float));
             }
-            self.require_size(float, CHECKED as f64)?;
+            if least.abs().max(most.abs()) < (i64::MAX / 2).into() {
+                let reg = self.code.binary(Binary::Mul, x.reg, y.reg);
+                self.checked(reg, least, most)?;
+            } else {
+                self.require_size(float, CHECKED as f64)?;
+            }
         }
         let within = |bound: i128| bound.clamp((-CHECKED).into(), CHECKED.into()) as i64;
         let int = Int {
@@ -214,7 +244,7 @@ impl Lowerer<'_, '_> {
     /// An integer whose low 32 bits are those that JavaScript's bit operators take.
     fn low_bits(&mut self, number: Number) -> Flow<Int> {
         const TWO_TO_63: f64 = 9_223_372_036_854_775_808.0;
-        if let Some(int) = number.int {
+        if let Some(int) = number.int.or_else(|| self.whole_quotient(number, false)) {
             return Ok(int);
         }
         let float = self.float_of(number);

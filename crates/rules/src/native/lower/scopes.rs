@@ -172,6 +172,7 @@ impl Lowerer<'_, '_> {
     pub fn charge(&mut self, cost: &Value) -> Flow {
         let cost = self.numeric(cost)?;
         let cost = self.int_of(cost)?.reg;
+        self.charges += 1;
         match self.code.known(cost) {
             Some(known) => self.owed += known.clamp(0, u32::MAX.into()),
             None => {
