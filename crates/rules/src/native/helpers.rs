@@ -149,6 +149,15 @@ helpers! {
         frame.text(text).len() as i64
     }
 
+    TEXT_UNIT, pure: true, fn(frame: &mut Frame, text: usize, index: usize) -> i64 {
+        frame.text(text).get(index).map_or(-1, |unit| (*unit).into())
+    }
+
+    TEXT_PART, pure: false, fn(frame: &mut Frame, text: usize, from: usize, to: usize) -> i64 {
+        let part = frame.text(text).get(from..to).map(<[u16]>::to_vec);
+        part.map_or(-1, |part| frame.make(&part))
+    }
+
     /// -1, 0 or 1.
     TEXT_ORDER, pure: true, fn(frame: &mut Frame, first: usize, second: usize) -> i64 {
         frame.text(first).cmp(frame.text(second)) as i64
