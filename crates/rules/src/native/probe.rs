@@ -49,6 +49,11 @@ impl<'a> Probe<'a> {
         first + self.functions[first..].iter().take_while(|function| function.span != span).count()
     }
 
+    pub fn functions_in(&self, span: Span) -> impl Iterator<Item = &Found<'a>> {
+        let first = self.functions.partition_point(|function| function.span.start < span.start);
+        self.functions[first..].iter().take_while(move |function| function.span.start < span.end)
+    }
+
     /// The JSON that `snapshot.js` writes.
     pub fn take_snapshot(&self, shapes: &str) -> Result<String> {
         let mut additions: Vec<(u32, String)> = Vec::new();

@@ -1,7 +1,7 @@
 // The methods of arrays. Each reads and writes items in the order that the standard gives, since
 // that is what a live list charges for. Here, reading past the end gives the run up.
 
-import { append, cursor, hasArguments, knownIndex, whole } from './intrinsics';
+import { append, cursor, hasArguments, interpret, knownIndex, whole } from './intrinsics';
 
 type Items = unknown[];
 type Visit = (item: unknown, index: number, items: Items) => unknown;
@@ -216,7 +216,20 @@ export const arrayMethods: ThisType<Items> = {
     for (let at = this.length - 1; at >= 0; at--) append(reversed, this[at]);
     return reversed;
   },
+  toSpliced(from: number, most: number = 0, ...added: Items): Items {
+    const toEnd = hasArguments(1) && !hasArguments(2);
+    const { start, count } = removal(this.length, from, toEnd ? Infinity : most);
+    return [...slice(this, 0, start), ...added, ...slice(this, start + count, this.length)];
+  },
+  with(given: number, item: unknown): Items {
+    const index = whole(Math.trunc(given));
+    const at = index < 0 ? this.length + index : index;
+    if (at < 0 || at >= this.length) interpret();
+    return [...slice(this, 0, at), item, ...slice(this, at + 1, this.length)];
+  },
   push(...added: Items): number {
+    // A frozen array refuses even this.
+    if (added.length === 0) this.length += 0;
     for (const item of added) append(this, item);
     return this.length;
   },
@@ -245,13 +258,19 @@ export const arrayMethods: ThisType<Items> = {
   },
 };
 
+/** Fills a typed array that has just been made. */
+export function copyItems(items: Items, into: Items): Items {
+  for (let at = 0; at < items.length; at++) into[at] = items[at];
+  return into;
+}
+
 export function arrayFrom(
   items: ArrayLike<unknown>,
   change?: (item: unknown, at: number) => unknown,
 ): Items {
   const made: Items = [];
   const add = (item: unknown): void => append(made, change ? change(item, made.length) : item);
-  if (Array.isArray(items) || items.length === undefined) {
+  if (Array.isArray(items) || typeof items === 'string' || items.length === undefined) {
     for (const item of items as Items) add(item);
   } else {
     const length = Math.trunc(items.length);

@@ -8,12 +8,13 @@ import { enter, placeOf } from '../live/place';
 import { COST, charge, exhausted, halt } from '../meter';
 import type { Shape } from '../shapes';
 import { freezeDeep, isObject, mismatch, read, writeText } from '../values';
-import { arrayFrom, arrayMethods, sequenceMethods } from './arrays';
+import { arrayFrom, arrayMethods, copyItems, sequenceMethods } from './arrays';
 import { CompiledMap, CompiledSet } from './collections';
 import * as decoding from './decoding';
 import * as fields from './fields';
 import * as own from './intrinsics';
 import { interpret, isSpeltOut, larger, print, smaller, uncompiled } from './intrinsics';
+import { characterAt, characters, stringMethods } from './strings';
 
 const typedArrays = {
   Int8Array,
@@ -116,6 +117,7 @@ export function native(): object {
   const roots = {
     ...{ table, prototypes, globals, load, store, Map: CompiledMap, Set: CompiledSet },
     ...{ arrayMethods, sequenceMethods, listMethods, mapMethods },
+    ...{ stringMethods, characterAt, characters, arrayFrom, copyItems },
     ...{ itemOf, itemOrUndefined, lengthOf, setItem, setLength },
   };
   return { roots, intrinsics, substitutes };

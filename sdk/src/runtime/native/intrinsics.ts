@@ -47,6 +47,9 @@ export const note = intrinsic<(owner: object, key: unknown, value: number) => vo
 
 export const codePoints = intrinsic<(text: string) => number[]>();
 export const fromCodePoints = intrinsic<(points: readonly number[]) => string>();
+/** For these two, an index that is out of range gives the run up. */
+export const unitAt = intrinsic<(text: string, index: number) => number>();
+export const part = intrinsic<(text: string, from: number, to: number) => string>();
 export const print = intrinsic<(line: string) => void>();
 
 /** Whether a value stands for a struct, a list or a map in a field. */

@@ -8,7 +8,7 @@ use crate::native::snapshot::{Item, Sort};
 use crate::native::texts::{LAST_INHERITED, TextId};
 
 /// What an array has that is not compiled. Any other name that is missing is undefined.
-const OTHER_ARRAY_MEMBERS: &str = "copyWithin sort toSorted toSpliced with";
+const OTHER_ARRAY_MEMBERS: &str = "copyWithin sort toSorted";
 
 impl Lowerer<'_, '_> {
     pub fn get(&mut self, object: &Value, key: &Value) -> Flow<Value> {
@@ -17,6 +17,9 @@ impl Lowerer<'_, '_> {
                 _ if object.is_nullish() => this.give_up(),
                 Case::Number(index) if this.is_sequence(object) => {
                     this.item(object, *index, this.is_trusted())
+                }
+                Case::Number(_) if matches!(object, Case::Text(_)) => {
+                    this.call_root("characterAt", [object.clone().into(), key.clone().into()])
                 }
                 _ => this.by_name(object, key, |this, key| match key {
                     Some(key) => this.named(object, key),
@@ -137,6 +140,7 @@ impl Lowerer<'_, '_> {
             Case::Text(text) if is_length => {
                 Ok(Value::count(self.code.call(helpers::TEXT_LENGTH, &[Code::FRAME, *text])))
             }
+            Case::Text(_) => self.method("stringMethods", object, key),
             Case::Cursor(_) if is_length => Ok(Value::UNDEFINED),
             Case::Undefined | Case::Null => self.give_up(),
             _ if self.is_typed(object) => self.method("sequenceMethods", object, key),

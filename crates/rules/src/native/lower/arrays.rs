@@ -67,11 +67,33 @@ impl Lowerer<'_, '_> {
     /// An empty array of numbers, for a helper to fill.
     pub fn number_array(&mut self, typed: Option<Typed>, numbers: Numbers) -> Flow<(Case, Reg)> {
         let site = self.notes.site_at(self.context, self.position, Family::Array(typed));
-        let tag = self.notes.tag(Family::Number);
-        self.notes.widen_member(site, 0, &Type(vec![(tag, Kind::Number(numbers))]));
+        self.hold_numbers(site, numbers);
         let array = self.new_array(site, &[])?;
         let Case::Array(_, address) = array else { unreachable!("it was just made") };
         Ok((array, address))
+    }
+
+    pub fn hold_numbers(&mut self, site: SiteId, numbers: Numbers) {
+        let tag = self.notes.tag(Family::Number);
+        self.notes.widen_member(site, 0, &Type(vec![(tag, Kind::Number(numbers))]));
+    }
+
+    /// `new Uint8Array(contents)` and the like.
+    pub fn typed_array(&mut self, typed: Typed, contents: &Case) -> Flow<Value> {
+        if !contents.is_primitive() {
+            let items = self.call_root("arrayFrom", [contents.clone().into()])?;
+            let length = self.dispatch(&items, |this, items| this.length(items))?;
+            let array = self.dispatch(&length, |this, length| this.typed_array(typed, length))?;
+            return self.call_root("copyItems", [items, array]);
+        }
+        let numbers = match typed {
+            Typed::Unsigned(_) => Numbers::Natural,
+            Typed::Signed(_) => Numbers::Whole,
+            Typed::Single | Typed::Double => Numbers::Any,
+        };
+        let length = self.whole(&contents.clone().into())?;
+        let (array, address) = self.number_array(Some(typed), numbers)?;
+        self.attempt(helpers::FILL_WITH_ZEROS, &[address, length]).map(|_| array.into())
     }
 
     /// `Array(length)`
@@ -131,8 +153,7 @@ impl Lowerer<'_, '_> {
 
     fn length_reg(&mut self, items: &Case) -> Flow<Reg> {
         let length = self.length(items)?;
-        let length = self.numeric(&length)?;
-        Ok(self.int_of(length)?.reg)
+        self.whole(&length)
     }
 
     fn item_address(&mut self, array: Reg, index: Reg, words: usize) -> Reg {
@@ -291,9 +312,7 @@ impl Lowerer<'_, '_> {
         };
         self.require_thawed(site, address, Mark::Freezes)?;
         self.require_dense(site, address)?;
-        let length = self.numeric(length)?;
-        let (length, count) =
-            (self.int_of(length)?.reg, self.code.load_int(address, offsets::COUNT));
+        let (length, count) = (self.whole(length)?, self.code.load_int(address, offsets::COUNT));
         let beyond = self.code.with(Binary::Add, count, 1);
         let is_shorter = self.code.binary(Binary::Below, length, beyond);
         self.require(is_shorter)?;
@@ -328,6 +347,9 @@ impl Lowerer<'_, '_> {
                 },
             ),
             (Case::Undefined | Case::Null, _) => self.give_up(),
+            (Case::Text(_), _) => self
+                .call_root("characters", [items.clone().into()])
+                .and_then(|characters| self.iterate(&characters, turn)),
             (
                 Case::Record(..) | Case::Object(..) | Case::Fixed(Sort::Object, ..) | Case::Live(_),
                 _,
@@ -383,12 +405,13 @@ impl Lowerer<'_, '_> {
         self.code.set(cursor.is_spent, yes);
         let count = |this: &mut Self| {
             let count = this.call(&cursor.count, Value::UNDEFINED, Arguments::default())?;
-            let count = this.numeric(&count)?;
-            Ok(this.int_of(count)?.reg)
+            this.whole(&count)
         };
         self.count_up(count, |this, index, exits| {
             let (index, mut ends) = (Arguments::of([index.into()]), Vec::new());
             if let Some(keeps) = &cursor.keeps {
+                let one = this.code.int(1);
+                this.count_unpaid(one)?;
                 let keeps = this.call(keeps, Value::UNDEFINED, index.clone())?;
                 let keeps = this.truthy(&keeps);
                 let [kept, skipped] = this.split(keeps);

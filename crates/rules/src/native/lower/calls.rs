@@ -7,7 +7,7 @@ use oxc_span::Span;
 use super::flow::Edge;
 use super::notes::{ContextId, Family};
 use super::recursion::Recursion;
-use super::scopes::{Environment, Scope, Slot};
+use super::scopes::{Environment, Scope, Slot, Slots};
 use super::statements::{Finalizer, Target};
 use super::value::{Case, Closure, Value};
 use super::{Flow, Lowerer};
@@ -37,6 +37,8 @@ pub(super) struct Activation<'a> {
     /// Whether its parameters have been bound.
     pub has_started: bool,
     pub returns: Vec<(Edge, Value)>,
+    /// What a closure that is returned can see. The walk goes on past a `return`, and declares more.
+    pub slots_at_return: Option<Slots>,
     pub targets: Vec<Target<'a>>,
     pub finalizers: Vec<Finalizer<'a>>,
     pub recursion: Option<Recursion>,
@@ -175,6 +177,7 @@ impl<'a> Lowerer<'a, '_> {
             scope: self.scopes.len(),
             has_started: false,
             returns: Vec::new(),
+            slots_at_return: None,
             targets: Vec::new(),
             finalizers: Vec::new(),
             recursion: None,
@@ -238,6 +241,9 @@ impl<'a> Lowerer<'a, '_> {
             .map(|()| (self.leave(), Value::UNDEFINED));
         let mut returns = std::mem::take(&mut self.activation().returns);
         returns.extend(end);
+        if let Some(slots) = self.activation().slots_at_return.take() {
+            self.scopes[scope].slots = slots;
+        }
         self.join_values(returns)
     }
 
@@ -273,7 +279,7 @@ impl<'a> Lowerer<'a, '_> {
         };
         let node = self.game.snapshot.node(id);
         if node.is_intrinsic {
-            return self.intrinsic(&node.name, arguments);
+            return self.construct_intrinsic(&node.name, arguments);
         }
         let found =
             node.function.map(|function| (function, self.game.probe.functions[function].syntax));

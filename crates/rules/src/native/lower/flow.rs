@@ -191,7 +191,13 @@ impl Lowerer<'_, '_> {
                     let tag = this.tag_of(case);
                     this.test_cases(&value, |this, other| this.tag_of(other) == tag)
                 };
-                self.switch(value.cases(), test, then)
+                // A value that is otherwise only missing is surely meant to be of its one sort.
+                let sorts = value.cases().iter().filter(|case| !case.is_nullish()).count();
+                let outer = self.has_alternatives;
+                self.switch(value.cases(), test, |this, case| {
+                    this.has_alternatives = outer || sorts > 1 || case.is_nullish();
+                    then(this, case)
+                })
             }
         }
     }
@@ -202,10 +208,23 @@ impl Lowerer<'_, '_> {
         self.pay();
         self.code.end(End::Jump(head, Vec::new()));
         self.code.current = head;
-        if body(self, &mut exits).and_then(|()| self.check_units()).is_ok() {
+        let payments = self.payments;
+        if body(self, &mut exits).and_then(|()| self.bound_turn(payments)).is_ok() {
             self.code.end(End::Jump(head, Vec::new()));
         }
         self.join(exits)
+    }
+
+    /// Every turn of a game's loop is charged for, but one of the runtime's may not be.
+    fn bound_turn(&mut self, payments_before: usize) -> Flow {
+        if self.is_trusted() && self.owed == 0 {
+            let one = self.code.int(1);
+            self.count_unpaid(one)?;
+            if self.payments == payments_before {
+                return Ok(());
+            }
+        }
+        self.check_units().map(drop)
     }
 
     pub fn tag_in(&mut self, value: &Value) -> Reg {

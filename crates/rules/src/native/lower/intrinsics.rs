@@ -13,38 +13,46 @@ use crate::native::helpers;
 use crate::native::ir::{Binary, Code, Reg, Ty, Unary};
 use crate::native::snapshot::{Item, Sort};
 
+fn typed_named(name: &str) -> Option<Typed> {
+    Some(match name {
+        "Int8Array" => Typed::Signed(8),
+        "Int16Array" => Typed::Signed(16),
+        "Int32Array" => Typed::Signed(32),
+        "Uint8Array" => Typed::Unsigned(8),
+        "Uint16Array" => Typed::Unsigned(16),
+        "Uint32Array" => Typed::Unsigned(32),
+        "Float32Array" => Typed::Single,
+        "Float64Array" => Typed::Double,
+        _ => return None,
+    })
+}
+
 impl Lowerer<'_, '_> {
     pub fn intrinsic(&mut self, name: &str, arguments: Arguments) -> Flow<Value> {
         if arguments.more.is_some() {
             return self.unsupported(format!("a spread in a call of `{name}`"));
         }
-        let typed = match name {
-            "Int8Array" => Typed::Signed(8),
-            "Int16Array" => Typed::Signed(16),
-            "Int32Array" => Typed::Signed(32),
-            "Uint8Array" => Typed::Unsigned(8),
-            "Uint16Array" => Typed::Unsigned(16),
-            "Uint32Array" => Typed::Unsigned(32),
-            "Float32Array" => Typed::Single,
-            "Float64Array" => Typed::Double,
-            _ if crate::lists(
-                "abs ceil clz32 floor fround imul round sqrt trunc larger smaller whole",
-                name,
-            ) =>
-            {
-                return self.math(name, &arguments).map(Value::from);
+        if crate::lists(
+            "abs ceil clz32 floor fround imul round sqrt trunc larger smaller whole",
+            name,
+        ) {
+            return self.math(name, &arguments).map(Value::from);
+        }
+        match typed_named(name) {
+            // Without `new`, it throws.
+            Some(_) => self.give_up(),
+            None => self.on_values(name, arguments),
+        }
+    }
+
+    pub fn construct_intrinsic(&mut self, name: &str, arguments: Arguments) -> Flow<Value> {
+        match typed_named(name) {
+            Some(typed) if arguments.more.is_none() => {
+                self.dispatch(&arguments.get(0), |this, contents| this.typed_array(typed, contents))
             }
-            _ => return self.on_values(name, arguments),
-        };
-        let numbers = match typed {
-            Typed::Unsigned(_) => Numbers::Natural,
-            Typed::Signed(_) => Numbers::Whole,
-            Typed::Single | Typed::Double => Numbers::Any,
-        };
-        let length = self.numeric(&arguments.get(0))?;
-        let (length, (array, address)) =
-            (self.int_of(length)?.reg, self.number_array(Some(typed), numbers)?);
-        self.attempt(helpers::FILL_WITH_ZEROS, &[address, length]).map(|_| array.into())
+            None if name == "Array" => self.intrinsic(name, arguments),
+            _ => self.unsupported(format!("this use of `new {name}`")),
+        }
     }
 
     fn math(&mut self, name: &str, arguments: &Arguments) -> Flow<Number> {
@@ -259,16 +267,30 @@ impl Lowerer<'_, '_> {
                     )
                     .into());
                 }
-                let value = self.numeric(third)?;
-                let value = self.int_of(value)?.reg;
+                let value = self.whole(third)?;
                 self.attempt(helpers::NOTE, &[owner, tag, bits, value]).map(|_| Value::UNDEFINED)
             }
             ("codePoints", Case::Text(text), _) => {
                 let (array, address) = self.number_array(None, Numbers::Natural)?;
                 self.attempt(helpers::CODE_POINTS, &[address, *text]).map(|_| array.into())
             }
-            ("fromCodePoints", Case::Array(_, address), _) => {
-                Ok(Case::Text(self.attempt(helpers::FROM_CODE_POINTS, &[*address])?).into())
+            ("fromCodePoints", ..) => {
+                let Some((site, address)) = self.pinned(first)? else { return self.give_up() };
+                // The helper reads one float for each item.
+                self.hold_numbers(site, Numbers::Any);
+                if self.notes.site(site).members[0].0.len() > 1 {
+                    return self.unsupported("code points that are not numbers");
+                }
+                Ok(Case::Text(self.attempt(helpers::FROM_CODE_POINTS, &[address])?).into())
+            }
+            ("unitAt", Case::Text(text), _) => {
+                let index = self.whole(second)?;
+                Ok(Number::int(self.attempt(helpers::TEXT_UNIT, &[*text, index])?, 0, 0xffff)
+                    .into())
+            }
+            ("part", Case::Text(text), _) => {
+                let arguments = [*text, self.whole(second)?, self.whole(third)?];
+                Ok(Case::Text(self.attempt(helpers::TEXT_PART, &arguments)?).into())
             }
             ("print", Case::Text(text), _) => {
                 self.attempt(helpers::PRINT, &[*text]).map(|_| Value::UNDEFINED)

@@ -48,6 +48,10 @@ const MOST_WALKS: usize = 40;
 const MOST_OPERATIONS: usize = 40_000;
 const MOST_STEPS: usize = 400_000;
 
+/// Compiled code has no time limit, so it counts the steps that no unit pays for. A whole budget
+/// spent on built-ins takes fewer than this.
+const MOST_UNPAID: i64 = 1 << 24;
+
 /// Constants that compiled code reads by address.
 pub(super) type Table = Box<[u64]>;
 
@@ -74,6 +78,7 @@ type Flow<T = ()> = Result<T, Dead>;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Shared {
     Units,
+    Unpaid,
     /// The runtime's place in the engine's stream.
     Cursor,
     /// The calls that recursion has added to those that are inlined.
@@ -102,6 +107,8 @@ struct Lowerer<'a, 'w> {
     exit: Exit,
     /// Work units that have yet to be taken off.
     owed: i64,
+    /// How many places take units off.
+    payments: usize,
     facts: Vec<Fact>,
     tests: HashMap<Reg, Test>,
     /// Floats that are more than -∞.
@@ -139,6 +146,7 @@ pub(super) fn handler(
             position: 0,
             exit: 0,
             owed: 0,
+            payments: 0,
             facts: Vec::new(),
             tests: HashMap::default(),
             finite: HashSet::default(),
@@ -182,6 +190,14 @@ impl Lowerer<'_, '_> {
         Ok(units)
     }
 
+    fn count_unpaid(&mut self, steps: Reg) -> Flow {
+        let before = self.get_shared(Shared::Unpaid);
+        let all = self.code.binary(Binary::Add, before, steps);
+        self.set_shared(Shared::Unpaid, all);
+        let within = self.code.with(Binary::Below, all, MOST_UNPAID);
+        self.require(within)
+    }
+
     fn pay(&mut self) {
         if self.owed != 0 {
             let units = self.get_shared(Shared::Units);
@@ -201,6 +217,7 @@ impl Lowerer<'_, '_> {
 
     fn set_shared(&mut self, name: Shared, value: Reg) {
         let var = self.shared_var(name);
+        self.payments += usize::from(name == Shared::Units);
         self.code.set(var, value);
     }
 

@@ -61,6 +61,12 @@ impl Lowerer<'_, '_> {
         self.converted(value, (!value.cases().iter().any(is_whole)).then_some(f64::NAN))
     }
 
+    /// A value as an index or a count.
+    pub fn whole(&mut self, value: &Value) -> Flow<Reg> {
+        let number = self.numeric(value)?;
+        Ok(self.int_of(number)?.reg)
+    }
+
     /// `undefined` becomes the number given, or gives the run up.
     pub fn converted(&mut self, value: &Value, undefined: Option<f64>) -> Flow<Number> {
         if let Some(Case::Number(number)) = value.only() {
@@ -187,6 +193,10 @@ impl Lowerer<'_, '_> {
         self.dispatch(a, |this, a| {
             this.dispatch(b, |this, b| match (a, b) {
                 (Case::Text(a), Case::Text(b)) => {
+                    // Sixteen units of a string are compared in about the time of a step.
+                    let length = this.code.call(helpers::TEXT_LENGTH, &[Code::FRAME, *a]);
+                    let steps = this.code.with(Binary::Shr, length, 4);
+                    this.count_unpaid(steps)?;
                     let order = this.code.call(helpers::TEXT_ORDER, &[Code::FRAME, *a, *b]);
                     Ok(Value::bool(this.code.with(op, order, 0)))
                 }

@@ -9,6 +9,9 @@ use super::{Flow, Lowerer};
 use crate::module::symbol_of;
 use crate::native::ir::Binary;
 
+/// It reads no item, so nothing would notice a value that has none to read.
+const EMPTY_PATTERN: &str = "an array pattern that names no item";
+
 /// What is assigned to, with its parts evaluated.
 enum Destination<'a> {
     Variable(&'a IdentifierReference<'a>),
@@ -37,6 +40,7 @@ impl<'a> Lowerer<'a, '_> {
                 let others = self.dispatch(&value, |this, case| this.without(case, &taken))?;
                 self.bind(&rest.argument, others)
             }
+            BindingPattern::ArrayPattern(it) if it.is_empty() => self.unsupported(EMPTY_PATTERN),
             BindingPattern::ArrayPattern(it) => {
                 for (at, element) in it.elements.iter().enumerate() {
                     let item = self.nth(&value, at)?;
@@ -95,8 +99,18 @@ impl<'a> Lowerer<'a, '_> {
         self.dispatch(items, |this, case| match case {
             _ if this.is_sequence(case) => this.item(case, index, false),
             Case::Undefined | Case::Null => this.give_up(),
-            _ => this.mismatch(format!("taking {} apart as an array", case.noun())),
+            _ => this.listed(case).and_then(|items| this.nth(&items, at)),
         })
+    }
+
+    /// The items of a string, a Map or a Set. Others may charge for each item that is read.
+    fn listed(&mut self, items: &Case) -> Flow<Value> {
+        if matches!(items, Case::Live(_) | Case::Cursor(_)) {
+            return self.mismatch(format!("taking {} apart as an array", items.noun()));
+        }
+        let mut all = Arguments::default();
+        self.spread_into(&mut all, &items.clone().into())?;
+        self.array_of(all)
     }
 
     fn rest_of(&mut self, items: &Value, from: usize) -> Flow<Value> {
@@ -105,7 +119,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         let (name, from) = (self.text("slice"), self.number(from as f64));
         self.dispatch(items, |this, case| {
-            let items = Value::from(case.clone());
+            let is_array = this.is_sequence(case) && !this.is_typed(case);
+            let items = if is_array { case.clone().into() } else { this.listed(case)? };
             let slice = this.get(&items, &name)?;
             this.call(&slice, items, Arguments::of([from.into()]))
         })
@@ -141,6 +156,9 @@ impl<'a> Lowerer<'a, '_> {
 
     pub fn assign(&mut self, target: &'a AssignmentTarget<'a>, value: Value) -> Flow {
         match target {
+            AssignmentTarget::ArrayAssignmentTarget(it) if it.elements.is_empty() => {
+                self.unsupported(EMPTY_PATTERN)
+            }
             AssignmentTarget::ArrayAssignmentTarget(it) if it.rest.is_none() => {
                 it.elements.iter().enumerate().try_for_each(|(at, element)| match element {
                     Some(element) => self.assign_part(element, |this| this.nth(&value, at)),

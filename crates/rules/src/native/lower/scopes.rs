@@ -20,8 +20,10 @@ pub(super) enum Environment {
     Snapshot(NodeId),
 }
 
+pub(super) type Slots = HashMap<SymbolId, Slot>;
+
 pub(super) struct Scope {
-    pub slots: HashMap<SymbolId, Slot>,
+    pub slots: Slots,
     pub outer: Environment,
     /// An arrow function has none.
     pub this: Option<Value>,
@@ -152,9 +154,8 @@ impl Lowerer<'_, '_> {
         let Some(symbol) = symbol else { return self.give_up() };
         let name = self.game.probe.scoping.symbol_name(symbol);
         if name == "$$cursor" {
-            let number = self.numeric(value)?;
-            let int = self.int_of(number)?;
-            self.set_shared(Shared::Cursor, int.reg);
+            let cursor = self.whole(value)?;
+            self.set_shared(Shared::Cursor, cursor);
             return Ok(());
         }
         match self.slot(symbol)? {
@@ -170,8 +171,7 @@ impl Lowerer<'_, '_> {
     /// Takes off work units. The budget is looked at only in loops and at the end, since a run that
     /// has overspent is undone whenever that is noticed.
     pub fn charge(&mut self, cost: &Value) -> Flow {
-        let cost = self.numeric(cost)?;
-        let cost = self.int_of(cost)?.reg;
+        let cost = self.whole(cost)?;
         match self.code.known(cost) {
             Some(known) => self.owed += known.clamp(0, u32::MAX.into()),
             None => {

@@ -1,10 +1,11 @@
 //! Statements.
 
 use oxc_ast::ast::*;
+use oxc_semantic::SymbolId;
 use oxc_span::GetSpan;
 
 use super::flow::Edge;
-use super::value::Value;
+use super::value::{Case, Value};
 use super::{Dead, Flow, Lowerer};
 
 /// Something that `break` or `continue` can name.
@@ -24,6 +25,7 @@ pub(super) type Finalizer<'a> = (&'a BlockStatement<'a>, usize);
 
 impl<'a> Lowerer<'a, '_> {
     pub fn block(&mut self, statements: &'a [Statement<'a>]) -> Flow {
+        self.forget(statements);
         self.hoist(statements)?;
         statements.iter().try_for_each(|statement| self.statement(statement, Vec::new()))
     }
@@ -68,6 +70,10 @@ impl<'a> Lowerer<'a, '_> {
                     .as_ref()
                     .map_or(Ok(Value::UNDEFINED), |value| self.expression(value))?;
                 self.unwind(0)?;
+                if value.only().is_some_and(Case::may_hold_closures) {
+                    let slots = self.scopes[self.scope()].slots.clone();
+                    self.activation().slots_at_return = Some(slots);
+                }
                 let edge = self.leave();
                 self.activation().returns.push((edge, value));
                 Err(Dead)
@@ -107,7 +113,7 @@ impl<'a> Lowerer<'a, '_> {
             Statement::ForStatement(it) => {
                 match &it.init {
                     Some(ForStatementInit::VariableDeclaration(declaration)) => {
-                        self.declaration(declaration)?
+                        self.loop_head(declaration)?
                     }
                     Some(init) => self.discard(init.to_expression())?,
                     None => {}
@@ -146,6 +152,19 @@ impl<'a> Lowerer<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Each turn has its own copy of these variables, and a function made here keeps the first.
+    fn loop_head(&mut self, head: &'a VariableDeclaration<'a>) -> Flow {
+        let probe = self.game.probe;
+        let is_copied = |symbol: &SymbolId| {
+            head.span.contains_inclusive(probe.scoping.symbol_span(*symbol))
+                && probe.scoping.symbol_is_mutated(*symbol)
+        };
+        if probe.functions_in(head.span).any(|function| function.captures.iter().any(is_copied)) {
+            return self.unsupported("a function in the head of a loop that uses its variable");
+        }
+        self.declaration(head)
     }
 
     fn while_true(&mut self, test: &'a Expression<'a>, exits: &mut Vec<Edge>) -> Flow {
@@ -266,7 +285,8 @@ impl<'a> Lowerer<'a, '_> {
         self.join(fallen.into_iter().chain(unmatched))
     }
 
-    /// What one case declares is in scope in the next, but may not have been set.
+    /// Unsets what these declare, where control may have come by another way: into the next case of
+    /// a `switch`, or into a block that is walked again.
     fn forget(&mut self, statements: &[Statement]) {
         let scope = self.scope();
         for statement in statements {

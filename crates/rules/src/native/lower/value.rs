@@ -156,6 +156,15 @@ impl Case {
         self.is_nullish() || matches!(self, Case::Bool(_) | Case::Number(_) | Case::Text(_))
     }
 
+    pub fn may_hold_closures(&self) -> bool {
+        match self {
+            Case::Record(_, parts) | Case::Tuple(_, parts) => {
+                parts.iter().filter_map(Value::only).any(Case::may_hold_closures)
+            }
+            _ => matches!(self, Case::Closure(_) | Case::Cursor(_)),
+        }
+    }
+
     /// For a message.
     pub fn noun(&self) -> &'static str {
         match self {
