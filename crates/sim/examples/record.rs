@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tickroom_engine::schema::columns::seat;
-use tickroom_engine::{Layout, Record, Rows, Seat, Simulation, Timing, World};
+use tickroom_engine::Simulation;
 use tickroom_rules::Build;
+use tickroom_sim::Crowd;
 
 const TICKS: usize = 10_000;
 
@@ -20,10 +20,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let seed: [u8; 32] = random.random();
     let mut simulation = Simulation::new(build.schema.clone(), build.runner(), seed);
-    let mut held = vec![build.schema.input.init(); build.schema.seats.into()];
+    let mut crowd = Crowd::new(&build.schema, random);
     let (mut ticks, mut effects) = (Vec::new(), 0);
     for _ in 0..TICKS {
-        let records = records(simulation.world(), &mut held, &mut random);
+        let records = crowd.records(simulation.world());
         effects += simulation.tick(&records).effects.len();
         ticks.push(records);
     }
@@ -40,48 +40,4 @@ fn main() -> Result<(), Box<dyn Error>> {
     let hash = format!("{:016x}", simulation.world().hash());
     println!("{}", serde_json::json!({ "ticks": TICKS, "effects": effects, "hash": hash }));
     Ok(())
-}
-
-/// One tick of people coming, going, giving commands and changing their controls.
-fn records(world: &World, held: &mut [Rows], random: &mut ChaCha8Rng) -> Vec<Record> {
-    let (schema, mut records) = (world.schema(), Vec::new());
-    for (seat, input) in (0..).map(Seat).zip(held) {
-        let person =
-            world.seat(seat).filter(|holder| holder.row.words[seat::DRIVER] == seat::PERSON);
-        match (person, random.random_range(0..400)) {
-            (None, 0) => {
-                let (name, options) =
-                    (format!("Player {}", seat.0), any_row(&schema.options, random));
-                records.push(Record::Join { seat, name, options });
-            }
-            (None, _) => {}
-            (Some(_), 0) => records.push(Record::Leave { seat }),
-            (Some(_), 1..8) if !schema.commands.is_empty() => {
-                let command = random.random_range(0..schema.commands.len());
-                let args = any_row(&schema.commands[command].layout, random);
-                records.push(Record::Command { seat, ticket: 0, command: command as u16, args });
-            }
-            (Some(holder), roll) => {
-                if roll < 50 {
-                    *input = any_row(&schema.input, random);
-                }
-                let placement = holder.row.words[seat::PLACEMENT] as u8;
-                records.push(Record::Input {
-                    seat,
-                    placement,
-                    input: input.clone(),
-                    timing: Timing { late_by: 0, rewind: roll as u16 },
-                });
-            }
-        }
-    }
-    records
-}
-
-fn any_row(layout: &Layout, random: &mut ChaCha8Rng) -> Rows {
-    let value = |_| if random.random_bool(0.4) { 0.0 } else { random.random_range(-1.5..1.5) };
-    let (values, mut row): (Vec<f64>, _) =
-        (layout.words.iter().map(value).collect(), layout.init());
-    layout.store(0, &values, &mut row.words);
-    row
 }

@@ -12,11 +12,13 @@
 //! ```
 
 mod client;
+mod crowd;
 mod link;
 mod screen;
 mod sim;
 
 pub use client::Client;
+pub use crowd::Crowd;
 pub use link::Conditions;
 pub use screen::{Drawn, Screen};
 pub use sim::{Sim, Who};

@@ -76,7 +76,9 @@ static GRAMMAR: LazyLock<BTreeMap<Name, Sort>> = LazyLock::new(|| {
 
 fn pieces(mut template: &'static str) -> Vec<Piece> {
     let word = |text: &'static str| {
-        text.split_at(text.find(|c: char| !c.is_ascii_lowercase() && c != '_').unwrap_or(text.len()))
+        text.split_at(
+            text.find(|c: char| !c.is_ascii_lowercase() && c != '_').unwrap_or(text.len()),
+        )
     };
     let mut pieces = Vec::new();
     while let Some(first) = template.chars().next() {
@@ -122,8 +124,9 @@ impl Generator {
 
     /// `size` is about how many more rules may be used.
     fn make(&mut self, sort: Name, size: u32) -> Tree {
-        let holes =
-            |rule: &Rule| rule.pieces.iter().filter(|it| matches!(it, Piece::Hole(_))).count() as u32;
+        let holes = |rule: &Rule| {
+            rule.pieces.iter().filter(|it| matches!(it, Piece::Hole(_))).count() as u32
+        };
         let fits = |rule: &&Rule| {
             let is_missing =
                 |it: &Piece| matches!(it, Piece::Variable(of) if self.variables(of).is_empty());
@@ -195,7 +198,7 @@ pub struct Generated {
 impl Generated {
     pub fn new(seed: u64) -> Generated {
         let (mut random, is_step) = (ChaCha8Rng::seed_from_u64(seed), seed.is_multiple_of(10));
-        let size = random.random_range(6..40);
+        let size = 8 << random.random_range(0..6);
         let tree = Generator { random, is_step, scope: Vec::new(), names: 0 }.make("body", size);
         Generated { seed, is_step, tree }
     }

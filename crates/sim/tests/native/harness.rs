@@ -163,7 +163,10 @@ fn play(
             return (lines, Some(difference));
         }
         let output = rooms[1].output();
-        lines.extend(output.logs.iter().cloned().chain(output.faults.iter().map(|it| it.to_string())));
+        assert!(output.faults.iter().all(|it| it.handler.ends_with(name)), "{:?}", output.faults);
+        lines.extend(
+            output.logs.iter().cloned().chain(output.faults.iter().map(|it| it.to_string())),
+        );
         let (seat, args) = (Seat(0), arguments(&schema.input, &mut random));
         records = vec![match schema.commands.iter().position(|command| command.name == name) {
             Some(command) => Record::Command { seat, ticket: 0, command: command as u16, args },

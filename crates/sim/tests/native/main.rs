@@ -1,5 +1,10 @@
 //! Machine code against the interpreter: random programs, chosen ones, and whole games.
 
+mod bounds;
+mod features;
 mod fuzzing;
+mod games;
 mod generator;
 mod harness;
+mod refusals;
+mod tables;
