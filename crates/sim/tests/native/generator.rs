@@ -198,7 +198,7 @@ pub struct Generated {
 impl Generated {
     pub fn new(seed: u64) -> Generated {
         let (mut random, is_step) = (ChaCha8Rng::seed_from_u64(seed), seed.is_multiple_of(10));
-        let size = random.random_range(6..40);
+        let size = 8 << random.random_range(0..6);
         let tree = Generator { random, is_step, scope: Vec::new(), names: 0 }.make("body", size);
         Generated { seed, is_step, tree }
     }

@@ -163,6 +163,7 @@ fn play(
             return (lines, Some(difference));
         }
         let output = rooms[1].output();
+        assert!(output.faults.iter().all(|it| it.handler.ends_with(name)), "{:?}", output.faults);
         lines.extend(
             output.logs.iter().cloned().chain(output.faults.iter().map(|it| it.to_string())),
         );
