@@ -13,7 +13,8 @@ fn the_report_says_what_the_game_is() {
     let report: Value = serde_json::from_str(&line).unwrap();
 
     assert_eq!(report["kinds"], json!(["dot"]));
-    assert_eq!(report["handlers"], json!(["steps.dot", "rules.join", "rules.tick"]));
+    let native = |name| json!({ "name": name, "native": true, "place": null, "reason": null });
+    assert_eq!(report["handlers"], json!(["steps.dot", "rules.join", "rules.tick"].map(native)));
     let page = report["files"].as_array().unwrap().last().unwrap();
     assert_eq!((&page["path"], &page["bytes"]), (&json!("index.html"), &json!(27)));
     let hash = report["hash"].as_str().unwrap();
@@ -61,4 +62,14 @@ fn out_never_puts_the_rules_where_they_would_be_served() {
     }
     assert_eq!(scratch.path("dots").read_dir().unwrap().count(), 4);
     scratch.run(&["build", "dots", "--out", "dots/.build"]).succeeded();
+}
+
+#[test]
+fn a_handler_that_is_interpreted_is_listed_with_its_line_and_reason() {
+    let scratch = Scratch::with_games(&["dots"]);
+    scratch.write("dots/rules.ts", &rules("const thing = { n: 1 }; delete thing.n;"));
+
+    let report = scratch.run(&["build", "dots"]).succeeded();
+    assert!(report.contains("rules.join  native"), "{report}");
+    assert!(report.contains("rules.tick  interpreted: rules.ts:5:42: `delete`"), "{report}");
 }

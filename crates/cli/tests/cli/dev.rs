@@ -134,3 +134,15 @@ fn a_second_one_takes_the_next_free_port() {
     assert_ne!(first, second);
     assert_eq!([get(&first).0, get(&second).0], [200, 200]);
 }
+
+#[test]
+fn it_names_an_interpreted_handler_that_takes_the_time() {
+    let scratch = Scratch::with_games(&["dots"]);
+    let busy = "const seen = {}; while (world.unitsLeft > 5e4) seen[world.unitsLeft % 99] = true;";
+    scratch.write("dots/rules.ts", &rules(busy));
+    let (dev, url) = scratch.host("dev", "dots");
+    let _player = Player::join(&url);
+
+    let line = dev.stderr.next_with("of a core in the interpreter");
+    assert!(line.contains("rules.tick") && line.contains("rules.ts:5"), "{line}");
+}

@@ -30,6 +30,7 @@ pub(crate) struct Index {
 #[derive(Clone, Debug)]
 struct Node {
     aabb: Aabb,
+    middle: DVec3,
     parent: usize,
     first_child: Option<usize>,
     /// The entities in and below this node.
@@ -39,16 +40,13 @@ struct Node {
 
 impl Node {
     fn leaf(aabb: Aabb, parent: usize) -> Node {
-        Node { aabb, parent, first_child: None, count: 0, items: Vec::new() }
-    }
-
-    fn middle(&self) -> DVec3 {
-        (self.aabb.min + self.aabb.max) / 2.0
+        let middle = (aabb.min + aabb.max) / 2.0;
+        Node { aabb, middle, parent, first_child: None, count: 0, items: Vec::new() }
     }
 
     /// Which child a point falls in, or lies nearest to.
     fn corner(&self, point: DVec3) -> usize {
-        point.cmpgt(self.middle()).bitmask() as usize
+        point.cmpgt(self.middle).bitmask() as usize
     }
 }
 
@@ -110,7 +108,7 @@ impl Index {
     }
 
     fn split(&mut self, at: usize) {
-        let (aabb, middle) = (self.nodes[at].aabb, self.nodes[at].middle());
+        let (aabb, middle) = (self.nodes[at].aabb, self.nodes[at].middle);
         let first = self.spare.pop().unwrap_or(self.nodes.len());
         self.nodes.resize(self.nodes.len().max(first + self.fan_out()), Node::leaf(aabb, at));
         for corner in 0..self.fan_out() {
@@ -173,29 +171,32 @@ impl Index {
         &self.nodes[at]
     }
 
-    /// Calls `found` for every entity in the leaves that `worth_entering` accepts.
-    pub fn search(
-        &self,
-        worth_entering: &impl Fn(&Aabb) -> bool,
-        found: &mut impl FnMut(EntityId, DVec3),
-    ) {
-        self.search_below(ROOT, worth_entering, found);
+    /// Calls `found` with the entities of each leaf that `area` reaches.
+    pub fn search(&self, area: &Aabb, found: &mut impl FnMut(&[(EntityId, DVec3)])) {
+        if self.nodes[ROOT].aabb.overlaps(area) {
+            self.search_below(ROOT, area, found);
+        }
     }
 
     fn search_below(
         &self,
-        at: usize,
-        worth_entering: &impl Fn(&Aabb) -> bool,
-        found: &mut impl FnMut(EntityId, DVec3),
+        mut at: usize,
+        area: &Aabb,
+        found: &mut impl FnMut(&[(EntityId, DVec3)]),
     ) {
-        let node = self.visit(at);
-        if node.count == 0 || !worth_entering(&node.aabb) {
-            return;
-        }
-        match node.first_child {
-            Some(first) => (first..first + self.fan_out())
-                .for_each(|child| self.search_below(child, worth_entering, found)),
-            None => node.items.iter().for_each(|(id, pos)| found(*id, *pos)),
+        let axes = self.fan_out() - 1;
+        loop {
+            let node = self.visit(at);
+            let Some(first) = node.first_child else { return found(&node.items) };
+            // An entity that is right on a border may be on either side of it.
+            let lowest = node.corner(area.min) & axes;
+            let straddled = area.max.cmpge(node.middle).bitmask() as usize & axes & !lowest;
+            let mut others = straddled;
+            while others != 0 {
+                self.search_below(first + (lowest | others), area, found);
+                others = (others - 1) & straddled;
+            }
+            at = first + lowest;
         }
     }
 

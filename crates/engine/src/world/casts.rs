@@ -104,9 +104,13 @@ impl World {
         for (kind, declared) in self.schema.declared_kinds().filter(|(_, kind)| kind.body.solid) {
             let area = Aabb::around(at, reach + 2.0 * declared.body.reach());
             let Some(index) = self.entities.indexed(kind) else { continue };
-            index.search(&|aabb| aabb.overlaps(&area), &mut |id, pos| {
-                if let Some(entity) = self.get(id).filter(|_| id != except && area.contains(pos)) {
-                    live.push((id, declared.body.placed(self.schema.dimensions, entity.pose())));
+            index.search(&area, &mut |items| {
+                let near = items.iter().filter(|(id, pos)| *id != except && area.contains(*pos));
+                for entity in near.filter_map(|(id, _)| self.get(*id)) {
+                    live.push((
+                        entity.id,
+                        declared.body.placed(self.schema.dimensions, entity.pose()),
+                    ));
                 }
             });
         }

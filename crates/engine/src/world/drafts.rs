@@ -62,13 +62,10 @@ impl World {
             let mut from = 0;
             while let Some(first) = next_change(from) {
                 from = first + 1;
-                if width == 1 {
-                    for at in from..new.len() {
-                        if at > from + BRIDGED_ITEMS {
-                            break;
-                        }
-                        from = if old[at] == new[at] { from } else { at + 1 };
-                    }
+                while width == 1 && from < new.len() {
+                    let mut bridge = from..new.len().min(from + BRIDGED_ITEMS + 1);
+                    let Some(last) = bridge.rfind(|at| old[*at] != new[*at]) else { break };
+                    from = last + 1;
                 }
                 let [inverse, edit] =
                     [old, new].map(|words| edit(list as u16, width, first, &words[first..from]));

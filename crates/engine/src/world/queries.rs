@@ -20,13 +20,19 @@ impl World {
     /// The entities whose centres are within `radius`, nearest first.
     pub(crate) fn near(&mut self, kind: KindId, at: DVec3, radius: f64, found: &mut Found) {
         let limit = radius * radius.abs();
-        let worth_entering = |aabb: &Aabb| aabb.distance_squared(at) <= limit;
+        // Rounding may put an entity within the radius that is a hair beyond it.
+        let area = Aabb::around(at, DVec3::splat(radius * (1.0 + 1e-9) + 1e-9));
         found.clear();
-        self.entities.index(kind).search(&worth_entering, &mut |id, pos| {
-            let distance_squared = pos.distance_squared(at);
-            if distance_squared <= limit {
-                found.push((distance_squared, id));
+        self.entities.index(kind).search(&area, &mut |items| {
+            // Which are near is too even a chance to branch on.
+            let mut count = found.len();
+            found.resize(count + items.len(), (0.0, EntityId(0)));
+            for (id, pos) in items {
+                let distance_squared = pos.distance_squared(at);
+                found[count] = (distance_squared, *id);
+                count += usize::from(distance_squared <= limit);
             }
+            found.truncate(count);
         });
         sort(found);
     }
@@ -49,10 +55,10 @@ impl World {
     /// The entities whose centres are in a box, by id.
     pub(crate) fn in_box(&mut self, kind: KindId, area: Aabb, found: &mut Found) {
         found.clear();
-        self.entities.index(kind).search(&|aabb| aabb.overlaps(&area), &mut |id, pos| {
-            if area.contains(pos) {
-                found.push((0.0, id));
-            }
+        self.entities.index(kind).search(&area, &mut |items| {
+            found.extend(
+                items.iter().filter(|(_, pos)| area.contains(*pos)).map(|(id, _)| (0.0, *id)),
+            );
         });
         sort(found);
     }

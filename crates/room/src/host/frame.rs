@@ -11,6 +11,7 @@ use tickroom_engine::schema::{Audience, Visibility};
 use tickroom_engine::{Effect, Entity, EntityId, KindId, Schema, Seat, Tick, TickOutput, World};
 
 use super::published::{Delta, Party, Published};
+use super::runs::Runs;
 use crate::wire::{self, Record, Writer};
 
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Frame {
     slots: Vec<Published>,
     /// This tick's changes, by rising slot.
     deltas: Vec<Delta>,
+    /// `deltas` again, as a reader who is up to date takes them.
+    runs: Runs,
     /// Without their payloads, which are in the bits.
     effects: Vec<(Effect, Range<usize>)>,
     /// The encodings that `deltas` and `effects` point into.
@@ -77,6 +80,7 @@ impl Frame {
                 (&edits[own], whole),
             ));
         }
+        self.runs.gather(&self.deltas, &self.bits);
         for effect in &output.effects {
             let start = self.bits.position();
             wire::write_effect(&mut self.bits, world.schema(), effect);
@@ -124,11 +128,7 @@ impl Frame {
     pub fn write(&self, out: &mut Writer, schema: &Schema, seat: Option<Seat>, seen: Tick) {
         let reader = seat.map(|seat| self.readers[seat.index()]).unwrap_or_default();
         if seen.next() == self.tick {
-            let parts = self
-                .deltas
-                .iter()
-                .filter_map(|delta| Some((delta.slot, delta.part(reader.party)?)));
-            write_records(out, parts, |out, part| out.copy(&self.bits, part.bits.clone()));
+            self.runs.write(out, &self.deltas, &self.bits, reader.party);
         } else {
             self.write_catch_up(out, schema, reader.party, seen);
         }
@@ -152,29 +152,18 @@ impl Frame {
             let audience = Audience::of(published.owner, reader);
             let is_news = published.changed_at(audience) > seen
                 && (published.entity.is_some() || seen > Tick(0));
-            is_news.then_some((slot, (slot, published, audience)))
+            is_news.then_some((slot, published, audience))
         });
-        write_records(out, news, |out, (slot, published, audience)| {
+        Record::write_count(out, news.clone().count());
+        let mut next = 0;
+        for (slot, published, audience) in news {
+            Record::write_gap(out, slot - next);
+            next = slot + 1;
             let delta = self.deltas.binary_search_by_key(&slot, |delta| delta.slot).ok();
             match delta.and_then(|at| self.deltas[at].part(reader)) {
                 Some(part) if part.builds_on <= seen => out.copy(&self.bits, part.bits.clone()),
                 _ => published.write_whole(out, schema, self.tick, (audience, self.round_over)),
             }
-        });
-    }
-}
-
-#[inline]
-fn write_records<T>(
-    out: &mut Writer,
-    records: impl Iterator<Item = (u32, T)> + Clone,
-    write: impl Fn(&mut Writer, T),
-) {
-    Record::write_count(out, records.clone().count());
-    let mut next = 0;
-    for (slot, record) in records {
-        Record::write_gap(out, slot - next);
-        write(out, record);
-        next = slot + 1;
+        }
     }
 }

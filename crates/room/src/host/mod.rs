@@ -7,6 +7,7 @@ mod peers;
 mod published;
 mod results;
 mod rewind;
+mod runs;
 mod save;
 mod seats;
 pub(crate) mod timeline;

@@ -42,6 +42,11 @@ pub(super) struct Part {
 }
 
 impl Delta {
+    /// What every reader gets, if the entity has no owner.
+    pub fn common_part(&self) -> Option<&Part> {
+        self.parts[Audience::Others as usize].as_ref().filter(|_| self.owner.0.is_none())
+    }
+
     #[inline]
     pub fn part(&self, reader: Party) -> Option<&Part> {
         self.parts[Audience::of(self.owner, reader) as usize].as_ref()

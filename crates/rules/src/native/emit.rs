@@ -9,17 +9,18 @@ use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use foldhash::HashMap;
 
+use super::detours::Detours;
 use super::frame::offsets;
 use super::ir::{
     Binary, Body, Code, End, Exit, Helper, Needed, Op, Reg, Saved, Thread, Ty, Unary, Width,
 };
 
-fn machine(ty: Ty) -> cl::Type {
+pub(super) fn machine(ty: Ty) -> cl::Type {
     if ty == Ty::Int { I64 } else { F64 }
 }
 
 /// The function takes a frame. It returns the units left, or -1 less the exit at which it gave up.
-pub(super) fn emit(code: &Code, target: TargetFrontendConfig) -> cl::Function {
+pub(super) fn emit(code: &Code, target: TargetFrontendConfig, detours: Detours) -> cl::Function {
     let mut function = cl::Function::new();
     function.signature = signature(target, [Ty::Int].into_iter(), Ty::Int);
     let mut context = FunctionBuilderContext::new();
@@ -38,6 +39,8 @@ pub(super) fn emit(code: &Code, target: TargetFrontendConfig) -> cl::Function {
         returns: code.recursions.iter().map(|_| Vec::new()).collect(),
         given_up: out.create_block(),
         frame: out.block_params(start)[0],
+        is_cold: false,
+        detours,
         code,
         needed: &needed,
         target,
@@ -49,7 +52,7 @@ pub(super) fn emit(code: &Code, target: TargetFrontendConfig) -> cl::Function {
     function
 }
 
-fn signature(
+pub(super) fn signature(
     target: TargetFrontendConfig,
     takes: impl Iterator<Item = Ty>,
     returns: Ty,
@@ -79,6 +82,9 @@ struct Emitter<'a> {
     returns: Vec<Vec<cl::Block>>,
     /// It takes the function's answer.
     given_up: cl::Block,
+    /// Whether the block in hand is seldom reached.
+    is_cold: bool,
+    detours: Detours,
 }
 
 impl<'a> Emitter<'a> {
@@ -126,10 +132,12 @@ impl<'a> Emitter<'a> {
                 self.out.append_block_param(self.blocks[block.0 as usize], machine(code.ty(*reg)));
             }
         }
+        let usual = code.usual_blocks();
         for (block, thread) in needed.order.iter().zip(&threads) {
             let (body, made) = (&code.blocks[block.0 as usize], self.blocks[block.0 as usize]);
             self.out.switch_to_block(made);
-            if body.is_cold || matches!(body.end, End::GiveUp(_)) {
+            self.is_cold = !usual[block.0 as usize];
+            if self.is_cold {
                 self.out.set_cold_block(made);
             }
             for (at, reg) in parameters(block.0).enumerate() {
@@ -316,6 +324,9 @@ impl<'a> Emitter<'a> {
 
     fn call(&mut self, helper: Helper, arguments: &[Reg], values: &[Value]) -> Value {
         let takes = arguments.iter().map(|argument| self.code.ty(*argument));
+        if self.is_cold && takes.clone().all(|ty| ty == Ty::Int) {
+            return self.detours.call(&mut self.out, helper, values);
+        }
         let signature = self.out.import_signature(signature(self.target, takes, helper.returns));
         let address = self.out.ins().iconst(I64, helper.address as i64);
         let call = self.out.ins().call_indirect(signature, address, values);
@@ -323,10 +334,17 @@ impl<'a> Emitter<'a> {
     }
 
     fn require(&mut self, truth: Value, exit: Exit) {
-        let (next, answer) =
-            (self.out.create_block(), self.out.ins().iconst(I64, -1 - i64::from(exit)));
-        self.out.ins().brif(truth, next, &[], self.given_up, &[answer.into()]);
+        // The exit's number is made in a block of its own, or it would be made on the usual way too.
+        let (next, failed) = (self.out.create_block(), self.out.create_block());
+        self.out.ins().brif(truth, next, &[], failed, &[]);
+        self.out.seal_block(failed);
+        self.out.set_cold_block(failed);
+        self.out.switch_to_block(failed);
+        self.give_up(exit);
         self.out.seal_block(next);
+        if self.is_cold {
+            self.out.set_cold_block(next);
+        }
         self.out.switch_to_block(next);
     }
 

@@ -4,17 +4,19 @@
 use std::mem::ManuallyDrop;
 
 use cranelift_codegen::Context;
+use cranelift_codegen::ir::Function;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 
+use super::detours::Detours;
 use super::emit::emit;
 use super::frame::Frame;
-use super::ir::Code;
+use super::ir::{Code, Ty};
 
 pub(super) type Entry = unsafe extern "C" fn(*mut Frame) -> i64;
 
-pub(super) struct Machine(ManuallyDrop<JITModule>);
+pub(super) struct Machine(ManuallyDrop<JITModule>, Detours);
 
 // SAFETY: nothing reaches the module through a shared reference, and its memory is not tied to a
 // thread.
@@ -41,11 +43,20 @@ impl Machine {
         let isa = cranelift_native::builder()?.finish(settings::Flags::new(flags));
         let builder =
             JITBuilder::with_isa(isa.map_err(|error| error.to_string())?, default_libcall_names());
-        Ok(Machine(ManuallyDrop::new(JITModule::new(builder))))
+        let mut machine = Machine(ManuallyDrop::new(JITModule::new(builder)), Detours([0; 2]));
+        let target = machine.0.target_config();
+        let [int, float] =
+            [Ty::Int, Ty::Float].map(|returns| machine.define(Detours::function(returns, target)));
+        machine.seal()?;
+        machine.1 = Detours([int?, float?].map(|id| machine.0.get_finalized_function(id) as usize));
+        Ok(machine)
     }
 
     pub fn add(&mut self, code: &Code) -> Result<FuncId, String> {
-        let function = emit(code, self.0.target_config());
+        self.define(emit(code, self.0.target_config(), self.1))
+    }
+
+    fn define(&mut self, function: Function) -> Result<FuncId, String> {
         let id = self
             .0
             .declare_anonymous_function(&function.signature)

@@ -11,6 +11,7 @@
 //! interpreter runs the handler from the start.
 #![allow(unsafe_code)]
 
+mod detours;
 mod emit;
 mod frame;
 mod helpers;

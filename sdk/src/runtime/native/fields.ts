@@ -27,6 +27,7 @@ import {
   noteCopy,
   outdate,
   placeIn,
+  seldom,
   shapeOf,
   whole,
 } from './intrinsics';
@@ -68,9 +69,9 @@ export function itemOf(live: object, index: number): unknown {
 }
 
 export function itemOrUndefined(live: object, index: number): unknown {
-  return isWithin(index, lengthOf(live))
-    ? loadItem(shapeOf(live), itemPlace(live, index))
-    : undefined;
+  if (isWithin(index, lengthOf(live))) return loadItem(shapeOf(live), itemPlace(live, index));
+  seldom();
+  return undefined;
 }
 
 function replace(live: object, start: number, count: number, added: Items): void {
@@ -85,8 +86,9 @@ function replace(live: object, start: number, count: number, added: Items): void
 
 export function setItem(list: object, index: number, value: unknown): void {
   const length = lengthOf(list);
-  if (isWithin(index, length)) store(shapeOf(list).item, itemPlace(list, index), value);
-  else if (index === length) replace(list, index, 0, [value]);
+  if (isWithin(index, length)) return store(shapeOf(list).item, itemPlace(list, index), value);
+  seldom();
+  if (index === length) replace(list, index, 0, [value]);
   else interpret();
 }
 

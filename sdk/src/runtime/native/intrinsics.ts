@@ -18,6 +18,8 @@ export const uncompiled = intrinsic<(what: string) => never>();
 
 /** A whole number, with -0 as 0. For any other, the run is given up. */
 export const whole = intrinsic<(value: number) => number>();
+/** Says that control seldom gets here. */
+export const seldom = intrinsic<() => void>();
 /** `index >= 0 && index < length`, of whole numbers. */
 export const isWithin = intrinsic<(index: number, length: number) => boolean>();
 export const larger = intrinsic<(...values: number[]) => number>();

@@ -29,6 +29,21 @@ impl Code {
         }
     }
 
+    /// By block: whether it can be reached without passing through one that is cold.
+    pub fn usual_blocks(&self) -> Vec<bool> {
+        let (mut usual, mut pending) = (vec![false; self.blocks.len()], vec![Block(0)]);
+        while let Some(block) = pending.pop() {
+            let body = &self.blocks[block.0 as usize];
+            if !body.is_cold
+                && !matches!(body.end, End::GiveUp(_))
+                && !std::mem::replace(&mut usual[block.0 as usize], true)
+            {
+                pending.extend(self.successors(block).into_iter().flatten());
+            }
+        }
+        usual
+    }
+
     fn reverse_postorder(&self) -> Vec<Block> {
         let (mut seen, mut order, mut path) =
             (vec![false; self.blocks.len()], Vec::new(), vec![Block(0)]);

@@ -264,6 +264,14 @@ impl Code {
         Block(self.blocks.len() as u32 - 1)
     }
 
+    /// Goes on in a block that is seldom reached.
+    pub fn go_cold(&mut self) {
+        let cold = self.block();
+        self.body(cold).is_cold = true;
+        self.end(End::Jump(cold, Vec::new()));
+        self.current = cold;
+    }
+
     pub fn parameter(&mut self, block: Block, ty: Ty) -> Reg {
         let reg = self.define(ty, Op::Parameter);
         self.body(block).parameters.push(reg);

@@ -14,6 +14,9 @@ use crate::native::snapshot::Sort;
 const FIRST_CAPACITY: usize = 8;
 /// The runtime's loops over literals up to this long are unrolled, so that each item stays known.
 const LONGEST_UNROLLED: usize = 16;
+/// So are a handler's first few loops over constant tables, if they come to no more than this.
+const MOST_UNROLLED_LOOPS: usize = 3;
+const MOST_UNROLLED_OPERATIONS: usize = 1500;
 
 /// One turn of a loop over items, which may leave it by adding to the edges.
 type Turn<'t, L> = dyn FnMut(&mut L, Value, &mut Vec<Edge>) -> Flow + 't;
@@ -237,11 +240,14 @@ impl Lowerer<'_, '_> {
         if is_there {
             return self.require(is_within).and_then(|()| read(self));
         }
-        self.choose(is_within, read, |this| match items {
-            Case::Array(site, address) => {
-                this.require_dense(*site, *address).map(|()| Value::UNDEFINED)
+        self.choose(is_within, read, |this| {
+            if this.code.known(is_within).is_none() {
+                this.code.go_cold();
             }
-            _ => Ok(Value::UNDEFINED),
+            if let Case::Array(site, address) = items {
+                this.require_dense(*site, *address)?;
+            }
+            Ok(Value::UNDEFINED)
         })
     }
 
@@ -312,7 +318,7 @@ impl Lowerer<'_, '_> {
         let capacity = self.code.load_int(address, offsets::CAPACITY);
         let (has_room, mut ready) = (self.code.binary(Binary::Below, count, capacity), Vec::new());
         self.divert(has_room, &mut ready)?;
-        self.code.body(self.code.current).is_cold = true;
+        self.code.go_cold();
         let words = self.code.int(words as i64);
         self.attempt(helpers::GROW, &[address, words])?;
         ready.push(self.leave());
@@ -361,11 +367,17 @@ impl Lowerer<'_, '_> {
 
     fn iterate_case(&mut self, items: &Case, turn: &mut Turn<Self>) -> Flow {
         let node = self.node_of(&items.clone().into()).map(|id| self.game.snapshot.node(id));
+        let (here, size) = ((self.context, self.position), self.code.size);
         match (items, node) {
             (Case::Tuple(_, items), _) if self.is_trusted() && items.len() <= LONGEST_UNROLLED => {
                 self.unroll(items, turn)
             }
-            (_, Some(node)) if node.unrolls => {
+            (_, Some(node))
+                if node.unrolls
+                    || (node.sort == Sort::Array
+                        && node.items.len() <= LONGEST_UNROLLED
+                        && self.notes.unrolled.contains(&here)) =>
+            {
                 let items =
                     node.items.iter().map(|item| self.constant(*item)).collect::<Flow<Vec<_>>>()?;
                 self.unroll(&items, turn)
@@ -374,12 +386,24 @@ impl Lowerer<'_, '_> {
                 self.new_array(*site, items).and_then(|array| self.iterate_case(&array, turn))
             }
             (Case::Cursor(cursor), _) => self.exhaust(cursor, turn),
-            _ if self.is_sequence(items) => self.count_up(
-                |this| this.length_reg(items),
-                |this, index, exits| {
-                    this.item(items, index, true).and_then(|item| turn(this, item, exits))
-                },
-            ),
+            _ if self.is_sequence(items) => {
+                let ended = self.count_up(
+                    |this| this.length_reg(items),
+                    |this, index, exits| {
+                        this.item(items, index, true).and_then(|item| turn(this, item, exits))
+                    },
+                );
+                let table =
+                    node.filter(|node| node.sort == Sort::Array).map(|node| node.items.len());
+                if table.is_some_and(|count| {
+                    count <= LONGEST_UNROLLED
+                        && count * (self.code.size - size) <= MOST_UNROLLED_OPERATIONS
+                }) && self.notes.unrolled.len() < MOST_UNROLLED_LOOPS
+                {
+                    self.notes.have_grown |= self.notes.unrolled.insert(here);
+                }
+                ended
+            }
             (Case::Undefined | Case::Null, _) => self.give_up(),
             (Case::Text(_), _) => self
                 .call_root("characters", [items.clone().into()])

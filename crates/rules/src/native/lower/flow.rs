@@ -94,7 +94,8 @@ impl Lowerer<'_, '_> {
         for &at in &varying {
             lanes[at] = self.code.parameter(block, self.code.ty(lanes[at]));
         }
-        let owed = edges.iter().map(|(edge, _)| edge.owed).min().unwrap_or(0);
+        // The first way is the usual one. The others settle the difference, even by a refund.
+        let owed = edges[0].0.owed;
         for (edge, own) in edges {
             let shared = facts.iter().zip(&edge.facts).take_while(|(a, b)| Rc::ptr_eq(&a.1, &b.1));
             facts.truncate(shared.count());
@@ -217,10 +218,11 @@ impl Lowerer<'_, '_> {
 
     /// Every turn of a game's loop is charged for, but one of the runtime's may not be.
     fn bound_turn(&mut self, payments_before: usize) -> Flow {
-        if self.is_trusted() && self.owed == 0 {
+        let has_paid = self.payments > payments_before;
+        if self.is_trusted() && (self.owed == 0 || has_paid) {
             let one = self.code.int(1);
             self.count_unpaid(one)?;
-            if self.payments == payments_before {
+            if !has_paid {
                 return Ok(());
             }
         }

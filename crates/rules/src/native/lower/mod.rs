@@ -13,6 +13,7 @@ mod access;
 mod arrays;
 mod calls;
 mod constants;
+mod counters;
 mod engine;
 mod expressions;
 mod flow;

@@ -125,6 +125,8 @@ pub(super) struct Notes {
     sites_at: HashMap<(ContextId, u32, Tag), SiteId>,
     /// The calls that turn out to reach themselves.
     pub recursive: HashSet<ContextId>,
+    /// The loops over constant tables that are short enough to unroll, by context and position.
+    pub unrolled: HashSet<(ContextId, u32)>,
     /// The shapes whose live values may be outdated.
     pub outdated: HashSet<NodeId>,
 }

@@ -168,7 +168,9 @@ impl Lowerer<'_, '_> {
             };
             self.code.binary(Binary::Sub, quotient, is_above)
         };
-        Some(Int { reg, least: x.least.min(0).div_euclid(y.least), most: x.most.max(0) / y.least })
+        // What has no known bound is given none, or it would pass for a hash.
+        let by = if x.size() < CHECKED { y.least } else { 1 };
+        Some(Int { reg, least: x.least.min(0).div_euclid(by), most: x.most.max(0) / by })
     }
 
     fn sum(&mut self, op: Binary, x: Int, y: Int, (least, most): (i64, i64)) -> Flow<Int> {
@@ -200,6 +202,12 @@ impl Lowerer<'_, '_> {
             if least.abs().max(most.abs()) < (i64::MAX / 2).into() {
                 let reg = self.code.binary(Binary::Mul, x.reg, y.reg);
                 self.checked(reg, least, most)?;
+            } else if x.size().min(y.size()) <= SMALL_STEP {
+                let (small, large) = if x.size() < y.size() { (x, y) } else { (y, x) };
+                let most = CHECKED / small.size();
+                let offset = self.code.with(Binary::Add, large.reg, most);
+                let within = self.code.with(Binary::Below, offset, 2 * most);
+                self.require(within)?;
             } else {
                 self.require_size(float, CHECKED as f64)?;
             }

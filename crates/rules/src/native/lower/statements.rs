@@ -119,8 +119,14 @@ impl<'a> Lowerer<'a, '_> {
                     None => {}
                 }
                 self.repeat(|this, exits| {
-                    it.test.iter().try_for_each(|test| this.while_true(test, exits))?;
-                    this.turn(&labels, &it.body, exits)?;
+                    if let Some((counter, test)) = this.counter_of(it) {
+                        this.while_below(counter, test, exits, |this, exits| {
+                            this.turn(&labels, &it.body, exits)
+                        })?;
+                    } else {
+                        it.test.iter().try_for_each(|test| this.while_true(test, exits))?;
+                        this.turn(&labels, &it.body, exits)?;
+                    }
                     it.update.iter().try_for_each(|update| this.discard(update))
                 })
             }

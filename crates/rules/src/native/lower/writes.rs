@@ -91,11 +91,10 @@ impl Lowerer<'_, '_> {
             (self.code.load_int(Code::FRAME, offsets::OPEN_LIST), Vec::new(), Vec::new());
         let is_open = self.code.binary(Binary::Equal, open, address);
         self.divert(is_open, &mut ready)?;
-        self.code.body(self.code.current).is_cold = true;
+        self.code.go_cold();
         let list = self.code.int(list.into());
         let has_opened = self.attempt(helpers::OPEN_LIST, &[place.entity.id, list, address])?;
         self.divert(has_opened, &mut ready)?;
-        self.code.body(self.code.current).is_cold = true;
         ends.extend(by_call(self).ok().map(|()| self.leave()));
         self.join(ready)?;
         for (at, value) in (first..).zip(words) {
