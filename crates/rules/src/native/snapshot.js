@@ -18,6 +18,7 @@ function snapshotOf({ program, native }, link) {
     const names = new Map(Object.entries(intrinsics).map(([name, value]) => [value, name]));
     const stands = new Map(substitutes);
     const ids = new Map();
+    const { propertyIsEnumerable } = Object.prototype;
 
     function encode(value) {
       if (value === undefined) return 'u';
@@ -72,8 +73,9 @@ function snapshotOf({ program, native }, link) {
       if (parent === Map.prototype || parent === Set.prototype) {
         const { prototype } = parent === Map.prototype ? roots.Map : roots.Set;
         const order = [...value.keys()];
-        const table = { order, items: [...value.values()], present: order.map(() => true) };
-        return describe({ __proto__: prototype, ...table, size: value.size, isFixed: true });
+        const table = { $$order: order, $$items: [...value.values()], $$size: value.size };
+        const $$present = order.map(() => true);
+        return describe({ __proto__: prototype, ...table, $$present, $$isFixed: true });
       }
       if (
         value instanceof Map ||
@@ -85,7 +87,10 @@ function snapshotOf({ program, native }, link) {
       return {
         sort: 'object',
         parent: parent === Object.prototype ? 'u' : encode(parent),
-        members: members(value, ['constructor']),
+        members: members(
+          value,
+          propertyIsEnumerable.call(value, 'constructor') ? [] : ['constructor'],
+        ),
         isStrict: attempt(() => [value.$$absent]) === undefined,
       };
     }

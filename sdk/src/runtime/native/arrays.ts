@@ -7,6 +7,11 @@ type Items = unknown[];
 type Visit = (item: unknown, index: number, items: Items) => unknown;
 type Fold = (total: unknown, item: unknown, index: number, items: Items) => unknown;
 
+/** Any other value throws even if it would never be called. Callbacks are given no `this` here. */
+export function requireCallback(callback: unknown, receiver?: unknown): void {
+  if (typeof callback !== 'function' || receiver !== undefined) interpret();
+}
+
 /** An index from 0 to `length`. One below zero counts from the end. */
 export function within(given: number | undefined, length: number, otherwise: number): number {
   if (given === undefined) return otherwise;
@@ -68,7 +73,7 @@ export const sequenceMethods: ThisType<Items> = {
   },
   lastIndexOf(wanted: unknown, from?: number): number {
     const { length } = this;
-    if (hasArguments(2) && (from ?? 0) < -length) return -1;
+    if (hasArguments(2) && (from ?? 0) <= -length - 1) return -1;
     const last = hasArguments(2) ? Math.min(within(from, length, 0), length - 1) : length - 1;
     for (let at = last; at >= 0; at--) if (this[at] === wanted) return at;
     return -1;
@@ -84,21 +89,25 @@ export const sequenceMethods: ThisType<Items> = {
     }
     return false;
   },
-  forEach(visit: Visit): void {
+  forEach(visit: Visit, receiver?: unknown): void {
+    requireCallback(visit, receiver);
     const { length } = this;
     for (let at = 0; at < length; at++) visit(this[at], at, this);
   },
-  some(test: Visit): boolean {
+  some(test: Visit, receiver?: unknown): boolean {
+    requireCallback(test, receiver);
     const { length } = this;
     for (let at = 0; at < length; at++) if (test(this[at], at, this)) return true;
     return false;
   },
-  every(test: Visit): boolean {
+  every(test: Visit, receiver?: unknown): boolean {
+    requireCallback(test, receiver);
     const { length } = this;
     for (let at = 0; at < length; at++) if (!test(this[at], at, this)) return false;
     return true;
   },
-  find(test: Visit): unknown {
+  find(test: Visit, receiver?: unknown): unknown {
+    requireCallback(test, receiver);
     const { length } = this;
     for (let at = 0; at < length; at++) {
       const item = this[at];
@@ -106,23 +115,27 @@ export const sequenceMethods: ThisType<Items> = {
     }
     return undefined;
   },
-  findLast(test: Visit): unknown {
+  findLast(test: Visit, receiver?: unknown): unknown {
+    requireCallback(test, receiver);
     for (let at = this.length - 1; at >= 0; at--) {
       const item = this[at];
       if (test(item, at, this)) return item;
     }
     return undefined;
   },
-  findIndex(test: Visit): number {
+  findIndex(test: Visit, receiver?: unknown): number {
+    requireCallback(test, receiver);
     const { length } = this;
     for (let at = 0; at < length; at++) if (test(this[at], at, this)) return at;
     return -1;
   },
-  findLastIndex(test: Visit): number {
+  findLastIndex(test: Visit, receiver?: unknown): number {
+    requireCallback(test, receiver);
     for (let at = this.length - 1; at >= 0; at--) if (test(this[at], at, this)) return at;
     return -1;
   },
   reduce(fold: Fold, first?: unknown): unknown {
+    requireCallback(fold);
     const { length } = this;
     let total = hasArguments(2) ? first : this[0];
     for (let at = hasArguments(2) ? 0 : 1; at < length; at++)
@@ -130,6 +143,7 @@ export const sequenceMethods: ThisType<Items> = {
     return total;
   },
   reduceRight(fold: Fold, first?: unknown): unknown {
+    requireCallback(fold);
     const { length } = this;
     let total = hasArguments(2) ? first : this[length - 1];
     for (let at = length - (hasArguments(2) ? 1 : 2); at >= 0; at--) {
@@ -179,13 +193,15 @@ export const sequenceMethods: ThisType<Items> = {
 
 export const arrayMethods: ThisType<Items> = {
   ...sequenceMethods,
-  map(change: Visit): Items {
+  map(change: Visit, receiver?: unknown): Items {
+    requireCallback(change, receiver);
     const { length } = this;
     const changed: Items = [];
     for (let at = 0; at < length; at++) append(changed, change(this[at], at, this));
     return changed;
   },
-  filter(test: Visit): Items {
+  filter(test: Visit, receiver?: unknown): Items {
+    requireCallback(test, receiver);
     const { length } = this;
     const kept: Items = [];
     for (let at = 0; at < length; at++) {
@@ -208,8 +224,8 @@ export const arrayMethods: ThisType<Items> = {
     flatten(this, levels, flat);
     return flat;
   },
-  flatMap(change: Visit): Items {
-    return this.map(change).flat();
+  flatMap(change: Visit, receiver?: unknown): Items {
+    return this.map(change, receiver).flat();
   },
   toReversed(): Items {
     const reversed: Items = [];
@@ -267,7 +283,9 @@ export function copyItems(items: Items, into: Items): Items {
 export function arrayFrom(
   items: ArrayLike<unknown>,
   change?: (item: unknown, at: number) => unknown,
+  receiver?: unknown,
 ): Items {
+  if (change !== undefined) requireCallback(change, receiver);
   const made: Items = [];
   const add = (item: unknown): void => append(made, change ? change(item, made.length) : item);
   if (Array.isArray(items) || typeof items === 'string' || items.length === undefined) {

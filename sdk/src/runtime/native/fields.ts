@@ -12,7 +12,7 @@ import type { Place } from '../live/place';
 import { KEY } from '../shapes';
 import type { Shape } from '../shapes';
 import { encode, encodeItems } from '../values';
-import { arrayMethods, removal } from './arrays';
+import { arrayMethods, removal, requireCallback } from './arrays';
 import { eachContainer, read } from './decoding';
 import {
   anyCopied,
@@ -105,7 +105,19 @@ function removedItem(list: object, index: number): unknown {
   call(op.Waive, 0);
   const loose = read(shape, stream());
   eachContainer(shape, loose, () => true, loosen);
+  freezeVectors(shape, loose);
   return loose;
+}
+
+function freezeVectors(shape: Shape, value: unknown): void {
+  if (shape.type === 'vec') Object.freeze(value);
+  if (shape.type === 'list' && (isContainer(shape.item) || shape.item.type === 'vec')) {
+    for (const item of value as Items) freezeVectors(shape.item, item);
+  }
+  if (shape.type !== 'struct') return;
+  for (const member of shape.fields) {
+    freezeVectors(member, (value as Record<string, unknown>)[member.key]);
+  }
 }
 
 function splice(list: object, from: number, most: number, added: Items): Items {
@@ -194,7 +206,8 @@ export const mapMethods: ThisType<Map<string, unknown>> = {
   entries(): Iterable<unknown> {
     return eachEntry(this, (key, item) => [key, item]);
   },
-  forEach(visit: (item: unknown, key: string, map: unknown) => void): void {
+  forEach(visit: (item: unknown, key: string, map: unknown) => void, receiver?: unknown): void {
+    requireCallback(visit, receiver);
     for (const [key, item] of this.entries()) visit(item, key, this);
   },
   '@@iterator'(): Iterable<unknown> {

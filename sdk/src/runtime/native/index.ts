@@ -48,7 +48,7 @@ function logPlainly(...parts: unknown[]): void {
   let [line, gap] = ['', ''];
   for (const part of parts) {
     if (isObject(part)) uncompiled('console.log of an object');
-    if (part === null) interpret();
+    if (part === null) charge(COST.access);
     line += `${gap}${part}`;
     gap = ' ';
   }
@@ -97,6 +97,7 @@ const substitutes: readonly (readonly [unknown, unknown])[] = [
   [
     Object.assign,
     (target: Record<string, unknown>, ...sources: object[]): object => {
+      if (!isObject(target)) interpret();
       for (const source of sources) {
         for (const [key, value] of Object.entries(source ?? {})) target[key] = value;
       }

@@ -109,7 +109,11 @@ impl Lowerer<'_, '_> {
         Ok(array.into())
     }
 
-    /// Nothing but its length, and filling it in order, is done to an array that has holes.
+    fn is_all_holes(&self, site: SiteId) -> bool {
+        self.notes.is(site, Mark::Sparse) && self.notes.site(site).members[0].0.is_empty()
+    }
+
+    /// An array that has holes is only read, or filled in order.
     fn require_dense(&mut self, site: SiteId, address: Reg) -> Flow {
         if !self.notes.is(site, Mark::Sparse) {
             return Ok(());
@@ -180,10 +184,16 @@ impl Lowerer<'_, '_> {
                     .new_array(*site, items)
                     .and_then(|array| self.item(&array, index, is_there));
             }
-            (Case::Array(site, address), _) => self.require_dense(*site, *address)?,
             _ => {}
         }
-        let length = self.length_reg(items)?;
+        let length = match items {
+            // Its holes all come last, so they read as what is past its end.
+            Case::Array(site, address) => {
+                self.require_thawed(*site, *address, Mark::Loose)?;
+                self.code.load_int(*address, offsets::COUNT)
+            }
+            _ => self.length_reg(items)?,
+        };
         let always =
             self.code.known(length).is_some_and(|length| int.least >= 0 && int.most < length);
         let is_within = if always {
@@ -340,12 +350,17 @@ impl Lowerer<'_, '_> {
                 self.new_array(*site, items).and_then(|array| self.iterate_case(&array, turn))
             }
             (Case::Cursor(cursor), _) => self.exhaust(cursor, turn),
-            _ if self.is_sequence(items) => self.count_up(
-                |this| this.length_reg(items),
-                |this, index, exits| {
-                    this.item(items, index, true).and_then(|item| turn(this, item, exits))
-                },
-            ),
+            _ if self.is_sequence(items) => {
+                // As in `[...Array(3)]`. The runtime's own loops may have to pass over holes.
+                let is_blank = !self.is_trusted()
+                    && matches!(items, Case::Array(site, _) if self.is_all_holes(*site));
+                self.count_up(
+                    |this| this.length_reg(items),
+                    |this, index, exits| {
+                        this.item(items, index, !is_blank).and_then(|item| turn(this, item, exits))
+                    },
+                )
+            }
             (Case::Undefined | Case::Null, _) => self.give_up(),
             (Case::Text(_), _) => self
                 .call_root("characters", [items.clone().into()])

@@ -130,6 +130,9 @@ impl<'a> Lowerer<'a, '_> {
             this.visit(it.callee.span().end - 1)?;
             this.call(&callee, receiver, arguments)
         };
+        if matches!(it.callee, Expression::ChainExpression(_)) {
+            return self.unsupported("a call of an optional chain in brackets");
+        }
         let Some(member) = it.callee.as_member_expression() else {
             let callee = self.link(&it.callee, skips)?;
             return call(self, Value::UNDEFINED, callee, skips);

@@ -1,5 +1,6 @@
 //! Structs, lists and maps in fields. `sdk/src/runtime/native/fields.ts` does most of the work.
 
+use super::notes::Mark;
 use super::value::{Case, Live, Place, Value};
 use super::{Flow, Lowerer, Shared};
 use crate::native::ir::Binary;
@@ -53,6 +54,17 @@ impl Lowerer<'_, '_> {
             _ => this.code.int(1),
         });
         self.require(is_current)
+    }
+
+    /// A removed item that has been stored again is the live value of its new place.
+    pub fn require_still_loose(&mut self, value: &Value) -> Flow {
+        let check = |this: &mut Self, case: &Case| {
+            if let Case::Object(site, address) | Case::Array(site, address) = case {
+                this.require_thawed(*site, *address, Mark::Loose)?;
+            }
+            Ok(Value::UNDEFINED)
+        };
+        self.dispatch(value, check).map(drop)
     }
 
     pub fn place_of(&mut self, live: &Live) -> Flow<Place> {

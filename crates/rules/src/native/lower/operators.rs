@@ -221,6 +221,9 @@ impl Lowerer<'_, '_> {
             if other.cases().iter().any(|case| !case.is_primitive()) {
                 self.require_current(value)?;
             }
+            if other.cases().iter().any(|case| matches!(case, Case::Live(_))) {
+                self.require_still_loose(value)?;
+            }
         }
         let is_cursor =
             |value: &Value| matches!(value.only(), Some(Case::Closure(_) | Case::Cursor(_)));
