@@ -21,6 +21,7 @@ use std::sync::LazyLock;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use xxhash_rust::xxh64::xxh64;
 
 use crate::harness::Program;
 
@@ -37,6 +38,7 @@ enum Piece {
 
 struct Rule {
     weight: usize,
+    template: &'static str,
     suits_steps: bool,
     pieces: Vec<Piece>,
 }
@@ -65,6 +67,7 @@ static GRAMMAR: LazyLock<BTreeMap<Name, Sort>> = LazyLock::new(|| {
                 "show" => sort.show = rest,
                 weight => sort.rules.push(Rule {
                     weight: weight.parse().unwrap(),
+                    template: rest,
                     suits_steps: for_rules.is_none(),
                     pieces: pieces(for_rules.unwrap_or(rest)),
                 }),
@@ -107,6 +110,8 @@ enum Tree {
 }
 
 struct Generator {
+    /// Each program favours a few rules, so that they meet each other often.
+    seed: u64,
     random: ChaCha8Rng,
     is_step: bool,
     /// The variables in scope, with their sorts.
@@ -135,7 +140,10 @@ impl Generator {
                 && !rule.pieces.iter().any(is_missing)
         };
         let all = &GRAMMAR.get(sort).unwrap_or_else(|| panic!("there is no sort {sort}")).rules;
-        let lots = all.iter().filter(fits).flat_map(|rule| std::iter::repeat_n(rule, rule.weight));
+        let lots = all.iter().filter(fits).flat_map(|rule| {
+            let is_favoured = xxh64(rule.template.as_bytes(), self.seed).is_multiple_of(12);
+            std::iter::repeat_n(rule, rule.weight * if is_favoured { 20 } else { 1 })
+        });
         let rule = Vec::from_iter(lots).choose(&mut self.random).copied().unwrap_or(&all[0]);
 
         let (outer, number) = (self.scope.clone(), self.names);
@@ -146,7 +154,7 @@ impl Generator {
             match *piece {
                 Piece::Text(text) => parts.push(Tree::Text(text.into())),
                 // A statement with no room for an operand would do next to nothing.
-                Piece::Hole("do") => parts.push(self.make("do", share.max(1))),
+                Piece::Hole("do") if size > 2 => parts.push(self.make("do", share.max(2))),
                 Piece::Hole(sort) => parts.push(self.make(sort, share)),
                 Piece::Variable(sort) => {
                     let name = self.variables(sort).choose(&mut self.random).cloned();
@@ -199,7 +207,8 @@ impl Generated {
     pub fn new(seed: u64) -> Generated {
         let (mut random, is_step) = (ChaCha8Rng::seed_from_u64(seed), seed.is_multiple_of(10));
         let size = 8 << random.random_range(0..6);
-        let tree = Generator { random, is_step, scope: Vec::new(), names: 0 }.make("body", size);
+        let tree =
+            Generator { seed, random, is_step, scope: Vec::new(), names: 0 }.make("body", size);
         Generated { seed, is_step, tree }
     }
 

@@ -6,5 +6,6 @@ mod fuzzing;
 mod games;
 mod generator;
 mod harness;
+mod oddities;
 mod refusals;
 mod tables;

@@ -7,7 +7,7 @@ import { commandNames, dimensions, walkerNames } from './batch';
 const suit = f.oneOf('red', 'green', 'blue');
 const numbers = f.list(f.i16(), 24);
 const gem = f.struct({ size: f.fix() });
-const card = f.struct({ rank: f.u8(), suit, name: f.text(40), tags: numbers, gem });
+const card = f.struct({ rank: f.u8(), suit, name: f.text(40), tags: numbers, gem, at: f.vec() });
 const point = dimensions === 2 ? f.vec() : f.vec3();
 
 const open = {
