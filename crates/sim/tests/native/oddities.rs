@@ -58,6 +58,7 @@ fn built_ins_given_odd_arguments() {
         "const xs = Array(3); xs[0] = 1; xs.forEach(see); see(xs.concat(xs).includes(undefined));",
         "see(Array(2).flat().length); see([].concat(Array(2)).indexOf(undefined)); see(Array(2).join());",
         "const keys = PRIMES.keys(); for (const at of keys) break; seeAll(keys);",
+        "see(1 % (0 << args.byte));",
         "const bytes = new Uint8Array(2); bytes[5] = 1; bytes[0] = undefined; seeAll(bytes);",
         "see('abc'.substring(NaN, -Infinity)); see('a'.padStart(3, null)); see('null'.includes(null));",
         "see('😀'[0] + '😀'[1] === '😀'); self.label = '😀'.slice(1); see(self.label.charCodeAt(0));",

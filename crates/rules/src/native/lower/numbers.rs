@@ -191,7 +191,7 @@ impl Lowerer<'_, '_> {
             let divides = self.code.with(Binary::Unequal, y.reg, 0);
             self.require(divides)?;
         }
-        let (reg, below) = (self.code.binary(Binary::Rem, x.reg, y.reg), y.size() - 1);
+        let (reg, below) = (self.code.binary(Binary::Rem, x.reg, y.reg), y.size().max(1) - 1);
         let unsigned = Number::int(reg, x.least.clamp(-below, 0), x.most.clamp(0, below));
         let may_be_signed = a.float.is_some() || x.least < 0;
         Ok(Number {
