@@ -1,6 +1,7 @@
 // Describes all that a game's handlers can reach once its modules have loaded. `snapshot.rs` reads
 // the result, and `probe.rs` has made every function say what it closes over when it is asked.
 
+// oxlint-disable-next-line no-unused-vars -- `probe.rs` adds the call.
 function snapshotOf({ program, native }, link) {
   let shapes;
   return {

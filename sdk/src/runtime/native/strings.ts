@@ -94,7 +94,7 @@ export const stringMethods: ThisType<string> = {
   repeat(count: number): string {
     if (!(count >= 0)) interpret();
     let repeated = '';
-    for (let left = whole(Math.trunc(count)); left > 0; left--) repeated += this;
+    for (let left = whole(Math.trunc(count)); left > 0; left--) repeated = repeated + this;
     return repeated;
   },
   padStart(length: number, filler: string = ' '): string {

@@ -1,6 +1,6 @@
 //! Reading and writing a member of a value of any sort.
 
-use super::value::{Case, Value};
+use super::value::{Case, Entity, Value};
 use super::{Flow, Lowerer};
 use crate::native::helpers;
 use crate::native::ir::{Binary, Code, Reg};
@@ -183,6 +183,9 @@ impl Lowerer<'_, '_> {
         if object.is_primitive() {
             return self.give_up();
         }
+        if let Case::Entity(entity) = object {
+            return self.dispatch(key, |this, key| this.has_field(entity, key));
+        }
         let is_open = match object {
             Case::Record(site, _) | Case::Object(site, _) => {
                 self.notes.site(*site).keys.len() > self.notes.site(*site).first_keys
@@ -200,6 +203,20 @@ impl Lowerer<'_, '_> {
                 _ => Ok(this.truth(name.is_some_and(|name| names.contains(&name)))),
             })
         })
+    }
+
+    /// A branch on the answer narrows the entity's kinds.
+    fn has_field(&mut self, entity: &Entity, key: &Case) -> Flow<Value> {
+        let key = self.known_key(&key.clone().into())?;
+        let has: Vec<_> =
+            entity.kinds.iter().map(|kind| self.field_names(*kind).contains(&key)).collect();
+        if key <= LAST_INHERITED || crate::lists("id kind team toJSON", self.texts.text(key)) {
+            return self.mismatch("`in` with an entity and a name that is built in");
+        }
+        let results = entity.kinds.iter().zip(has);
+        let results: Vec<_> =
+            results.map(|(kind, has)| ((*kind).into(), self.code.int(has.into()))).collect();
+        Ok(Value::bool(self.by_selector(entity.kind, &results)))
     }
 
     /// `instanceof`
