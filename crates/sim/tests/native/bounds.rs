@@ -44,3 +44,20 @@ fn work_that_no_unit_pays_for_is_bounded() {
         ),
     ]);
 }
+
+#[test]
+fn large_tables_compile_and_a_sprawling_handler_does_not() {
+    let module = "
+        const TILES = Array.from({ length: 20_000 }, (_, at) => ({ at, name: `tile ${at}` }));
+        const NAMES = new Set(TILES.map(({ name }) => name));
+        const eight = (inner) => (n) => inner(n) + inner(n + 1) + inner(n + 2) + inner(n + 3)
+          + inner(n + 4) + inner(n + 5) + inner(n + 6) + inner(n + 7);
+        const sprawl = eight(eight(eight(eight(eight(triple)))));";
+    let table = Table { module, ..Table::default() };
+    table.run_natively(&["see(NAMES.has(TILES[args.byte * 70].name));"]);
+    table.check(&["see(sprawl(args.real));"], |_, trial| {
+        let reason = trial.report.interpreted.as_ref();
+        let is_refused = reason.is_some_and(|reason| reason.what.contains("too large"));
+        (!is_refused).then(|| format!("{reason:?}"))
+    });
+}

@@ -52,6 +52,8 @@ fn objects_and_their_identity() {
         "let best = null; for (const mob of world.all('mob')) if (!best || mob.u8 > best.score) best = { mob, score: mob.u8 }; see(best?.mob.id ?? 'none');",
         "see(self.bag.get(args.suit)?.tags?.[args.byte & 3] ?? -1); see(world.get(self.friend)?.pos.x);",
         "const shape = args.flag ? { type: 'ring', radius: 2 } : { type: 'box', side: 3 }; see(shape.type === 'ring' ? shape.radius : shape.side);",
+        "const near = world.ray(self.pos, v(1, 0), 9).entity; see('loot' in near ? near.loot : near.id);",
+        "const options = { reach: 2, ...(args.flag && { reach: 5 }) }; see(options.reach);",
         "see(new Counter(args.real).add().add(2).double);",
     ]);
 }

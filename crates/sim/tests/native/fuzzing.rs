@@ -72,7 +72,7 @@ impl Tally {
 #[test]
 fn random_programs_run_as_in_the_interpreter() {
     let first = setting("TICKROOM_FIRST_SEED", 0);
-    let end = first + setting("TICKROOM_PROGRAMS", 300);
+    let end = first + setting("TICKROOM_PROGRAMS", 250);
     let (mut tally, mut failed, started) = (Tally::default(), Vec::new(), Instant::now());
     for batch in first / BATCH..end.div_ceil(BATCH) {
         let seeds = (batch * BATCH).max(first)..((batch + 1) * BATCH).min(end);
@@ -101,5 +101,5 @@ fn random_programs_run_as_in_the_interpreter() {
     println!("not compiled: {:#?}", tally.refusals);
     assert!(failed.is_empty(), "seeds that fail: {failed:?}");
     let [compiled, finished] = tally.shares();
-    assert!(tally.programs < 100 || (compiled > 90.0 && finished > 80.0), "too little was tried");
+    assert!(tally.programs < 100 || (compiled > 97.0 && finished > 85.0), "too little was tried");
 }

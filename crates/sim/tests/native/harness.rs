@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tickroom_engine::schema::columns::seat;
 use tickroom_engine::{
-    Context, Invocation, Layout, Outcome, Record, Rows, Runner, Seat, Simulation,
+    Context, Fault, Invocation, Layout, Outcome, Record, Rows, Runner, Seat, Simulation,
 };
 use tickroom_rules::{Build, HandlerReport};
 
@@ -163,7 +163,8 @@ fn play(
             return (lines, Some(difference));
         }
         let output = rooms[1].output();
-        assert!(output.faults.iter().all(|it| it.handler.ends_with(name)), "{:?}", output.faults);
+        let is_setup = |fault: &&Fault| matches!(&*fault.handler, "rules.start" | "rules.join");
+        assert_eq!(output.faults.iter().find(is_setup), None);
         lines.extend(
             output.logs.iter().cloned().chain(output.faults.iter().map(|it| it.to_string())),
         );

@@ -11,12 +11,33 @@ const card = f.struct({ rank: f.u8(), suit, name: f.text(40), tags: numbers, gem
 const point = dimensions === 2 ? f.vec() : f.vec3();
 
 const open = {
-  ...{ u8: f.u8(), u16: f.u16(), u32: f.u32(), i8: f.i8(), i16: f.i16(), i32: f.i32() },
-  ...{ fix: f.fix(), f32: f.f32(), due: f.tick(), angle: f.angle(), bit: f.bit() },
-  ...{ flat: f.vec(), way: f.dir(), deep: f.vec3(), aim: f.dir3(), point },
-  ...{ friend: f.ref(), suit, label: f.text(60), top: card, path: f.list(point, 12) },
-  ...{ numbers, grid: f.list(numbers, 12), hand: f.list(card, 16), pile: f.list(card, 16) },
-  ...{ stock: f.map(f.i32(), 12), bag: f.map(card, 12) },
+  u8: f.u8(),
+  u16: f.u16(),
+  u32: f.u32(),
+  i8: f.i8(),
+  i16: f.i16(),
+  i32: f.i32(),
+  fix: f.fix(),
+  f32: f.f32(),
+  due: f.tick(),
+  angle: f.angle(),
+  bit: f.bit(),
+  flat: f.vec(),
+  way: f.dir(),
+  deep: f.vec3(),
+  aim: f.dir3(),
+  point,
+  friend: f.ref(),
+  suit,
+  label: f.text(60),
+  top: card,
+  path: f.list(point, 12),
+  numbers,
+  grid: f.list(numbers, 12),
+  hand: f.list(card, 16),
+  pile: f.list(card, 16),
+  stock: f.map(f.i32(), 12),
+  bag: f.map(card, 12),
 };
 const fields = {
   ...open,
@@ -25,8 +46,13 @@ const fields = {
   verdict: f.u8({ visibility: 'host' }),
 };
 const input = {
-  ...{ real: f.f32(), int: f.i32(), word: f.u32(), byte: f.u8(), other: f.u8() },
-  ...{ flag: f.bit(), suit },
+  real: f.f32(),
+  int: f.i32(),
+  word: f.u32(),
+  byte: f.u8(),
+  other: f.u8(),
+  flag: f.bit(),
+  suit,
 };
 const body = dimensions === 2 ? { circle: 0.5 } : { sphere: 0.5 };
 const box = [1, 1, 1].slice(0, dimensions);
