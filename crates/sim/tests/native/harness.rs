@@ -1,7 +1,7 @@
 //! Makes many programs into the handlers of one build, and runs each in two rooms of its own: one
 //! with machine code, and one with the interpreter alone.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rand::seq::IndexedRandom;
@@ -92,23 +92,26 @@ pub fn build(programs: &[Program], dimensions: usize, module: &str) -> Build {
 
 /// One runner for many rooms, since a VM is slow to make. It counts the runs of each handler.
 #[derive(Clone)]
-pub struct Counting(Rc<RefCell<(Box<dyn Runner>, Vec<u64>)>>);
+pub struct Counting {
+    runner: Rc<RefCell<Box<dyn Runner>>>,
+    runs: Rc<[Cell<u64>]>,
+}
 
 impl Counting {
     pub fn new(build: &Build, runner: Box<dyn Runner>) -> Counting {
-        Counting(Rc::new(RefCell::new((runner, vec![0; build.schema.handler_names.len()]))))
+        let runs = build.schema.handler_names.iter().map(|_| Cell::new(0)).collect();
+        Counting { runner: Rc::new(RefCell::new(runner)), runs }
     }
 
     pub fn runs(&self, handler: usize) -> u64 {
-        self.0.borrow().1[handler]
+        self.runs[handler].get()
     }
 }
 
 impl Runner for Counting {
     fn run(&mut self, invocation: Invocation, context: &mut Context<'_>) -> Outcome {
-        let (runner, runs) = &mut *self.0.borrow_mut();
-        runs[invocation.handler as usize] += 1;
-        runner.run(invocation, context)
+        self.runs[invocation.handler as usize].update(|runs| runs + 1);
+        self.runner.borrow_mut().run(invocation, context)
     }
 }
 

@@ -302,7 +302,10 @@ impl Lowerer<'_, '_> {
                 let shape = *shapes.first().expect("there is one");
                 match place {
                     Some(Case::Place(place)) => Ok(self.live(shape, place.clone())),
-                    _ => Ok(done(self.outdate(shape))),
+                    _ => {
+                        self.outdate(shape);
+                        Ok(Value::UNDEFINED)
+                    }
                 }
             }
             ("shapeOf", Case::Live(live), _) => self.constant(Item::Node(live.shape)),
@@ -321,7 +324,8 @@ impl Lowerer<'_, '_> {
             }
             ("loosen", ..) => {
                 let Some((site, _)) = self.pinned(first)? else { return self.give_up() };
-                Ok(done(self.notes.mark(site, Mark::Loose)))
+                self.notes.mark(site, Mark::Loose);
+                Ok(Value::UNDEFINED)
             }
             _ => self.mismatch(format!("`{name}` with {}", first.noun())),
         }

@@ -17,6 +17,7 @@ mod engine;
 mod expressions;
 mod flow;
 mod intrinsics;
+mod iteration;
 mod lanes;
 mod live;
 mod notes;
