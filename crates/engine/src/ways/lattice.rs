@@ -31,6 +31,8 @@ pub(super) const NEIGHBOURS: [(i32, i32); 8] =
 /// because they are nearly always known; the rest is the most that goes unpaid when they are not.
 const VISIT_UNITS: usize = 4;
 const SHARE: usize = 16;
+/// On open ground in 2D the casts meet nothing, and take a fraction of the time that they count as.
+const OPEN_SHARE: usize = 128;
 const TILE: i32 = 16;
 /// Nobody pays for forgetting cells, so beyond this many the whole lattice is dropped instead.
 const MOST_FORGOTTEN: f64 = 4096.0;
@@ -244,7 +246,8 @@ impl Lattice {
             false if plain == NEIGHBOURS.len() => Room::Open,
             false => Room::Edge,
         };
-        links.price = (VISIT_UNITS + units / SHARE) as u32;
+        let is_open = matches!(links.room, Room::Open) && terrain.character.is_none();
+        links.price = (VISIT_UNITS + units / if is_open { OPEN_SHARE } else { SHARE }) as u32;
         links
     }
 

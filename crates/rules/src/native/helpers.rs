@@ -200,6 +200,18 @@ helpers! {
         frame.make(&number.to_js_string().encode_utf16().collect::<Vec<_>>())
     }
 
+    /// `toFixed`
+    FIXED_POINT, pure: false, fn(frame: &mut Frame, number: f64, digits: usize) -> i64 {
+        if digits > 6 || !(0.0..1e9).contains(&number.abs()) {
+            return -1;
+        }
+        // JavaScript rounds an exact half away from zero, and Rust to the even digit.
+        let is_half = number.abs() * f64::from(2 << digits) % 2.0 == 1.0;
+        let size = if is_half { number.abs().next_up() } else { number.abs() };
+        let sign = if number < 0.0 { "-" } else { "" };
+        frame.make(&format!("{sign}{size:.digits$}").encode_utf16().collect::<Vec<_>>())
+    }
+
     TEXT_LENGTH, pure: true, fn(frame: &mut Frame, text: usize) -> i64 {
         frame.text(text).len() as i64
     }

@@ -13,6 +13,7 @@
 
 mod detours;
 mod emit;
+mod exits;
 mod frame;
 mod helpers;
 mod ir;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::time::Duration;
 
 use super::Native;
+use super::exits::explain;
 use super::ir::Exit;
 
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub struct HandlerReport {
     /// How often the interpreter has run it, in any of the build's rooms, and for how long in all.
     pub interpreted_runs: u64,
     pub interpreted_time: Duration,
-    /// Where compiled code last left a run to the interpreter, if that was in the game's own code.
+    /// Where and why compiled code last left a run to the interpreter, if in the game's own code.
     pub last_handed_over: Option<String>,
 }
 
@@ -55,7 +56,11 @@ impl Tally {
 
 impl Native {
     pub fn report(&self) -> Vec<HandlerReport> {
-        let place = |at: Exit| self.script.source_at(at as usize).map(|place| place.to_string());
+        let place = |at: u32| self.script.source_at(at as usize).map(|place| place.to_string());
+        let handover = |exit: Exit| {
+            let (at, cause) = explain(exit);
+            Some(format!("{}: {cause}", place(at)?))
+        };
         let handlers = self.schema.handler_names.iter().zip(&self.entries).zip(&self.tallies);
         handlers
             .map(|((name, entry), tally)| HandlerReport {
@@ -66,7 +71,7 @@ impl Native {
                 }),
                 interpreted_runs: tally.runs.load(Relaxed),
                 interpreted_time: Duration::from_nanos(tally.nanoseconds.load(Relaxed)),
-                last_handed_over: place(tally.exit.load(Relaxed)),
+                last_handed_over: handover(tally.exit.load(Relaxed)),
             })
             .collect()
     }

@@ -8,7 +8,7 @@ fn numbers_and_operators() {
         "const { real: a, byte: b } = args; seeAll([a + b, a - b, a * b, a / b, a % 3, a ** 2, -a]);",
         "const { int: a, word: b } = args; seeAll([a & b, a | b, a ^ b, ~a, a << b, a >> b, a >>> b]);",
         "const { real: a, byte: b } = args; seeAll([a < b, a <= b, a > b, a >= b, a === b, a != b]);",
-        "see(args.flag && args.byte > 9 || !args.flag); see(args.flag ? 1 : 0.5); see(+args.flag);",
+        "see(args.flag && args.byte > 9 || !args.flag); see(args.flag ? 1 : 0.5); see(+args.flag); see(null);",
         "let n = args.byte; n += 2; n *= 3; n -= 1; n %= 50; n **= 2; n >>= 1; n /= 4; see(n++ + --n);",
         "const x = args.real; seeAll([Math.floor(x), Math.ceil(x), Math.round(x), Math.trunc(x)]);",
         "const x = args.real; seeAll([Math.abs(x), Math.sign(x), Math.sqrt(x), Math.fround(x / 3)]);",
@@ -52,6 +52,8 @@ fn objects_and_their_identity() {
         "let best = null; for (const mob of world.all('mob')) if (!best || mob.u8 > best.score) best = { mob, score: mob.u8 }; see(best?.mob.id ?? 'none');",
         "see(self.bag.get(args.suit)?.tags?.[args.byte & 3] ?? -1); see(world.get(self.friend)?.pos.x);",
         "const shape = args.flag ? { type: 'ring', radius: 2 } : { type: 'box', side: 3 }; see(shape.type === 'ring' ? shape.radius : shape.side);",
+        "const near = world.ray(self.pos, v(1, 0), 9).entity; see('loot' in near ? near.loot : near.id);",
+        "const options = { reach: 2, ...(args.flag && { reach: 5 }) }; see(options.reach);",
         "see(new Counter(args.real).add().add(2).double);",
     ]);
 }
@@ -96,6 +98,8 @@ fn arrays_and_collections() {
         "const queue = [args.byte]; while (queue.length) { const n = queue.shift(); see(n); if (n > 40) queue.push(n >> 1, n >> 3); }",
         "const xs = [...PRIMES]; xs.splice(1, 2, 0.5); xs.unshift(xs.pop()); seeAll(xs.reverse().concat(ROWS.flat()));",
         "const grid = Array.from({ length: 3 }, () => Array(4).fill(0)); grid[1][args.byte & 3] = 7; seeAll(grid[1]);",
+        "const sums = new Array(5); for (let at = 0; at < 5; at++) sums[at] = (sums[at - 1] ?? 0) + at; seeAll(sums);",
+        "seeAll([...Array(3)].map((_, at) => at)); seeAll([...Array(args.byte & 3).keys()]);",
         "seeAll(PRIMES.with(-2, args.real)); seeAll(self.numbers.toSpliced(1, 2, 8));",
         "const tally = new Map(); for (const { rank } of self.hand) tally.set(rank & 1, (tally.get(rank & 1) ?? 0) + 1); for (const [key, count] of tally) seeAll([key, count]);",
         "const near = new Set(world.all('mob')); near.delete(world.all('mob')[0]); for (const mob of near) see(mob.id);",
@@ -161,4 +165,33 @@ fn every_world_call_in_2d_and_3d() {
         Table { is_deep, ..Table::default() }.run_natively(&[SHARED_CALLS, RULE_CALLS].concat());
         Table { is_deep, are_steps: true, ..Table::default() }.run_natively(SHARED_CALLS);
     }
+}
+
+#[test]
+fn constants_that_differ_in_their_keys() {
+    let module = "const RECIPES = [{ wood: 2 }, { plank: 1, ore: 2.5 }, {}, { ore: 3, plank: 4 }];";
+    Table { module, ..Table::default() }.run_natively(&[
+        "for (const [item, count] of Object.entries(RECIPES[args.byte & 3])) seeAll([item, count]);",
+        "const recipe = RECIPES[args.byte & 3]; for (const item in recipe) see(recipe[item]);",
+        "for (const recipe of RECIPES.slice(args.byte & 1)) seeAll([...Object.values(recipe), 'ore' in recipe, Object.hasOwn(recipe, 'wood')]);",
+    ]);
+}
+
+#[test]
+fn numerals_and_tidying_of_strings() {
+    Table::default().run_natively(&[
+        "const text = ` \\t${args.suit} a a\\n`; seeAll([text.trim(), text.trimStart(), text.trimEnd(), ' '.trim()]);",
+        "const text = `a${args.suit}aa`; seeAll([text.replace('a', 'b'), text.replace('', 'b'), text.replace('z', ''), text.replaceAll('a', 'aa')]);",
+        "seeAll(`${args.byte},-0,,-12.50,.1,3.,123456.789012345`.split(',').map(Number));",
+        "seeAll([parseInt(`${args.byte}.9`, 10), parseInt('-0.5'), parseInt(''), parseFloat(`-${args.byte}.07`), '3' * args.byte]);",
+        "for (const n of [0.5, 2.5, -2.5, 1.25, 1.005, -0.001, -0, args.byte / 16, 99.995]) seeAll([n.toFixed(), n.toFixed(1), n.toFixed(2), n.toString()]);",
+        "see(String.fromCharCode(65 + (args.byte & 15), 0x3b1));",
+    ]);
+    Table::default().hand_over(&[
+        ("see(Number(`0x${args.byte & 0}f`));", "number 15"),
+        ("see(parseInt(`${args.byte & 0}7px`));", "number 7"),
+        ("see((args.byte + 1e21).toFixed(2));", "1e+21"),
+        ("see(`\\u00a0${args.byte & 0}`.trim().length);", "number 1"),
+        ("see(`${args.byte & 0}`.replace('0', '$&$&'));", "00"),
+    ]);
 }

@@ -29,7 +29,6 @@ const REFUSED: &[(&str, &str)] = &[
     ),
     ("see(1);\nsee({ valueOf: () => 4 } * 2);", "an object used as a number"),
     ("see(1);\nsee(`${[1, [2]]}`);", "an array used as a string"),
-    ("see(1);\nsee('3' * args.byte);", "a string used as a number"),
     ("see(1);\nsee(args.byte == '3');", "`==` between a number and a string"),
     ("see(1);\n[1, , 3].forEach(see);", "an array with holes"),
     ("see(1);\nsee({ get n() { return 1; } }.n);", "a getter or a setter"),

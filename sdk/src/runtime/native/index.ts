@@ -22,6 +22,7 @@ import {
   smaller,
   uncompiled,
 } from './intrinsics';
+import { leadingInteger, leadingNumber, numberIn, numberMethods } from './numerals';
 import { characterAt, characters, stringMethods } from './strings';
 
 const typedArrays = {
@@ -41,10 +42,30 @@ const { entries, freeze, fromEntries, keys, values } = Object;
 const intrinsics = {
   ...own,
   ...typedArrays,
-  ...{ abs, ceil, clz32, floor, fround, imul, round, sqrt, trunc },
-  ...{ entries, freeze, fromEntries, keys, values },
-  ...{ Array, isArray: Array.isArray, isView: ArrayBuffer.isView },
-  ...{ call, callForVector, enter, halt, handleAt, handleOf, placeOf },
+  abs,
+  ceil,
+  clz32,
+  floor,
+  fround,
+  imul,
+  round,
+  sqrt,
+  trunc,
+  entries,
+  freeze,
+  fromEntries,
+  keys,
+  values,
+  Array,
+  isArray: Array.isArray,
+  isView: ArrayBuffer.isView,
+  call,
+  callForVector,
+  enter,
+  halt,
+  handleAt,
+  handleOf,
+  placeOf,
 };
 
 /* oxlint-disable no-self-compare */
@@ -56,11 +77,22 @@ function logPlainly(...parts: unknown[]): void {
   let [line, gap] = ['', ''];
   for (const part of parts) {
     if (isObject(part)) uncompiled('console.log of an object');
-    if (part === null) interpret();
+    if (part === null) charge(COST.access);
     line += `${gap}${part}`;
     gap = ' ';
   }
   print(line);
+}
+
+function fromCharCode(...units: number[]): string {
+  return own.fromCodePoints(
+    units.map((unit) => (unit >= 0 && unit < 0xd800 ? unit | 0 : interpret())),
+  );
+}
+
+function hasOwn(object: object, key: string): boolean {
+  if (own.isLive(object)) interpret();
+  return key in object && (Object.keys(object).includes(`${key}`) || interpret());
 }
 
 function handlesFound(count: number, kind: number): object[] {
@@ -92,6 +124,10 @@ const substitutes: readonly (readonly [unknown, unknown])[] = [
   [Boolean, (value: unknown): boolean => !!value],
   [Number, (...given: number[]): number => (given.length > 0 ? +given[0] : 0)],
   [String, (...given: unknown[]): string => (given.length > 0 ? `${given[0]}` : '')],
+  [String.fromCharCode, fromCharCode],
+  [parseInt, leadingInteger],
+  [parseFloat, leadingNumber],
+  [Object.hasOwn, hasOwn],
   [Number.isNaN, isNaN],
   [Number.isFinite, isFinite],
   [Number.isInteger, (value: number): boolean => isFinite(value) && value % 1 === 0],
@@ -111,6 +147,7 @@ const substitutes: readonly (readonly [unknown, unknown])[] = [
   [
     Object.assign,
     (target: Record<string, unknown>, ...sources: object[]): object => {
+      if (!isObject(target)) interpret();
       for (const source of sources) {
         for (const [key, value] of Object.entries(source ?? {})) target[key] = value;
       }
@@ -120,19 +157,53 @@ const substitutes: readonly (readonly [unknown, unknown])[] = [
 ];
 
 const globals = {
+  parseInt,
+  parseFloat,
   ...typedArrays,
-  ...{ Array, ArrayBuffer, Boolean, DataView, Map, Math, Number, Object, Set, String },
-  ...{ Infinity, NaN, undefined, isNaN: globalThis.isNaN, isFinite: globalThis.isFinite },
+  Array,
+  ArrayBuffer,
+  Boolean,
+  DataView,
+  Map,
+  Math,
+  Number,
+  Object,
+  Set,
+  String,
+  Infinity,
+  NaN,
+  undefined,
+  isNaN: globalThis.isNaN,
+  isFinite: globalThis.isFinite,
 };
 
 /** To be called once the program has started. */
 export function native(): object {
   const { itemOf, itemOrUndefined, lengthOf, listMethods, mapMethods, setItem, setLength } = fields;
   const roots = {
-    ...{ table, prototypes, globals, load, store, Map: CompiledMap, Set: CompiledSet },
-    ...{ arrayMethods, sequenceMethods, listMethods, mapMethods },
-    ...{ stringMethods, characterAt, characters, arrayFrom, copyItems },
-    ...{ itemOf, itemOrUndefined, lengthOf, setItem, setLength },
+    numberIn,
+    numberMethods,
+    table,
+    prototypes,
+    globals,
+    load,
+    store,
+    Map: CompiledMap,
+    Set: CompiledSet,
+    arrayMethods,
+    sequenceMethods,
+    listMethods,
+    mapMethods,
+    stringMethods,
+    characterAt,
+    characters,
+    arrayFrom,
+    copyItems,
+    itemOf,
+    itemOrUndefined,
+    lengthOf,
+    setItem,
+    setLength,
   };
   return { roots, intrinsics, substitutes };
 }

@@ -1,7 +1,16 @@
 // The methods of strings. `../builtins/methods.ts` has already charged for those that it routes.
 
 import { within } from './arrays';
-import { append, codePoints, fromCodePoints, interpret, part, unitAt, whole } from './intrinsics';
+import {
+  append,
+  codePoints,
+  fromCodePoints,
+  interpret,
+  part,
+  uncompiled,
+  unitAt,
+  whole,
+} from './intrinsics';
 
 /** An index from 0 to `length`, for the methods that do not count from the end. */
 function clamped(given: number | undefined, length: number, otherwise: number): number {
@@ -46,6 +55,19 @@ export function characterAt(text: string, index: number): string | undefined {
 /** What a loop over a string visits. */
 export function characters(text: string): string[] {
   return codePoints(text).map((point) => fromCodePoints([point]));
+}
+
+/** Beyond ASCII, white space takes Unicode's tables. */
+function isSpace(unit: number): boolean {
+  const isUnsure = unit === 0xa0 || unit === 0x1680 || unit === 0xfeff;
+  if (isUnsure || (unit >= 0x2000 && unit <= 0x3000)) interpret();
+  return unit === 32 || (unit >= 9 && unit <= 13);
+}
+
+/** A `$` in a replacement may stand for something else. */
+function literal(replacement: string): string {
+  if (typeof replacement !== 'string') return uncompiled('a replacement that is not a string');
+  return replacement.includes('$') ? interpret() : replacement;
 }
 
 export const stringMethods: ThisType<string> = {
@@ -94,7 +116,7 @@ export const stringMethods: ThisType<string> = {
   repeat(count: number): string {
     if (!(count >= 0)) interpret();
     let repeated = '';
-    for (let left = whole(Math.trunc(count)); left > 0; left--) repeated += this;
+    for (let left = whole(Math.trunc(count)); left > 0; left--) repeated = repeated + this;
     return repeated;
   },
   padStart(length: number, filler: string = ' '): string {
@@ -102,6 +124,36 @@ export const stringMethods: ThisType<string> = {
   },
   padEnd(length: number, filler: string = ' '): string {
     return this + padding(this, length, `${filler}`);
+  },
+  trimStart(): string {
+    let start = 0;
+    while (start < this.length && isSpace(unitAt(this, start))) start++;
+    return part(this, start, this.length);
+  },
+  trimEnd(): string {
+    let end = this.length;
+    while (end > 0 && isSpace(unitAt(this, end - 1))) end--;
+    return part(this, 0, end);
+  },
+  trim(): string {
+    return this.trimStart().trimEnd();
+  },
+  replace(given: string, replacement: string): string {
+    const [wanted, added] = [`${given}`, literal(replacement)];
+    const at = search(this, wanted, 0);
+    return at < 0 ? this : part(this, 0, at) + added + part(this, at + wanted.length, this.length);
+  },
+  replaceAll(given: string, replacement: string): string {
+    const [wanted, added] = [`${given}`, literal(replacement)];
+    if (wanted === '') interpret();
+    let [replaced, start] = ['', 0];
+    for (let at; (at = search(this, wanted, start)) >= 0; start = at + wanted.length) {
+      replaced = replaced + part(this, start, at) + added;
+    }
+    return replaced + part(this, start, this.length);
+  },
+  toString(): string {
+    return this;
   },
   toUpperCase(): string {
     return recased(this, 97, -32);

@@ -40,7 +40,7 @@ export default game.rules({
         // Seats that are away score otherwise, so a round that is played again ends differently.
         self.score = (self.score * 31 + world.random() * 1000 + world.shared.away) % 60000;
         const mood = world.shared.mood;
-        if (mood === 1) for (let i = 0; i < 20000; i++);
+        if (mood === 1) for (let i = 0; i < 9000; i++) world.near('dot', self.pos, 1), (world.shared.mood = 1);
         if (mood === 2) for (;;);
         if (mood === 3) for (const hoard = []; ; ) hoard.push(new Array(100000).fill(hoard.length));
       },

@@ -1,6 +1,6 @@
 //! Reading and writing a member of a value of any sort.
 
-use super::value::{Case, Value};
+use super::value::{Case, Entity, Value};
 use super::{Flow, Lowerer};
 use crate::native::helpers;
 use crate::native::ir::{Binary, Code, Reg};
@@ -141,6 +141,7 @@ impl Lowerer<'_, '_> {
                 Ok(Value::count(self.code.call(helpers::TEXT_LENGTH, &[Code::FRAME, *text])))
             }
             Case::Text(_) => self.method("stringMethods", object, key),
+            Case::Number(_) => self.method("numberMethods", object, key),
             Case::Cursor(_) if is_length => Ok(Value::UNDEFINED),
             Case::Undefined | Case::Null => self.give_up(),
             _ if self.is_typed(object) => self.method("sequenceMethods", object, key),
@@ -180,14 +181,24 @@ impl Lowerer<'_, '_> {
 
     /// `in`
     pub fn has_member(&mut self, object: &Case, key: &Value) -> Flow<Value> {
+        self.by_keys(object, |this, object| this.has_key(object, key))
+    }
+
+    fn has_key(&mut self, object: &Case, key: &Value) -> Flow<Value> {
         if object.is_primitive() {
             return self.give_up();
+        }
+        if let Case::Entity(entity) = object {
+            return self.dispatch(key, |this, key| this.has_field(entity, key));
         }
         let is_open = match object {
             Case::Record(site, _) | Case::Object(site, _) => {
                 self.notes.site(*site).keys.len() > self.notes.site(*site).first_keys
             }
-            Case::Fixed(_, nodes, _) => nodes.len() > 1,
+            Case::Fixed(_, nodes, _) => {
+                nodes.len() > 1
+                    && nodes.iter().any(|id| self.game.snapshot.node(*id).parent.is_some())
+            }
             Case::Live(_) => self.require_current(&object.clone().into()).map(|()| false)?,
             _ => true,
         };
@@ -200,6 +211,20 @@ impl Lowerer<'_, '_> {
                 _ => Ok(this.truth(name.is_some_and(|name| names.contains(&name)))),
             })
         })
+    }
+
+    /// A branch on the answer narrows the entity's kinds.
+    fn has_field(&mut self, entity: &Entity, key: &Case) -> Flow<Value> {
+        let key = self.known_key(&key.clone().into())?;
+        let has: Vec<_> =
+            entity.kinds.iter().map(|kind| self.field_names(*kind).contains(&key)).collect();
+        if key <= LAST_INHERITED || crate::lists("id kind team toJSON", self.texts.text(key)) {
+            return self.mismatch("`in` with an entity and a name that is built in");
+        }
+        let results = entity.kinds.iter().zip(has);
+        let results: Vec<_> =
+            results.map(|(kind, has)| ((*kind).into(), self.code.int(has.into()))).collect();
+        Ok(Value::bool(self.by_selector(entity.kind, &results)))
     }
 
     /// `instanceof`

@@ -139,8 +139,11 @@ impl<'a> Lowerer<'a, '_> {
                 this,
                 arguments,
             ),
-            None => self
-                .mismatch(format!("a call of `{}`, which is built in or a generator", node.name)),
+            // The build has renamed what the game declares.
+            None if node.name.starts_with("$$") || node.name.is_empty() => {
+                self.mismatch("a generator")
+            }
+            None => self.mismatch(format!("a call of `{}`", node.name)),
         }
     }
 

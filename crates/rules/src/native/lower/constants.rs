@@ -1,7 +1,7 @@
 //! The snapshot's values. Where it is not known which of several is meant, the answers for all of
 //! them go in a table.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::calls::Arguments;
@@ -83,6 +83,38 @@ impl Lowerer<'_, '_> {
         mut item: impl FnMut(NodeId) -> Item,
     ) -> Flow<Value> {
         self.look_up(&nodes.iter().map(|id| (*id as usize, item(*id))).collect::<Vec<_>>(), which)
+    }
+
+    /// Does something for whichever set of keys an object has. Only constants can differ in them.
+    pub fn by_keys(
+        &mut self,
+        object: &Case,
+        mut then: impl FnMut(&mut Self, &Case) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let Case::Fixed(Sort::Object, nodes, which) = object else { return then(self, object) };
+        let mut groups: BTreeMap<&[TextId], BTreeSet<NodeId>> = BTreeMap::new();
+        for id in nodes.iter() {
+            groups.entry(&self.game.snapshot.node(*id).keys).or_default().insert(*id);
+        }
+        let groups: Vec<_> = groups.into_values().map(Rc::new).collect();
+        let test = |this: &mut Self, group: &Rc<BTreeSet<NodeId>>| {
+            let results: Vec<_> = nodes
+                .iter()
+                .map(|id| ((*id).into(), this.code.int(group.contains(id).into())))
+                .collect();
+            this.by_selector(*which, &results)
+        };
+        let (outer, position, has_alternatives) =
+            (self.context, self.position, self.has_alternatives);
+        let value = self.switch(&groups, test, |this, group| {
+            // Each makes objects of its own.
+            let first = group.first().map_or(0, |id| *id as usize);
+            this.context = this.notes.context(outer, position, usize::MAX / 2 + first);
+            this.has_alternatives = has_alternatives;
+            then(this, &Case::Fixed(Sort::Object, group.clone(), *which))
+        });
+        self.context = outer;
+        value
     }
 
     pub fn fixed_length(&mut self, nodes: &BTreeSet<NodeId>, which: Reg) -> Flow<Value> {

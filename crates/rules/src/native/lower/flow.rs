@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::notes::Type;
 use super::value::{Case, Entity, Value};
 use super::{Dead, Flow, Lowerer};
+use crate::native::exits::{Cause, exit};
 use crate::native::ir::{Binary, Block, End, Op, Reg};
 
 /// A way through the code that has been put aside, to be taken up or merged later.
@@ -36,11 +37,16 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn require(&mut self, truth: Reg) -> Flow {
+        self.require_for(truth, Cause::Other)
+    }
+
+    pub fn require_for(&mut self, truth: Reg, cause: Cause) -> Flow {
         match self.code.known(truth) {
-            Some(0) => return self.give_up(),
+            Some(0) => return self.give_up_for(cause),
             Some(_) => {}
             None => {
-                self.code.add(crate::native::ir::Ty::Int, Op::Require(truth, self.exit));
+                self.code
+                    .add(crate::native::ir::Ty::Int, Op::Require(truth, exit(self.exit, cause)));
                 self.facts.extend(self.implied(truth, 1));
             }
         }

@@ -250,22 +250,9 @@ impl Lowerer<'_, '_> {
                 .own_keys(first)
                 .map(|keys| self.text_value(keys[0]))
                 .and_then(|id| self.tuple(vec![id])),
-            ("keys", ..) => self.key_list(first),
-            ("values", ..) => self.own_members(first, &[]).and_then(|members| {
-                self.tuple(members.into_iter().map(|(_, value)| value).collect())
-            }),
-            ("entries", ..) => {
-                let (outer, position, members) =
-                    (self.context, self.position, self.own_members(first, &[])?);
-                self.context = self.notes.context(outer, position, usize::MAX);
-                let pair = |(key, value)| {
-                    let key = self.text_value(key);
-                    self.tuple(vec![key, value])
-                };
-                let pairs: Flow<Vec<Value>> = members.into_iter().map(pair).collect();
-                self.context = outer;
-                self.tuple(pairs?)
-            }
+            ("keys", ..) => self.by_keys(first, Self::key_list),
+            ("values", ..) => self.by_keys(first, Self::value_list),
+            ("entries", ..) => self.by_keys(first, Self::entry_list),
             ("fromEntries", Case::Tuple(_, pairs), _) => {
                 let [key, value] = [0.0, 1.0].map(|at| Value::from(self.number(at)));
                 let mut members = Vec::new();
@@ -312,6 +299,10 @@ impl Lowerer<'_, '_> {
                 let arguments = [*text, self.whole(second)?, self.whole(third)?];
                 Ok(Case::Text(self.attempt(helpers::TEXT_PART, &arguments)?).into())
             }
+            ("fixedPoint", Case::Number(number), _) => {
+                let arguments = [self.float_of(*number), self.whole(second)?];
+                Ok(Case::Text(self.attempt(helpers::FIXED_POINT, &arguments)?).into())
+            }
             ("print", Case::Text(text), _) => {
                 self.attempt(helpers::PRINT, &[*text]).map(|_| Value::UNDEFINED)
             }
@@ -322,7 +313,10 @@ impl Lowerer<'_, '_> {
                 let shape = *shapes.first().expect("there is one");
                 match place {
                     Some(Case::Place(place)) => Ok(self.live(shape, place.clone())),
-                    _ => Ok(done(self.outdate(shape))),
+                    _ => {
+                        self.outdate(shape);
+                        Ok(Value::UNDEFINED)
+                    }
                 }
             }
             ("shapeOf", Case::Live(live), _) => self.constant(Item::Node(live.shape)),
@@ -341,7 +335,8 @@ impl Lowerer<'_, '_> {
             }
             ("loosen", ..) => {
                 let Some((site, _)) = self.pinned(first)? else { return self.give_up() };
-                Ok(done(self.notes.mark(site, Mark::Loose)))
+                self.notes.mark(site, Mark::Loose);
+                Ok(Value::UNDEFINED)
             }
             _ => self.mismatch(format!("`{name}` with {}", first.noun())),
         }

@@ -18,6 +18,7 @@ mod engine;
 mod expressions;
 mod flow;
 mod intrinsics;
+mod iteration;
 mod lanes;
 mod live;
 mod notes;
@@ -39,8 +40,9 @@ use self::flow::{Fact, Test};
 use self::notes::{ContextId, Notes};
 use self::scopes::Scope;
 use self::value::{Int, Place, Value};
+use super::exits::{Cause, exit};
 use super::frame::offsets;
-use super::ir::{Binary, Code, End, Exit, Reg, Ty, Var};
+use super::ir::{Binary, Code, End, Reg, Ty, Var};
 use super::probe::Probe;
 use super::snapshot::{Item, NodeId, ROOTS, Snapshot};
 use super::texts::Texts;
@@ -60,7 +62,7 @@ pub(super) type Table = Box<[u64]>;
 /// Why a handler is not compiled.
 #[derive(Clone, Debug)]
 pub(super) struct Obstacle {
-    pub at: Exit,
+    pub at: u32,
     pub what: String,
 }
 
@@ -106,7 +108,7 @@ struct Lowerer<'a, 'w> {
     context: ContextId,
     /// The start of the syntax that is being walked, and of the last that was the game's own.
     position: u32,
-    exit: Exit,
+    exit: u32,
     /// Work units that have yet to be taken off.
     owed: i64,
     /// How many places take units off.
@@ -260,7 +262,11 @@ impl Lowerer<'_, '_> {
     }
 
     fn give_up<T>(&mut self) -> Flow<T> {
-        self.code.end(End::GiveUp(self.exit));
+        self.give_up_for(Cause::Other)
+    }
+
+    fn give_up_for<T>(&mut self, cause: Cause) -> Flow<T> {
+        self.code.end(End::GiveUp(exit(self.exit, cause)));
         Err(Dead)
     }
 

@@ -4,6 +4,7 @@
 
 use super::value::{EXACT, Int, Number};
 use super::{Flow, Lowerer};
+use crate::native::exits::Cause;
 use crate::native::helpers;
 use crate::native::ir::{Binary, Reg, Ty, Unary};
 
@@ -66,7 +67,7 @@ impl Lowerer<'_, '_> {
         let int = self.code.unary(Unary::ToInt, float);
         let back = self.code.unary(Unary::ToFloat, int);
         let is_whole = self.code.binary(Binary::Equal, back, float);
-        self.require(is_whole)?;
+        self.require_for(is_whole, Cause::Inexact)?;
         self.checked(int, i128::MIN, i128::MAX)
     }
 
@@ -76,7 +77,7 @@ impl Lowerer<'_, '_> {
             let offset = self.code.with(Binary::Add, reg, if low < 0 { CHECKED } else { 0 });
             let within =
                 self.code.with(Binary::Below, offset, if low < 0 { 2 * CHECKED } else { CHECKED });
-            self.require(within)?;
+            self.require_for(within, Cause::Inexact)?;
         }
         Ok(Int { reg, least: low.min(high), most: high })
     }
@@ -94,7 +95,7 @@ impl Lowerer<'_, '_> {
     fn require_size(&mut self, float: Reg, most: f64) -> Flow {
         let (size, most) = (self.code.unary(Unary::Abs, float), self.code.float(most));
         let within = self.code.binary(Binary::AtMost, size, most);
-        self.require(within)
+        self.require_for(within, Cause::Inexact)
     }
 
     fn on_floats(&mut self, op: Binary, a: Number, b: Number) -> Reg {
@@ -207,7 +208,7 @@ impl Lowerer<'_, '_> {
                 let most = CHECKED / small.size();
                 let offset = self.code.with(Binary::Add, large.reg, most);
                 let within = self.code.with(Binary::Below, offset, 2 * most);
-                self.require(within)?;
+                self.require_for(within, Cause::Inexact)?;
             } else {
                 self.require_size(float, CHECKED as f64)?;
             }
@@ -227,9 +228,9 @@ impl Lowerer<'_, '_> {
     fn remainder(&mut self, (a, x): (Number, Int), y: Int) -> Flow<Number> {
         if y.may_be_zero() {
             let divides = self.code.with(Binary::Unequal, y.reg, 0);
-            self.require(divides)?;
+            self.require_for(divides, Cause::Inexact)?;
         }
-        let (reg, below) = (self.code.binary(Binary::Rem, x.reg, y.reg), y.size() - 1);
+        let (reg, below) = (self.code.binary(Binary::Rem, x.reg, y.reg), y.size().max(1) - 1);
         let unsigned = Number::int(reg, x.least.clamp(-below, 0), x.most.clamp(0, below));
         let may_be_signed = a.float.is_some() || x.least < 0;
         Ok(Number {

@@ -7,6 +7,7 @@ use super::calls::Arguments;
 use super::notes::{Family, Mark, SiteId, Type};
 use super::value::{Case, Value};
 use super::{Flow, Lowerer};
+use crate::native::exits::Cause;
 use crate::native::frame::offsets;
 use crate::native::ir::{Binary, Code, Reg};
 use crate::native::snapshot::{Item, Member, NodeId, Sort};
@@ -22,7 +23,7 @@ impl<'a> Lowerer<'a, '_> {
         );
         let next = self.code.with(Binary::Add, start, 8 * words as i64);
         let fits = self.code.binary(Binary::Below, next, end);
-        self.require(fits)?;
+        self.require_for(fits, Cause::Memory)?;
         self.code.store(Code::FRAME, offsets::NEXT, next);
         let no = self.code.int(0);
         self.code.store(start, offsets::IS_FROZEN, no);
@@ -192,7 +193,9 @@ impl<'a> Lowerer<'a, '_> {
                 if nodes.iter().all(is_alike) {
                     Ok(keys.clone())
                 } else {
-                    self.mismatch("the keys of constants that differ in them")
+                    self.mismatch(
+                        "a spread of constants that differ in their keys; give them all the same",
+                    )
                 }
             }
             _ => self.mismatch(format!("the keys of {}", object.noun())),
@@ -205,6 +208,24 @@ impl<'a> Lowerer<'a, '_> {
         }
         let keys = self.own_keys(object)?.into_iter().map(|key| self.text_value(key)).collect();
         self.tuple(keys)
+    }
+
+    pub fn value_list(&mut self, object: &Case) -> Flow<Value> {
+        let members = self.own_members(object, &[])?;
+        self.tuple(members.into_iter().map(|(_, value)| value).collect())
+    }
+
+    pub fn entry_list(&mut self, object: &Case) -> Flow<Value> {
+        let (outer, position, members) =
+            (self.context, self.position, self.own_members(object, &[])?);
+        self.context = self.notes.context(outer, position, usize::MAX);
+        let pair = |(key, value)| {
+            let key = self.text_value(key);
+            self.tuple(vec![key, value])
+        };
+        let pairs: Flow<Vec<Value>> = members.into_iter().map(pair).collect();
+        self.context = outer;
+        self.tuple(pairs?)
     }
 
     pub fn own_members(&mut self, object: &Case, except: &[TextId]) -> Flow<Members> {

@@ -6,6 +6,7 @@ use oxc_syntax::operator::BinaryOperator;
 use super::notes::Mark;
 use super::value::{Case, Number, Value};
 use super::{Flow, Lowerer};
+use crate::native::exits::Cause;
 use crate::native::helpers;
 use crate::native::ir::{Binary, Code, Helper, Reg};
 use crate::native::snapshot::Sort;
@@ -77,7 +78,8 @@ impl Lowerer<'_, '_> {
             (Case::Bool(truth), _) => Ok(Number::int(*truth, 0, 1).into()),
             (Case::Null, _) => Ok(this.number(0.0).into()),
             (Case::Undefined, Some(number)) => Ok(this.number(number).into()),
-            (Case::Undefined, None) => this.give_up(),
+            (Case::Undefined, None) => this.give_up_for(Cause::Missing),
+            (Case::Text(_), _) => this.call_root("numberIn", [case.clone().into()]),
             _ => this.mismatch(format!("{} used as a number", case.noun())),
         })?;
         match number.only() {
@@ -220,6 +222,9 @@ impl Lowerer<'_, '_> {
             let other = if std::ptr::eq(value, a) { b } else { a };
             if other.cases().iter().any(|case| !case.is_primitive()) {
                 self.require_current(value)?;
+            }
+            if other.cases().iter().any(|case| matches!(case, Case::Live(_))) {
+                self.require_still_loose(value)?;
             }
         }
         let is_cursor =

@@ -7,6 +7,7 @@ use super::scopes::Cell;
 use super::value::{Case, Closure, Value};
 use super::{Flow, Lowerer, Shared};
 use crate::bundle::Authorship;
+use crate::native::exits::{Cause, exit};
 use crate::native::ir::{self, Binary, End, Op, Reg, Ty, Var};
 
 /// The runtime allows 500 nested calls. Any run that might be near that is left to it.
@@ -71,7 +72,7 @@ impl Lowerer<'_, '_> {
         let (first_reg, first_var) =
             (Reg(self.code.regs.len() as u32), Var(self.code.vars.len() as u32));
         self.code.recursions.push(ir::Recursion { entry, after, first_reg, first_var });
-        self.code.end(End::Enter(index, self.exit));
+        self.code.end(End::Enter(index, exit(self.exit, Cause::Memory)));
         self.code.current = entry;
         let facts = self.facts.clone();
         for (cell, input) in cells.iter().zip(&mut inputs) {
@@ -106,7 +107,7 @@ impl Lowerer<'_, '_> {
         let is_shallow = self.code.with(Binary::AtMost, depth, MOST_DEPTH);
         self.require(is_shallow)?;
         self.set_shared(Shared::Depth, depth);
-        self.code.add(Ty::Int, Op::Recurse(index, self.exit));
+        self.code.add(Ty::Int, Op::Recurse(index, exit(self.exit, Cause::Memory)));
         let depth = self.get_shared(Shared::Depth);
         let depth = self.code.with(Binary::Sub, depth, levels);
         self.set_shared(Shared::Depth, depth);

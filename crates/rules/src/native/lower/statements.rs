@@ -7,6 +7,7 @@ use oxc_span::GetSpan;
 use super::flow::Edge;
 use super::value::{Case, Value};
 use super::{Dead, Flow, Lowerer};
+use crate::native::exits::Cause;
 
 /// Something that `break` or `continue` can name.
 pub(super) struct Target<'a> {
@@ -79,7 +80,7 @@ impl<'a> Lowerer<'a, '_> {
                 Err(Dead)
             }
             // The interpreter makes the error, with its stack, and runs any `catch`.
-            Statement::ThrowStatement(_) => self.give_up(),
+            Statement::ThrowStatement(_) => self.give_up_for(Cause::Throw),
             Statement::TryStatement(it) => {
                 let Some(finalizer) = &it.finalizer else { return self.block(&it.block.body) };
                 let activation = self.activation();
@@ -136,7 +137,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             Statement::ForInStatement(it) => {
                 let object = self.expression(&it.right)?;
-                let keys = self.dispatch(&object, |this, case| this.key_list(case))?;
+                let keys =
+                    self.dispatch(&object, |this, case| this.by_keys(case, Self::key_list))?;
                 self.for_each(&keys, &it.left, &labels, &it.body)
             }
             Statement::ClassDeclaration(_) => {

@@ -87,7 +87,7 @@ fn a_crowd_pays_for_its_field_once_and_by_how_far_it_stands() {
     );
     Game { helpers: &helpers, ..YARD }.check(&[
         ("cost(world, () => world.flow(self, v(2, 0))) < 2000", "true"),
-        ("cost(world, () => world.flow(self, v(19, 0))) > 5000", "true"),
+        ("cost(world, () => world.flow(self, v(19, 0))) > 2000", "true"),
         ("world.flow(self, v(19, 0)); cost(world, () => world.flow(self, v(19, 0))) < 150", "true"),
     ]);
 }

@@ -186,3 +186,20 @@ fn a_mistake_is_named() {
         ("world.flow(self, 'ox')", "throws a step cannot call `world.flow`"),
     ]);
 }
+
+#[test]
+fn a_small_body_finds_the_far_end_of_a_wall_across_a_hundred_metres() {
+    let game = Game {
+        declares: "kinds: { hero: { player: true, body: { circle: 0.25 } } },",
+        rules: "join: () => ({ kind: 'hero', at: { x: 1, y: 7 } }),",
+        map: r#"{
+            "bounds": { "min": [0, 0], "max": [100, 100] },
+            "boxes": [{ "at": [80, 45], "size": [1, 90] }]
+        }"#,
+        ..YARD
+    };
+    game.check(&[
+        ("end(world.route(self, v(99, 7)))", "[99,7,true]"),
+        ("world.flow(self, v(99, 7)).reaches", "true"),
+    ]);
+}
