@@ -1,5 +1,5 @@
-//! `record GAME OUT`: runs 10,000 ticks of seeded random records through a game in the server's
-//! interpreter, and prints the state's hash. It leaves in `OUT` what a browser needs to do the same.
+//! `record GAME OUT`: runs 10,000 ticks of seeded random records through a game as the server
+//! does, and prints the state's hash. It leaves in `OUT` what a browser needs to do the same.
 
 use std::error::Error;
 use std::path::PathBuf;
