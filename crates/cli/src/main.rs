@@ -9,13 +9,12 @@ mod hosting;
 mod hotspots;
 mod limits;
 mod load;
+mod logs;
 mod new;
 mod output;
 mod serve;
 mod stop;
 mod types;
-
-use std::io;
 
 use clap::{Parser, Subcommand};
 use miette::{MietteHandlerOpts, Result};
@@ -26,6 +25,9 @@ use miette::{MietteHandlerOpts, Result};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// How the log is written
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
+    log_format: logs::Format,
 }
 
 #[derive(Subcommand)]
@@ -48,11 +50,7 @@ fn main() -> Result<()> {
     let cli = Cli::parse();
     // Wrapping would split the paths and commands that people copy from a message.
     miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())))?;
-    tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
+    logs::start(cli.log_format);
     // Each socket takes a file descriptor, and a shell's usual limit is 256 or 1,024.
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!("cannot raise the limit on open files, which caps players: {error}");

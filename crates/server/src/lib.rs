@@ -36,6 +36,7 @@ mod http;
 mod identity;
 mod lobby;
 mod log;
+mod metrics;
 #[cfg(test)]
 mod mutation;
 mod release;

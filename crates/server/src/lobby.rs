@@ -12,6 +12,7 @@ use tokio::sync::{RwLock, watch};
 use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor};
 use crate::identity::{guest_name, player_id};
 use crate::log::printable;
+use crate::metrics::GameMetrics;
 use crate::server::Services;
 use crate::socket::Socket;
 use crate::store::rooms::{Label, SavedRoom};
@@ -23,6 +24,7 @@ const SWEEP_GAP: Duration = Duration::from_secs(1);
 pub(crate) struct Lobby {
     pub game: Arc<str>,
     pub services: Services,
+    pub metrics: Arc<GameMetrics>,
     /// Joins share it. A switch of builds, or the server's stop, has it alone and so knows that no
     /// room opens or wakes meanwhile.
     pub door: RwLock<Door>,
@@ -45,6 +47,7 @@ impl Lobby {
         let (store, owner) = (Arc::clone(&services.store), Arc::clone(&game));
         let delete_save = Box::new(move |name: &Arc<str>| store.delete(&owner, name));
         Lobby {
+            metrics: Arc::new(services.metrics.of_game(&game)),
             game,
             door: RwLock::default(),
             directory: Mutex::new(Directory::new(Arc::clone(&services.config), delete_save)),

@@ -17,6 +17,8 @@ pub(crate) enum Level {
 
 struct Line {
     level: Level,
+    game: String,
+    room: String,
     text: String,
 }
 
@@ -33,10 +35,10 @@ impl Log {
         let log = Log { lines, dropped: Arc::default() };
         let dropped = Arc::clone(&log.dropped);
         let thread = thread::Builder::new().name("log".into()).spawn(move || {
-            for Line { level, text } in waiting {
+            for Line { level, game, room, text } in waiting {
                 match level {
-                    Level::Info => tracing::info!("{text}"),
-                    Level::Error => tracing::error!("{text}"),
+                    Level::Info => tracing::info!(%game, %room, message = %text),
+                    Level::Error => tracing::error!(%game, %room, message = %text),
                 }
                 let count = dropped.swap(0, Ordering::Relaxed);
                 if count > 0 {
@@ -48,8 +50,8 @@ impl Log {
     }
 
     pub fn write(&self, level: Level, game: &str, room: &str, text: &str) {
-        let text = printable(&format!("{game}/{room}: {text}"));
-        if self.lines.try_send(Line { level, text }).is_err() {
+        let [game, room, text] = [game, room, text].map(printable);
+        if self.lines.try_send(Line { level, game, room, text }).is_err() {
             self.dropped.fetch_add(1, Ordering::Relaxed);
         }
     }

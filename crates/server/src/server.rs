@@ -12,6 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::games::Games;
 use crate::lobby::Lobby;
+use crate::metrics::Metrics;
 use crate::socket::Farewells;
 use crate::store::rooms::{self, Label};
 use crate::store::{DataFolder, Markers, Store};
@@ -37,6 +38,7 @@ pub(crate) struct Services {
     pub config: Arc<Config>,
     pub workers: Workers,
     pub store: Arc<Store>,
+    pub metrics: Arc<Metrics>,
     pub runtime: Handle,
 }
 
@@ -92,7 +94,13 @@ impl Server {
         Ok(Server {
             address,
             farewells: Farewells::new(handle.clone()),
-            services: Services { config: Arc::new(config), workers, store, runtime: handle },
+            services: Services {
+                config: Arc::new(config),
+                workers,
+                store,
+                metrics: Arc::new(Metrics::new()),
+                runtime: handle,
+            },
             games: Games::default(),
             stored,
             blamed,

@@ -4,6 +4,7 @@ mod build;
 mod deploys;
 mod dev;
 mod load;
+mod monitoring;
 mod new;
 mod peers;
 mod serve;

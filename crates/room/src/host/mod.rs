@@ -84,6 +84,7 @@ pub struct Host {
     health: Health,
     failure: Option<Refusal>,
     events: VecDeque<HostEvent>,
+    late_inputs: u64,
     /// Reused for each snapshot and each entry.
     writer: Writer,
     entry: Entry,
@@ -114,6 +115,7 @@ impl Host {
             health: Health::default(),
             failure: None,
             events: VecDeque::new(),
+            late_inputs: 0,
             writer: Writer::default(),
             entry: Entry::default(),
         }
@@ -255,6 +257,11 @@ impl Host {
     pub fn handle_stored(&mut self, round: u32) {
         self.awaited.take_if(|awaited| awaited.round == round);
         self.simulation.queue(Record::Stored { round, stored: true });
+    }
+
+    /// How many input entries have come after their tick, since this was last called.
+    pub fn take_late_inputs(&mut self) -> u64 {
+        std::mem::take(&mut self.late_inputs)
     }
 
     pub fn poll_event(&mut self) -> Option<HostEvent> {

@@ -171,6 +171,8 @@ impl Host {
         while frame.epoch == self.epoch && frame.read(&self.schema.input, &mut self.entry)? {
             let lead = self.time_of(self.entry.tick) - arrived;
             let timeline = &mut self.seats.occupant(seat).timeline;
+            self.late_inputs +=
+                u64::from(timeline.ack.tick < self.entry.tick && self.entry.tick < next);
             if timeline.accept(&self.schema, &self.entry, lead, next).is_err() {
                 break;
             }

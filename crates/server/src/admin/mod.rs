@@ -1,4 +1,4 @@
-//! The owner's listener, which takes deploys. It shares no port and no route with players.
+//! The owner's listener, which takes deploys and gives metrics. It shares no port and no route with players.
 
 mod access;
 mod deploys;
@@ -15,7 +15,8 @@ use std::time::Duration;
 use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use axum::response::Response;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use serde_json::json;
@@ -29,7 +30,7 @@ use self::access::Access;
 use self::deploys::{Deploys, Wish};
 pub use self::report::{Deployed, Failure};
 pub use self::token::{OwnerToken, running_on};
-use crate::{Limits, Server, http};
+use crate::{Limits, Server, http, metrics};
 
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(20 * 60);
 
@@ -98,6 +99,7 @@ impl Admin {
         };
         let router = Router::new()
             .route("/games", get(list))
+            .route("/metrics", get(measure))
             .route("/games/{game}/builds", post(deploy))
             .route("/games/{game}/rollback", post(roll_back))
             .layer(middleware::from_fn_with_state(Arc::new(self.access), access::require_owner))
@@ -114,6 +116,11 @@ async fn list(State(deploys): State<Arc<Deploys>>) -> Response {
         json!({ "game": game.name(), "build": build })
     });
     report::json(&json!({ "ok": true, "games": Vec::from_iter(games) }))
+}
+
+async fn measure(State(deploys): State<Arc<Deploys>>) -> impl IntoResponse {
+    let report = deploys.services.metrics.report(deploys.services.store.lag());
+    ([(CONTENT_TYPE, metrics::CONTENT_TYPE)], report)
 }
 
 async fn deploy(

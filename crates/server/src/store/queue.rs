@@ -58,6 +58,8 @@ struct Waiting {
     receipts: Vec<Receipt>,
     places: usize,
     write_at: Option<Instant>,
+    /// No change that is waiting is older.
+    since: Option<Instant>,
 }
 
 impl Queue {
@@ -65,6 +67,7 @@ impl Queue {
         let write_at = Instant::now() + patience;
         let mut waiting = self.waiting.lock();
         let _superseded = waiting.changes.insert(key, Arc::new(change));
+        waiting.since.get_or_insert_with(Instant::now);
         waiting.places += receipt.as_ref().map_or(0, Receipt::weight);
         waiting.receipts.extend(receipt);
         if waiting.write_at.is_none_or(|planned| write_at < planned) {
@@ -97,6 +100,11 @@ impl Store {
         self.queue.push((Arc::clone(game), Arc::clone(name)), Change::Delete, None, Duration::ZERO);
     }
 
+    /// How far the disk is behind the rooms' saves.
+    pub fn lag(&self) -> Duration {
+        self.queue.waiting.lock().since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
     pub fn takes_results(&self) -> bool {
         self.queue.waiting.lock().places < MAX_WAITING_PLACES
     }
@@ -116,6 +124,7 @@ impl Store {
     pub async fn flush(&self) -> sqlx::Result<()> {
         // Held to the end, so that two flushes cannot overlap.
         let mut connection = self.writer.acquire().await?;
+        let started = Instant::now();
         let (changes, outcomes, receipts) = {
             let mut waiting = self.queue.waiting.lock();
             waiting.write_at = None;
@@ -151,6 +160,7 @@ impl Store {
             changes.get(key).is_some_and(|written| Arc::ptr_eq(written, change))
         };
         waiting.changes.retain(|key, change| !is_written(key, change));
+        waiting.since = (!waiting.changes.is_empty()).then_some(started);
         let receipts: Vec<Receipt> = waiting.receipts.drain(..receipts).collect();
         waiting.places -= receipts.iter().map(Receipt::weight).sum::<usize>();
         drop(waiting);

@@ -1,9 +1,12 @@
 //! A room's sockets, and the passing of messages between them and its host.
 
+use std::sync::Arc;
+
 use tickroom_room::{Host, PeerId, Refusal, Time};
 
 use super::Load;
 use crate::clock;
+use crate::metrics::{Counted, GameMetrics};
 use crate::socket::{Buffers, Ended, Reading, Socket};
 
 /// Someone whom the host has let in.
@@ -17,6 +20,7 @@ struct Link {
     admission: Admission,
     socket: Socket,
     _load: Load,
+    _counted: Counted,
 }
 
 pub(super) struct Links {
@@ -24,11 +28,12 @@ pub(super) struct Links {
     pub read_at: Time,
     /// How many watchers have gone that the directory has yet to hear of.
     pub watchers_gone: usize,
+    metrics: Arc<GameMetrics>,
 }
 
 impl Links {
-    pub fn new() -> Links {
-        Links { links: Vec::new(), read_at: clock::now(), watchers_gone: 0 }
+    pub fn new(metrics: Arc<GameMetrics>) -> Links {
+        Links { links: Vec::new(), read_at: clock::now(), watchers_gone: 0, metrics }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -45,12 +50,15 @@ impl Links {
         if self.is_empty() {
             self.read_at = clock::now();
         }
-        let mut link = Link { admission, socket, _load: load };
-        let mut sent = link.send(host, buffers);
+        let gauge = if admission.watches { &self.metrics.watchers } else { &self.metrics.players };
+        let mut link = Link { admission, socket, _load: load, _counted: Counted::new(gauge) };
+        let mut bytes = 0;
+        let mut sent = link.send(host, buffers, &mut bytes);
         // No tick is coming to bring a watcher the first snapshot.
         if sent.is_ok() && host.is_paused() {
-            sent = link.send(host, buffers);
+            sent = link.send(host, buffers, &mut bytes);
         }
+        self.metrics.sent_bytes.inc_by(bytes);
         self.links.push(link);
         if let Err(ended) = sent {
             self.disconnect(self.links.len() - 1, host, ended);
@@ -60,15 +68,23 @@ impl Links {
     pub fn read(&mut self, host: &mut Host, buffers: &mut Buffers) {
         let reading = Reading::since(self.read_at);
         self.read_at = reading.now;
+        let mut bytes = 0;
         self.for_each(host, |link, host| {
             let peer = link.admission.peer;
-            let deliver = |arrived, message: &[u8]| host.handle_message(arrived, peer, message);
+            let deliver = |arrived, message: &[u8]| {
+                bytes += message.len() as u64;
+                host.handle_message(arrived, peer, message);
+            };
             link.socket.receive(&reading, buffers, deliver)
         });
+        self.metrics.received_bytes.inc_by(bytes);
+        self.metrics.late_inputs.inc_by(host.take_late_inputs());
     }
 
     pub fn send(&mut self, host: &mut Host, buffers: &mut Buffers) {
-        self.for_each(host, |link, host| link.send(host, buffers));
+        let mut bytes = 0;
+        self.for_each(host, |link, host| link.send(host, buffers, &mut bytes));
+        self.metrics.sent_bytes.inc_by(bytes);
     }
 
     /// Closes the socket of a peer that the host has forgotten.
@@ -112,8 +128,17 @@ impl Links {
 }
 
 impl Link {
-    fn send(&mut self, host: &mut Host, buffers: &mut Buffers) -> Result<(), Ended> {
+    fn send(
+        &mut self,
+        host: &mut Host,
+        buffers: &mut Buffers,
+        bytes: &mut u64,
+    ) -> Result<(), Ended> {
         let peer = self.admission.peer;
-        self.socket.send(buffers, |message| host.poll_transmit(clock::now(), peer, message))
+        self.socket.send(buffers, |message| {
+            let has_message = host.poll_transmit(clock::now(), peer, message);
+            *bytes += message.len() as u64;
+            has_message
+        })
     }
 }

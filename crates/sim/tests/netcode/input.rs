@@ -31,6 +31,18 @@ fn a_tap_inside_a_stall_still_moves_its_distance_once() {
 }
 
 #[test]
+fn the_host_counts_inputs_that_a_stall_has_made_late() {
+    let (mut sim, [ada]) = walkers(2, Conditions::round_trip(80));
+    sim.host.take_late_inputs();
+    sim.run_ms(1000);
+    assert_eq!(sim.host.take_late_inputs(), 0);
+    sim.stall(ada, 400);
+    sim.input(ada, &[("x", 1.0)]);
+    sim.run_ms(1000);
+    assert!(sim.host.take_late_inputs() > 0);
+}
+
+#[test]
 fn a_press_shorter_than_a_frame_fires_once_and_holding_it_does_not_repeat() {
     let (mut sim, [ada]) = walkers(3, Conditions::round_trip(80));
     sim.input(ada, &[("jump", 1.0)]);

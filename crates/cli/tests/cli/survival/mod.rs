@@ -7,3 +7,5 @@ mod guest;
 mod seats;
 mod site;
 mod sleep;
+
+pub use site::eventually;

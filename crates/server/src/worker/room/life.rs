@@ -11,6 +11,7 @@ use super::{Room, Tools};
 use crate::clock;
 use crate::identity::{random_bytes, random_instance};
 use crate::log::Level;
+use crate::metrics::Counted;
 use crate::socket::MAX_READ_GAP;
 use crate::store::rooms::Label;
 use crate::worker::links::Links;
@@ -94,13 +95,14 @@ impl Room {
             release: Arc::clone(release),
             saver: Saver::new(label, has_save, &host, lobby.services.config.forgive_after),
             host,
-            links: Links::new(),
+            links: Links::new(Arc::clone(&lobby.metrics)),
             pause,
             frozen: false,
             failure: None,
             was_slow: false,
             fault_logged_at: HashMap::new(),
             _load: load,
+            _counted: Counted::new(&lobby.metrics.rooms),
         };
         if has_save {
             room.see_off_leavers(tools);

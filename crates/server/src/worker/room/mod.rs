@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use tickroom_engine::Fault;
+use tickroom_engine::{Cause, Fault};
 use tickroom_room::{Host, HostEvent, Joiner, PlayerId, Refusal, Time};
 
 use self::life::Pause;
@@ -19,6 +19,7 @@ use super::{Load, WorkerId};
 use crate::directory::RoomId;
 use crate::lobby::{Lobby, visitor};
 use crate::log::{Level, Log};
+use crate::metrics::Counted;
 use crate::socket::{Buffers, Socket};
 use crate::store::Marker;
 use crate::{Release, clock};
@@ -54,6 +55,7 @@ pub(super) struct Room {
     was_slow: bool,
     fault_logged_at: HashMap<String, Time>,
     _load: Load,
+    _counted: Counted,
 }
 
 impl Room {
@@ -106,15 +108,21 @@ impl Room {
         loop {
             self.links.read(&mut self.host, &mut tools.buffers);
             self.handle_events(&tools.log);
-            match self.host.next_tick_at() {
-                Some(due_at) if due_at <= self.links.read_at => self.tick(tools),
+            let lateness = match self.host.next_tick_at() {
+                Some(due_at) if due_at <= self.links.read_at => {
+                    clock::between(due_at, self.links.read_at)
+                }
                 Some(_) => return,
                 None => return self.links.send(&mut self.host, &mut tools.buffers),
-            }
+            };
+            self.tick(tools);
             self.links.send(&mut self.host, &mut tools.buffers);
 
             let now = clock::now();
-            self.tick_cost = (self.tick_cost * 7 + clock::between(self.links.read_at, now)) / 8;
+            let cost = clock::between(self.links.read_at, now);
+            self.tick_cost = (self.tick_cost * 7 + cost) / 8;
+            self.lobby.metrics.tick_seconds.observe(cost.as_secs_f64());
+            self.lobby.metrics.lateness_seconds.observe(lateness.as_secs_f64());
             let is_behind = self.host.next_tick_at().is_some_and(|due_at| due_at <= now);
             // A result is saved before anything else happens.
             let has_result = self.saver.result.is_some();
@@ -175,6 +183,10 @@ impl Room {
     }
 
     fn report(&mut self, fault: &Fault, log: &Log) {
+        match fault.cause {
+            Cause::BudgetSpent(_) => self.lobby.metrics.budget_stops.inc(),
+            Cause::Thrown(_) | Cause::Engine(_) => self.lobby.metrics.handler_errors.inc(),
+        };
         let now = clock::now();
         let logged_at = self.fault_logged_at.get(&fault.handler);
         if logged_at.is_some_and(|at| clock::between(*at, now) < FAULT_LOG_GAP) {
