@@ -6,12 +6,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use oxc_syntax::number::ToJsString;
 use tickroom_engine::{Context, Entity, EntityId, Op, Scalar, call_outside_handler};
 
 use super::frame::{Array, Frame};
 use super::ir::{Helper, Ty};
-use super::texts::Texts;
+use super::texts::{Texts, numeral};
 
 macro_rules! helpers {
     ($($(#[$doc:meta])* $constant:ident, pure: $pure:literal, fn($($name:ident: $ty:ty),*) -> $returns:ident $body:block)*) => {$(
@@ -197,7 +196,7 @@ helpers! {
     }
 
     SPELL, pure: false, fn(frame: &mut Frame, number: f64) -> i64 {
-        frame.make(&number.to_js_string().encode_utf16().collect::<Vec<_>>())
+        numeral(number).map_or(-1, |text| frame.make(&text.encode_utf16().collect::<Vec<_>>()))
     }
 
     /// `toFixed`

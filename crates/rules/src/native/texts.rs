@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use oxc_syntax::number::ToJsString;
 
 pub(super) type TextId = u32;
 
@@ -89,4 +90,11 @@ impl MadeTexts {
         self.all.push(units);
         Some(id)
     }
+}
+
+/// `String(number)`, unless the interpreter may spell it otherwise. QuickJS gives some powers of two a
+/// seventeenth digit that they do not need.
+pub(super) fn numeral(number: f64) -> Option<String> {
+    let (text, is_power_of_two) = (number.to_js_string(), number.to_bits() << 12 == 0);
+    (!is_power_of_two || text.len() < 16).then_some(text)
 }

@@ -189,6 +189,8 @@ fn numerals_and_tidying_of_strings() {
     ]);
     Table::default().hand_over(&[
         ("see(Number(`0x${args.byte & 0}f`));", "number 15"),
+        ("see(1 / (16777216 + (args.byte & 0)));", "number 5.96046447753906"),
+        ("see(1 / 16777216);", "number 5.96046447753906"),
         ("see(parseInt(`${args.byte & 0}7px`));", "number 7"),
         ("see((args.byte + 1e21).toFixed(2));", "1e+21"),
         ("see(`\\u00a0${args.byte & 0}`.trim().length);", "number 1"),

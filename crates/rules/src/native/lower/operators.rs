@@ -1,6 +1,5 @@
 //! JavaScript's conversions, and its operators on values of any sort.
 
-use oxc_syntax::number::ToJsString;
 use oxc_syntax::operator::BinaryOperator;
 
 use super::notes::Mark;
@@ -10,7 +9,7 @@ use crate::native::exits::Cause;
 use crate::native::helpers;
 use crate::native::ir::{Binary, Code, Helper, Reg};
 use crate::native::snapshot::Sort;
-use crate::native::texts::{EMPTY, TextId};
+use crate::native::texts::{EMPTY, TextId, numeral};
 
 impl Lowerer<'_, '_> {
     pub fn text(&mut self, text: &str) -> Value {
@@ -103,8 +102,8 @@ impl Lowerer<'_, '_> {
             Case::Bool(truth) => {
                 this.choose(*truth, |this| Ok(this.text("true")), |this| Ok(this.text("false")))
             }
-            Case::Number(number) => match this.known_number(*number) {
-                Some(known) => Ok(this.text(&known.to_js_string())),
+            Case::Number(number) => match this.known_number(*number).and_then(numeral) {
+                Some(known) => Ok(this.text(&known)),
                 None => {
                     let float = this.float_of(*number);
                     Ok(Case::Text(this.attempt(helpers::SPELL, &[float])?).into())
