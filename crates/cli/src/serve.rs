@@ -27,6 +27,15 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     workers: Option<NonZeroUsize>,
 
+    /// Refuse new rooms while every worker is busy for more than this share of its time
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(1..=100))]
+    #[arg(default_value_t = (Config::default().max_load * 100.0) as u8)]
+    max_load: u8,
+
+    /// A room with more connections than this has them served by other workers
+    #[arg(long, value_name = "N", default_value_t = Config::default().gate_above)]
+    gate_above: usize,
+
     // Last, because their headings in the help run on to any option after them.
     #[command(flatten)]
     storage: crate::data::Options,
@@ -52,6 +61,8 @@ pub fn run(options: Options) -> Result<()> {
         return Err(hosting::no_games(&options.dir));
     }
     config.workers = options.workers.unwrap_or(config.workers);
+    config.max_load = f64::from(options.max_load) / 100.0;
+    config.gate_above = options.gate_above;
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
     let mut server =
         Server::bind(address, config).map_err(|error| hosting::cannot_start(address, error))?;

@@ -25,6 +25,12 @@ pub const FLOW_GOALS: usize = 256;
 /// The narrowest and the widest spacing, in metres, that a search for a way may ask for.
 pub const CELLS: (f64, f64) = (0.125, 64.0);
 pub const SEATS: u16 = 4096;
+/// A room with more seats than this sends each player a part of its roster and its results.
+pub const WHOLE_ROSTER: u16 = 128;
+/// The best so many seats are in every part.
+pub const LEADERS: usize = 16;
+/// Joins and leaves. Any more wait their turn, so that a rush of them does not lengthen a tick.
+pub const SEAT_CHANGES_PER_SECOND: u32 = 2000;
 pub const ENTITIES: u32 = 100_000;
 /// Events and timers that are waiting to be delivered.
 pub const QUEUED_EVENTS: usize = 100_000;

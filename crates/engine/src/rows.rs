@@ -62,6 +62,15 @@ impl Descent {
 }
 
 impl Edit {
+    /// The list of the entity's own row that it is in, or inside of.
+    pub fn root_list(&self) -> usize {
+        match (self.path.first(), &self.change) {
+            (Some(step), _) => step.list(),
+            (None, Change::Splice { list, .. }) => (*list).into(),
+            (None, Change::Word { .. }) => unreachable!("an entity's own words are not edits"),
+        }
+    }
+
     /// How many values it inserts.
     pub fn size(&self) -> usize {
         match &self.change {

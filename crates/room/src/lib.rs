@@ -7,19 +7,28 @@
 //! // A server, when host.next_tick_at() comes:         // A browser, every frame:
 //! for each socket: host.handle_message(..)             replica.set_input(now, ..)
 //! host.handle_tick(now)                                replica.update(now, &mut view)
-//! for each socket with nothing unsent:                 while replica.poll_transmit(..) { send }
-//!     host.poll_transmit(..)                           // and on each message:
-//! while let Some(event) = host.poll_event() { .. }     replica.handle_message(now, ..)
+//! while let Some(event) = host.poll_event() { .. }     while replica.poll_transmit(..) { send }
+//! gate.handle_bulletin(host.bulletin())                // and on each message:
+//! for each socket with nothing unsent:                 replica.handle_message(now, ..)
+//!     gate.poll_transmit(..)
 //! ```
+//!
+//! A [`Host`] runs the room, and a [`Gate`] cuts its snapshots. A host may have several gates, each
+//! on a thread of its own.
 //!
 //! The link must be reliable and ordered, as a WebSocket is. `docs/wire.md` gives the format.
 
+mod gate;
 mod host;
 mod replica;
 mod time;
 pub mod wire;
 
-pub use host::{Host, HostConfig, HostEvent, Joiner, PeerId, Placing, PlayerId, RoundResult};
+pub use gate::Gate;
+pub use host::{
+    Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, PeerId, Placing, PlayerId,
+    RoundResult,
+};
 pub use replica::{Replica, Standing, Stats, Status, View};
 pub use time::{Epoch, Time};
 pub use wire::Refusal;

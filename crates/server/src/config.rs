@@ -18,6 +18,10 @@ pub struct Config {
     pub allowed_origins: Vec<AllowedOrigin>,
     /// Threads that run rooms.
     pub workers: NonZeroUsize,
+    /// No new room opens while every worker is busy for more than this part of its time.
+    pub max_load: f64,
+    /// A room with more connections than this has them served by other workers.
+    pub gate_above: usize,
     /// The data folder. Without one, all that is stored goes when the server does.
     pub data: Option<PathBuf>,
     /// Rooms that are awake, in one game.
@@ -50,6 +54,8 @@ impl Default for Config {
             dev: false,
             allowed_origins: Vec::new(),
             workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            max_load: 0.8,
+            gate_above: 256,
             data: None,
             max_rooms: 10_000,
             max_kept_rooms: 50_000,

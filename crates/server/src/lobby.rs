@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tickroom_room::wire::Hello;
-use tickroom_room::{Joiner, Refusal};
+use tickroom_room::{Joiner, Refusal, Time};
 use tokio::sync::{RwLock, watch};
 
 use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor};
@@ -20,6 +20,7 @@ use crate::worker::{Origin, Plan};
 use crate::{Release, clock};
 
 const SWEEP_GAP: Duration = Duration::from_secs(1);
+const FULL_REPORT_GAP: Duration = Duration::from_secs(60);
 
 pub(crate) struct Lobby {
     pub game: Arc<str>,
@@ -33,6 +34,7 @@ pub(crate) struct Lobby {
     pub last_fault: watch::Sender<Option<String>>,
     /// Held from reading a save to waking its room, which therefore cannot have run in between.
     waking: tokio::sync::Mutex<()>,
+    full_reported_at: Mutex<Option<Time>>,
 }
 
 #[derive(Default)]
@@ -53,6 +55,7 @@ impl Lobby {
             directory: Mutex::new(Directory::new(Arc::clone(&services.config), delete_save)),
             last_fault: watch::Sender::new(None),
             waking: tokio::sync::Mutex::default(),
+            full_reported_at: Mutex::default(),
             services,
         }
     }
@@ -132,7 +135,10 @@ impl Lobby {
             // Posting under the lock keeps a room's mail in the order of the directory's decisions.
             let (room, name) = {
                 let (mut directory, workers) = (self.directory.lock(), &self.services.workers);
-                match directory.reserve(request, clock::now(), || workers.least_loaded()) {
+                // A match that is coming back is not a new room, so it is never turned away for load.
+                let most =
+                    if request.resuming { f64::INFINITY } else { self.services.config.max_load };
+                match directory.reserve(request, clock::now(), || workers.least_loaded(most)) {
                     Ok(Answer::Reserved { room, worker, opening }) => {
                         if let Some(opening) = opening {
                             workers.open(worker, self.plan(room, release, opening, loaded));
@@ -153,7 +159,24 @@ impl Lobby {
                 Err(error) => break self.cannot_read(&name, &error),
             }
         };
+        if refusal == Refusal::ServerFull {
+            self.report_full();
+        }
         socket.close(Some(refusal));
+    }
+
+    fn report_full(&self) {
+        let (now, mut reported_at) = (clock::now(), self.full_reported_at.lock());
+        self.metrics.refused_rooms.inc();
+        if reported_at.is_none_or(|at| clock::between(at, now) >= FULL_REPORT_GAP) {
+            *reported_at = Some(now);
+            let least = self.services.workers.loads().fold(1.0, f64::min) * 100.0;
+            tracing::warn!(
+                "{}: new rooms are refused with server-full; the least busy worker is at {least:.0}%. \
+                 See --max-load, --max-rooms and the limits on saves",
+                self.game
+            );
+        }
     }
 
     fn plan(
@@ -176,7 +199,7 @@ impl Lobby {
     fn cannot_read(&self, room: &str, error: &sqlx::Error) -> Refusal {
         tracing::error!("{}: cannot read its save: {error}", self.address_of(room));
         let message = "The server cannot read this room just now. Nothing in it has been changed.";
-        Refusal::Received { code: Refusal::RoomDelayed.code().into(), message: message.into() }
+        Refusal::RoomDelayed.worded(message)
     }
 }
 

@@ -15,35 +15,51 @@ pub(crate) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0
 const SECONDS: [f64; 12] =
     [1e-4, 2.5e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0];
 
-type ByGame<M> = Family<[(&'static str, String); 1], M>;
+type ByLabel<M> = Family<[(&'static str, String); 1], M>;
+type Fraction = Gauge<f64, AtomicU64>;
 
-pub(crate) struct Metrics {
-    registry: Registry,
-    rooms: ByGame<Gauge>,
-    players: ByGame<Gauge>,
-    watchers: ByGame<Gauge>,
-    tick_seconds: ByGame<Histogram>,
-    lateness_seconds: ByGame<Histogram>,
-    late_inputs: ByGame<Counter>,
-    sent_bytes: ByGame<Counter>,
-    received_bytes: ByGame<Counter>,
-    handler_errors: ByGame<Counter>,
-    budget_stops: ByGame<Counter>,
-    save_lag_seconds: Gauge<f64, AtomicU64>,
+/// Declares the metrics that are kept for each game: as families, and as one game's share.
+macro_rules! by_game {
+    ($($field:ident: $metric:ty = $make:expr, $name:literal, $help:literal;)*) => {
+        struct Families {
+            $($field: ByLabel<$metric>,)*
+        }
+
+        /// One game's share, which its rooms write to without looking anything up.
+        pub(crate) struct GameMetrics {
+            $(pub $field: $metric,)*
+        }
+
+        impl Families {
+            fn register(to: &mut Registry) -> Families {
+                Families { $($field: add(to, $name, $help, ByLabel::new_with_constructor($make)),)* }
+            }
+
+            fn of_game(&self, name: &str) -> GameMetrics {
+                let game = [("game", name.to_owned())];
+                GameMetrics { $($field: self.$field.get_or_create_owned(&game),)* }
+            }
+        }
+    };
 }
 
-/// One game's share, which its rooms write to without looking anything up.
-pub(crate) struct GameMetrics {
-    pub rooms: Gauge,
-    pub players: Gauge,
-    pub watchers: Gauge,
-    pub tick_seconds: Histogram,
-    pub lateness_seconds: Histogram,
-    pub late_inputs: Counter,
-    pub sent_bytes: Counter,
-    pub received_bytes: Counter,
-    pub handler_errors: Counter,
-    pub budget_stops: Counter,
+by_game! {
+    rooms: Gauge = Gauge::default, "rooms", "Rooms that are awake";
+    players: Gauge = Gauge::default, "players", "Connected players";
+    watchers: Gauge = Gauge::default, "watchers", "Connected watchers";
+    outposts: Gauge = Gauge::default, "gates", "Gates that serve a room from another worker";
+    tick_seconds: Histogram = times, "tick_seconds", "A tick with its reads and writes";
+    lateness_seconds: Histogram = times, "tick_lateness_seconds", "How late a tick began";
+    late_inputs: Counter = Counter::default, "late_inputs", "Inputs that missed their tick";
+    sent_bytes: Counter = Counter::default, "sent_bytes", "Messages from rooms";
+    received_bytes: Counter = Counter::default, "received_bytes", "Messages to rooms";
+    handler_errors: Counter = Counter::default, "handler_errors", "Handlers that failed";
+    budget_stops: Counter = Counter::default, "budget_stops", "Handlers that overspent";
+    refused_rooms: Counter = Counter::default, "refused_rooms", "Joins that found the server full";
+}
+
+fn times() -> Histogram {
+    Histogram::new(SECONDS)
 }
 
 fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
@@ -51,50 +67,39 @@ fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metri
     metric
 }
 
+pub(crate) struct Metrics {
+    registry: Registry,
+    families: Families,
+    save_lag_seconds: Fraction,
+    worker_load: ByLabel<Fraction>,
+}
+
 impl Metrics {
     pub fn new() -> Metrics {
         let mut registry = Registry::with_prefix("tickroom");
         let to = &mut registry;
-        let times = || ByGame::<Histogram>::new_with_constructor(|| Histogram::new(SECONDS));
         Metrics {
-            rooms: add(to, "rooms", "Rooms that are awake", Family::default()),
-            players: add(to, "players", "Connected players", Family::default()),
-            watchers: add(to, "watchers", "Connected watchers", Family::default()),
-            tick_seconds: add(to, "tick_seconds", "A tick with its reads and writes", times()),
-            lateness_seconds: add(to, "tick_lateness_seconds", "How late a tick began", times()),
-            late_inputs: add(to, "late_inputs", "Inputs that missed their tick", Family::default()),
-            sent_bytes: add(to, "sent_bytes", "Messages from rooms", Family::default()),
-            received_bytes: add(to, "received_bytes", "Messages to rooms", Family::default()),
-            handler_errors: add(to, "handler_errors", "Handlers that failed", Family::default()),
-            budget_stops: add(to, "budget_stops", "Handlers that overspent", Family::default()),
+            families: Families::register(to),
             save_lag_seconds: add(
                 to,
                 "save_lag_seconds",
                 "Oldest unwritten save",
                 Gauge::default(),
             ),
+            worker_load: add(to, "worker_load", "Part of its time that is busy", Family::default()),
             registry,
         }
     }
 
     pub fn of_game(&self, name: &str) -> GameMetrics {
-        let game = [("game", name.to_owned())];
-        GameMetrics {
-            rooms: self.rooms.get_or_create_owned(&game),
-            players: self.players.get_or_create_owned(&game),
-            watchers: self.watchers.get_or_create_owned(&game),
-            tick_seconds: self.tick_seconds.get_or_create_owned(&game),
-            lateness_seconds: self.lateness_seconds.get_or_create_owned(&game),
-            late_inputs: self.late_inputs.get_or_create_owned(&game),
-            sent_bytes: self.sent_bytes.get_or_create_owned(&game),
-            received_bytes: self.received_bytes.get_or_create_owned(&game),
-            handler_errors: self.handler_errors.get_or_create_owned(&game),
-            budget_stops: self.budget_stops.get_or_create_owned(&game),
-        }
+        self.families.of_game(name)
     }
 
-    pub fn report(&self, save_lag: Duration) -> String {
+    pub fn report(&self, save_lag: Duration, worker_loads: impl Iterator<Item = f64>) -> String {
         self.save_lag_seconds.set(save_lag.as_secs_f64());
+        for (worker, load) in worker_loads.enumerate() {
+            self.worker_load.get_or_create(&[("worker", worker.to_string())]).set(load);
+        }
         let mut text = String::new();
         encode(&mut text, &self.registry).expect("a string takes any text");
         text

@@ -13,12 +13,14 @@
 
 mod client;
 mod crowd;
+mod gates;
 mod link;
 mod screen;
 mod sim;
 
 pub use client::Client;
 pub use crowd::Crowd;
+pub use gates::Route;
 pub use link::Conditions;
 pub use screen::{Drawn, Screen};
 pub use sim::{Sim, Who};

@@ -5,11 +5,13 @@ use rand_chacha::ChaCha8Rng;
 use tickroom_engine::{EntityId, Fault, Layout, RestoreError, Rows, Scalar, Span};
 use tickroom_room::wire::Hello;
 use tickroom_room::{
-    Epoch, Host, HostConfig, HostEvent, Joiner, PlayerId, Replica, RoundResult, Time,
+    Epoch, Host, HostConfig, HostEvent, Joiner, PeerId, PlayerId, Refusal, Replica, RoundResult,
+    Time,
 };
 use tickroom_rules::Build;
 
 use crate::client::Client;
+use crate::gates::{Gates, Route};
 use crate::link::Conditions;
 use crate::screen::Screen;
 
@@ -28,6 +30,9 @@ pub struct Sim<'b> {
     /// Whether results are confirmed as stored. If not, they gather in `unstored`.
     pub disk_works: bool,
     pub unstored: Vec<RoundResult>,
+    gates: Gates,
+    /// What came after its gate had read for the next tick.
+    unread: Vec<(Time, PeerId, Vec<u8>)>,
     clients: Vec<Client>,
     epoch: Epoch,
     host_paused_until: Time,
@@ -41,6 +46,10 @@ fn config(epoch: Epoch, from: Time, random: &mut ChaCha8Rng) -> HostConfig {
 
 impl<'b> Sim<'b> {
     pub fn new(build: &'b Build, seed: u64) -> Sim<'b> {
+        Sim::routed(build, seed, Route::Direct)
+    }
+
+    pub fn routed(build: &'b Build, seed: u64, route: Route) -> Sim<'b> {
         let (mut random, epoch) = (ChaCha8Rng::seed_from_u64(seed), Epoch(1));
         Sim {
             host: Host::new(
@@ -55,6 +64,8 @@ impl<'b> Sim<'b> {
             failure: None,
             disk_works: true,
             unstored: Vec::new(),
+            gates: Gates::new(route),
+            unread: Vec::new(),
             clients: Vec::new(),
             epoch,
             host_paused_until: Time(0),
@@ -69,6 +80,7 @@ impl<'b> Sim<'b> {
             (config.epoch, Host::restore(build.schema.clone(), build.runner(), config, save)?);
         (0..self.clients.len()).for_each(|at| self.drop_link(Who(at)));
         (self.host, self.build, self.epoch) = (host, build, epoch);
+        (self.gates, self.unread) = (Gates::new(self.gates.route), Vec::new());
         Ok(())
     }
 
@@ -147,6 +159,7 @@ impl<'b> Sim<'b> {
         client.replica.handle_disconnect(self.now);
         if let Some(peer) = client.peer.take() {
             self.host.handle_disconnect(peer);
+            self.gates.dismiss(peer);
         }
     }
 
@@ -205,7 +218,7 @@ impl<'b> Sim<'b> {
                 });
             let next = deadlines
                 .flatten()
-                .chain(self.host.next_tick_at().map(host))
+                .chain(self.host.next_tick_at().into_iter().chain(self.gates.next_due()).map(host))
                 .fold(self.now + Time::SECOND, Time::min);
             self.now = next.min(end).max(self.now);
             if next > end {
@@ -218,14 +231,15 @@ impl<'b> Sim<'b> {
     fn act(&mut self) {
         if self.now >= self.host_paused_until {
             (0..self.clients.len()).for_each(|at| self.deliver_to_host(at));
+            self.run_gates();
             while self.host.next_tick_at().is_some_and(|at| at <= self.now) {
                 self.host.handle_tick(self.now);
-                let tick = self.host.world().tick().0;
-                for at in 0..self.clients.len() {
-                    if tick.is_multiple_of(self.clients[at].reads_every) {
-                        self.write_to_client(at);
-                    }
+                self.take_host_events();
+                self.gates.post(self.now, &self.host);
+                for (arrived, peer, message) in std::mem::take(&mut self.unread) {
+                    self.host.handle_message(arrived, peer, &message);
                 }
+                self.run_gates();
             }
             if self.host.is_paused() {
                 (0..self.clients.len()).for_each(|at| self.write_to_client(at));
@@ -237,10 +251,30 @@ impl<'b> Sim<'b> {
         }
     }
 
+    fn run_gates(&mut self) {
+        while let Some((gate, tick)) = self.gates.take_bulletin(self.now) {
+            while let Some(peer) = self.gates.poll_overrun() {
+                self.host.handle_disconnect(peer);
+                self.refuse(peer, &Refusal::TooManyCommands);
+            }
+            for at in 0..self.clients.len() {
+                let Client { peer, reads_every, .. } = self.clients[at];
+                if tick.0.is_multiple_of(reads_every)
+                    && peer.and_then(|peer| self.gates.of(peer)) == Some(gate)
+                {
+                    self.write_to_client(at);
+                }
+            }
+        }
+    }
+
     fn deliver_to_host(&mut self, at: usize) {
         while let Some((arrived, message)) = self.clients[at].up.receive(self.now) {
             if let Some(peer) = self.clients[at].peer {
-                self.host.handle_message(arrived, peer, &message);
+                match self.gates.misses_tick(arrived, &self.host) {
+                    true => self.unread.push((arrived, peer, message)),
+                    false => self.host.handle_message(arrived, peer, &message),
+                }
                 continue;
             }
             let joined = Hello::decode(&message).and_then(
@@ -253,8 +287,9 @@ impl<'b> Sim<'b> {
                 },
             );
             match joined {
-                Ok(peer) => {
-                    self.clients[at].peer = Some(peer);
+                Ok(admission) => {
+                    self.clients[at].peer = Some(admission.peer);
+                    self.gates.admit(admission, &self.host);
                     self.write_to_client(at);
                 }
                 Err(refusal) => self.send(at, |out| refusal.encode(out)),
@@ -266,7 +301,7 @@ impl<'b> Sim<'b> {
         let mut message = Vec::new();
         if self.clients[at]
             .peer
-            .is_some_and(|peer| self.host.poll_transmit(self.now, peer, &mut message))
+            .is_some_and(|peer| self.gates.poll_transmit(self.now, peer, &mut message))
         {
             self.send(at, |out| *out = message);
         }
@@ -278,15 +313,18 @@ impl<'b> Sim<'b> {
         client.down.send(self.now, message, client.conditions, &mut self.random);
     }
 
+    fn refuse(&mut self, peer: PeerId, refusal: &Refusal) {
+        if let Some(at) = self.clients.iter().position(|client| client.peer == Some(peer)) {
+            self.send(at, |out| refusal.encode(out));
+        }
+    }
+
     fn take_host_events(&mut self) {
         while let Some(event) = self.host.poll_event() {
             match event {
-                HostEvent::Closed { peer, refusal: Some(refusal) } => {
-                    if let Some(at) =
-                        self.clients.iter().position(|client| client.peer == Some(peer))
-                    {
-                        self.send(at, |out| refusal.encode(out));
-                    }
+                HostEvent::Closed { peer, refusal } => {
+                    self.gates.dismiss(peer);
+                    refusal.iter().for_each(|refusal| self.refuse(peer, refusal));
                 }
                 HostEvent::RoundEnded(result) if self.disk_works => {
                     self.host.handle_stored(result.round)
@@ -295,7 +333,7 @@ impl<'b> Sim<'b> {
                 HostEvent::Failed(reason) => self.failure = Some(reason),
                 HostEvent::Fault(fault) => self.faults.push(fault),
                 HostEvent::Log(line) => self.logs.push(line),
-                HostEvent::Closed { .. } | HostEvent::SeatFreed { .. } => {}
+                HostEvent::SeatFreed { .. } => {}
             }
         }
     }

@@ -27,6 +27,14 @@ export interface BotsDeclaration {
   readonly names?: readonly string[];
 }
 
+/** What each player is sent of a room that is too big to send whole. */
+export interface ViewDeclaration {
+  /** How far from their body a player sees, in metres. */
+  readonly radius: number;
+  /** Beyond this much for one player, the least important news waits. Default 32,000. */
+  readonly bytesPerSecond?: number;
+}
+
 /** One kind of entity. */
 export interface KindDeclaration {
   /** Entities of this kind are players' bodies. */
@@ -42,6 +50,8 @@ export interface KindDeclaration {
    * last known input, so that bodies bump where they are drawn. Default `'owner'`.
    */
   readonly predict?: 'owner' | 'forward';
+  /** With `'always'`, everyone is sent this kind however far off it is. Default `'near'`. */
+  readonly seen?: 'near' | 'always';
   /** While the `f.ref()` field named `to` holds an entity, this one moves and turns with it. */
   readonly attach?: {
     readonly to: string;
@@ -77,6 +87,8 @@ export interface Declarations {
    * fewer bytes. Rules and a player's own body always have exact positions. Default 1/256.
    */
   readonly precision?: number;
+  /** Sends each player only what is near them. Without it, everyone is sent every entity. */
+  readonly view?: ViewDeclaration;
   /** How long bodies' past poses are kept, up to 2. It turns lag compensation on. Default 0. */
   readonly historySeconds?: number;
   /** The furthest back that a player's step looks, within `historySeconds`. Default 0.25. */

@@ -7,6 +7,7 @@ mod init;
 mod json;
 mod kinds;
 mod map;
+mod view;
 
 use fields::{Fields, Place};
 use glam::DVec3;
@@ -24,6 +25,7 @@ const GAME_KEYS: &[&str] = &[
     "dimensions",
     "tickRate",
     "precision",
+    "view",
     "map",
     "holdSeconds",
     "whileAway",
@@ -80,7 +82,8 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         number.value.as_f64().map_or_else(|| number.expected("a finite number"), Ok)?;
     }
 
-    let kinds = kinds::declare(&game, dimensions, seats)?;
+    let mut kinds = kinds::declare(&game, dimensions, seats)?;
+    let view = view::declare(&game, seats, &mut kinds)?;
     let (map, map_view) = map::read(map_json, dimensions)?;
     let whole_map = postcard::to_allocvec(&(&map, map_view.to_string()))
         .expect("a map has only sized collections");
@@ -92,8 +95,9 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     let (events, event_shapes) = messages(&game.get("events"), &[])?;
     let (commands, command_shapes) = messages(&game.get("commands"), &[])?;
     let (effects, effect_shapes) = messages(&game.get("effects"), EFFECT_MEMBERS)?;
-    if let Some(taken) =
-        ["retract", "placed"].iter().find_map(|name| game.get("effects").get(name).given())
+    if let Some(taken) = ["retract", "placed", "enter", "leave"]
+        .iter()
+        .find_map(|name| game.get("effects").get(name).given())
     {
         return taken.error("is built in; give the effect another name");
     }
@@ -104,6 +108,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         steps_per_metre: 1.0 / precision,
         survival: survival(&game)?,
         rewind: rewind(&game, tick_rate)?,
+        view,
         rounds: rounds(&game.get("rounds"), seats, tick_rate)?,
         bots: bots(&game.get("bots"), seats)?,
         teams: teams.len() as u16,
@@ -123,10 +128,15 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     handlers::bind(&mut schema, &Node::root(&described["handlers"], Source::Rules))?;
 
     let calls = Op::ALL.iter().map(|op| (format!("{op:?}"), json!(*op as u32)));
+    let columns = json!({
+        "pos": entity::POS, "vel": entity::VEL, "heading": entity::HEADING,
+        "placed": entity::PLACED, "seat": entity::SEAT, "owner": entity::OWNER,
+        "score": schema.view.score, "headcount": schema.view.headcount,
+    });
     let shapes = json!({
         "calls": calls.collect::<serde_json::Map<_, _>>(),
         "ioLength": IO_LEN,
-        "columns": { "pos": entity::POS, "vel": entity::VEL, "heading": entity::HEADING, "placed": entity::PLACED, "seat": entity::SEAT, "owner": entity::OWNER },
+        "columns": columns,
         "dimensions": dimensions,
         "tickRate": tick_rate,
         "claims": schema.claim.is_some(),

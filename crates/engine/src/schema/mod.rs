@@ -27,6 +27,7 @@ pub struct Schema {
     pub steps_per_metre: f64,
     pub survival: Survival,
     pub rewind: Rewind,
+    pub view: View,
     pub rounds: Rounds,
     pub bots: Bots,
     pub teams: u16,
@@ -73,6 +74,19 @@ pub struct Rewind {
     pub most: u16,
 }
 
+/// How much of the room each player is sent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    /// How far from their body a player sees the kinds that are not always seen.
+    pub radius: Option<f64>,
+    /// What one player is sent at most, beyond which the least important things wait.
+    pub bytes_per_second: u32,
+    /// The seat's word that repeats its body's score, for those who do not see the body.
+    pub score: Option<u16>,
+    /// The room's word that counts the seats that are taken, if a roster may lack some.
+    pub headcount: Option<u16>,
+}
+
 /// How a kind follows the entity in one of its `ref` fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attach {
@@ -113,6 +127,8 @@ pub struct Kind {
     pub score: Option<u16>,
     /// Whether every replica runs its step up to the local tick.
     pub forward: bool,
+    /// Whether everyone is sent every entity of it, wherever it is.
+    pub always_seen: bool,
     /// For a `forward` player kind: the first of the words that keep its last input.
     pub last_input: Option<u16>,
     pub attach: Option<Attach>,
@@ -173,11 +189,31 @@ impl Kind {
     pub fn is_exact(&self) -> bool {
         self.body.solid && !self.player
     }
+
+    /// Whether readers carry it on between its updates, so that far ones need fewer of them.
+    pub fn coasts(&self) -> bool {
+        !self.always_seen && !self.forward && !self.is_exact()
+    }
 }
 
 impl Schema {
     pub fn kind(&self, kind: KindId) -> &Kind {
         &self.kinds[kind.index()]
+    }
+
+    /// Whether the results are too many to send to everyone.
+    pub fn is_big(&self) -> bool {
+        self.seats > crate::limits::WHOLE_ROSTER
+    }
+
+    /// Whether any part of a snapshot is picked for its reader.
+    pub fn is_selective(&self) -> bool {
+        self.view.radius.is_some() || self.is_big()
+    }
+
+    /// Whether players act by commands alone, so that nothing needs to travel between their turns.
+    pub fn is_turn_based(&self) -> bool {
+        self.input.words.is_empty() && self.kinds.iter().all(|kind| kind.handlers.step.is_none())
     }
 
     /// The author's kinds.

@@ -17,7 +17,8 @@ pub use record::{Record, Reply, TickOutput, Verdict, Work};
 use crate::calls::Role;
 use crate::runner::{Invoker, Runner, Undone};
 use crate::save::Former;
-use crate::schema::Handler;
+use crate::schema::columns::room;
+use crate::schema::{Handler, Kind, KindHandlers};
 use crate::{Cause, EntityId, Fault, KindId, Layout, Rows, Schema, Seat, Tick, World, limits};
 
 pub struct Simulation {
@@ -123,6 +124,25 @@ impl Simulation {
         self.backlog.commands.iter().filter_map(|waiting| waiting.ticket.and(Some(waiting.seat)))
     }
 
+    /// The first tick that may run a handler or change anything, unless a record comes.
+    pub fn next_eventful_tick(&self) -> Tick {
+        let (world, backlog) = (&self.world, &self.backlog);
+        let runs = |(kind, declared): (KindId, &Kind)| {
+            let KindHandlers { step, tick, think, .. } = declared.handlers;
+            let thinks =
+                think.is_some() && world.seats().any(|(_, holder)| self.is_thought_for(holder));
+            world.all(kind).len() > 0 && (step.is_some() || tick.is_some() || thinks)
+        };
+        let busy = !(backlog.seat_changes.is_empty() && backlog.commands.is_empty())
+            // A change may be what the next phase was waiting for.
+            || !self.output.changes.slots.is_empty()
+            || world.tick == Tick(0)
+            || (0..).map(KindId).zip(&self.schema.kinds).any(runs);
+        let phase_ends = Some(Tick(world.room_word(room::ENDS_AT))).filter(|at| *at > world.tick);
+        let due = phase_ends.into_iter().chain(world.next_event_due()).min();
+        if busy { world.tick.next() } else { due.unwrap_or(Tick(u32::MAX)).max(world.tick.next()) }
+    }
+
     /// Runs the next tick, on what is queued and on `records`.
     pub fn tick(&mut self, records: &[Record]) -> &TickOutput {
         for record in records.iter().filter(|record| !matches!(record, Record::Input { .. })) {
@@ -146,6 +166,7 @@ impl Simulation {
         self.close_round_phase();
 
         self.carry_attached();
+        self.tally_seats();
         self.world.commit();
         self.world.remember();
         self.world.take_changes(&mut self.output.changes);

@@ -2,13 +2,16 @@
 
 use super::{Record, Simulation};
 use crate::schema::columns::seat;
-use crate::{KindId, Rows, Seat};
+use crate::{EntityId, KindId, Rows, Seat, limits};
 
 impl Simulation {
     pub(super) fn change_seats(&mut self) {
+        let mut turns = limits::SEAT_CHANGES_PER_SECOND / self.schema.tick_rate;
         while self.units_left > 0
+            && turns > 0
             && let Some(record) = self.backlog.seat_changes.pop_front()
         {
+            turns -= u32::from(matches!(record, Record::Join { .. } | Record::Leave { .. }));
             match record {
                 Record::Join { seat, name, options } => {
                     self.leave(seat);
@@ -35,6 +38,21 @@ impl Simulation {
             }
         }
         self.world.commit();
+    }
+
+    /// Keeps the words that stand in for bodies and seats that a player is not sent.
+    pub(super) fn tally_seats(&mut self) {
+        if let Some(column) = self.schema.view.headcount {
+            let taken = self.world.all(KindId::SEAT).len() as u32;
+            self.world.set_word(EntityId::ROOM, column.into(), taken);
+        }
+        let Some(column) = self.schema.view.score else { return };
+        for seat in (0..self.schema.seats).map(Seat) {
+            let score = self.world.body(seat).and_then(|body| {
+                Some(body.row.words[usize::from(self.schema.kind(body.kind).score?)])
+            });
+            self.set_seat_word(seat, column.into(), score.unwrap_or(0));
+        }
     }
 
     fn set_seat_word(&mut self, seat: Seat, column: usize, word: u32) {

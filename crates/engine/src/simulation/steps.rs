@@ -3,7 +3,7 @@
 use super::{Record, Simulation};
 use crate::schema::columns::{entity, seat};
 use crate::space::turn;
-use crate::{EntityId, Rows, Seat, Timing};
+use crate::{Entity, EntityId, Rows, Seat, Timing};
 
 impl Simulation {
     /// Runs exactly one step for each entity that has one, whatever the records hold and whatever
@@ -46,15 +46,20 @@ impl Simulation {
         }
     }
 
+    /// Whether `think` gives this seat's input.
+    pub(super) fn is_thought_for(&self, holder: &Entity) -> bool {
+        let words = &holder.row.words;
+        let stands_in = words[seat::AWAY] != 0 && self.schema.survival.think_while_away;
+        words[seat::DRIVER] == seat::BOT || stands_in
+    }
+
     fn step_seat(&mut self, seat: Seat, records: &[Record]) {
         let Some(holder) = self.world.seat(seat) else { return };
         let words = &holder.row.words;
         let recorded = self
             .recorded(seat, records)
             .filter(|(placement, ..)| words[seat::PLACEMENT] == u32::from(*placement));
-        let stands_in = words[seat::AWAY] != 0 && self.schema.survival.think_while_away;
-        let thought =
-            if words[seat::DRIVER] == seat::BOT || stands_in { self.think(seat) } else { None };
+        let thought = if self.is_thought_for(holder) { self.think(seat) } else { None };
         let Some(body) = self.world.body(seat).map(|body| body.id) else { return };
         match (thought, recorded) {
             (Some(input), _) => self.step(body, Some(&input), Timing::default()),

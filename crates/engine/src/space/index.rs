@@ -15,7 +15,7 @@ const NARROWEST: f64 = 1.0 / 64.0;
 const ROOT: usize = 0;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Index {
+pub struct Index {
     dimensions: usize,
     nodes: Vec<Node>,
     /// The first nodes of unused runs of siblings.

@@ -17,7 +17,7 @@ mod tree;
 mod walk;
 
 pub use body::{Body, Character, Region, turn};
-pub(crate) use index::Index;
+pub use index::Index;
 pub use map::Map;
 pub use shape::{Aabb, Contact, Shape};
 #[cfg(feature = "ways")]

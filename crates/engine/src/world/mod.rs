@@ -174,6 +174,10 @@ impl World {
         self.get(EntityId::ROOM).map_or(0, |room| room.row.words[column])
     }
 
+    pub(crate) fn next_event_due(&self) -> Option<Tick> {
+        self.events.iter().next().map(|event| event.due)
+    }
+
     /// How many values the room holds, as [`limits::STATE_VALUES`](crate::limits) counts them.
     pub(crate) fn size(&self) -> usize {
         self.entities.size + self.events.size

@@ -1,13 +1,11 @@
-//! The authoritative end of a room: it turns messages into records, runs the ticks, and cuts a
-//! snapshot for each peer.
+//! The authoritative end of a room: it turns messages into records, runs the ticks, and reports
+//! each to the gates.
 
-mod frame;
+pub(crate) mod bulletin;
 mod health;
 mod peers;
-mod published;
 mod results;
 mod rewind;
-mod runs;
 mod save;
 mod seats;
 pub(crate) mod timeline;
@@ -15,17 +13,21 @@ pub(crate) mod timeline;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use frame::Frame;
+pub use bulletin::Bulletin;
+use bulletin::Standing;
 use health::Health;
+pub(crate) use peers::MOST_OPEN;
 use peers::Peer;
-pub use peers::{Joiner, PeerId};
+pub use peers::{Admission, Joiner, PeerId};
 use results::Awaited;
 pub use results::{Placing, RoundResult};
 use seats::{Presence, Seats};
 use serde::{Deserialize, Serialize};
-use tickroom_engine::{Cause, Fault, Record, Runner, Schema, Simulation, Tick, World};
+use tickroom_engine::{
+    Cause, EntityId, Fault, Record, Runner, Schema, Simulation, Tick, Verdict, World,
+};
 
-use crate::wire::{Entry, Writer};
+use crate::wire::{Entry, QUIET_SECONDS};
 use crate::{Epoch, Refusal, Time};
 
 /// After a stall a room runs at most this much of the time that it missed.
@@ -73,7 +75,11 @@ pub struct Host {
     room: String,
     epoch: Epoch,
     simulation: Simulation,
-    frame: Frame,
+    bulletin: Arc<Bulletin>,
+    /// By slot, the entity that the gates know there.
+    told: Vec<EntityId>,
+    /// For the next bulletin.
+    replies: Vec<(PeerId, u32, Verdict)>,
     seats: Seats,
     peers: BTreeMap<PeerId, Peer>,
     last_peer: PeerId,
@@ -85,8 +91,7 @@ pub struct Host {
     failure: Option<Refusal>,
     events: VecDeque<HostEvent>,
     late_inputs: u64,
-    /// Reused for each snapshot and each entry.
-    writer: Writer,
+    /// Reused for each entry.
     entry: Entry,
 }
 
@@ -100,13 +105,20 @@ impl Host {
             simulation.await_storage();
         }
         let (schema, tick) = (simulation.world().schema().clone(), simulation.world().tick());
+        let mut told = Vec::new();
+        for entity in simulation.world().entities().filter(|_| tick > Tick(0)) {
+            told.resize(entity.id.slot() as usize, EntityId(0));
+            told.push(entity.id);
+        }
         Host {
+            told,
             origin: config.first_tick_at - Time::of_ticks(tick.0.into(), schema.tick_rate),
             simulation,
             schema,
             room: config.room,
             epoch: config.epoch,
-            frame: Frame::default(),
+            bulletin: Arc::default(),
+            replies: Vec::new(),
             seats: Seats::default(),
             peers: BTreeMap::new(),
             last_peer: PeerId(0),
@@ -116,7 +128,6 @@ impl Host {
             failure: None,
             events: VecDeque::new(),
             late_inputs: 0,
-            writer: Writer::default(),
             entry: Entry::default(),
         }
     }
@@ -199,17 +210,17 @@ impl Host {
         self.simulation.tick(&self.seats.inputs);
 
         let output = self.simulation.output();
-        self.frame.publish(self.simulation.world(), output);
         for reply in &output.replies {
             let Some(occupant) = self.seats.occupants.get_mut(&reply.seat) else { continue };
             occupant.waiting_commands = occupant.waiting_commands.saturating_sub(1);
             if let (Some(ticket), Presence::Connected(peer)) =
                 (occupant.answer(reply.ticket, &reply.verdict), occupant.presence)
-                && let Some(peer) = self.peers.get_mut(&peer)
             {
-                peer.replies.push((ticket, reply.verdict.clone()));
+                self.replies.push((peer, ticket, reply.verdict.clone()));
             }
         }
+        self.report();
+        let output = self.simulation.output();
         self.events.extend(output.logs.iter().cloned().map(HostEvent::Log));
         self.events.extend(output.faults.iter().cloned().map(HostEvent::Fault));
         self.health.note_tick(&self.schema, &output.work);
@@ -220,6 +231,67 @@ impl Host {
             self.await_results();
         }
         self.check_health();
+    }
+
+    fn report(&mut self) {
+        // A gate on another thread may still be reading the last one.
+        if Arc::get_mut(&mut self.bulletin).is_none() {
+            self.bulletin = Arc::default();
+        }
+        let bulletin = Arc::get_mut(&mut self.bulletin).expect("nobody else has it");
+        bulletin.report(self.simulation.world(), self.simulation.output(), &mut self.told);
+        bulletin.replies.clear();
+        bulletin.replies.append(&mut self.replies);
+        bulletin.standings.clear();
+        let rewinds = self.schema.rewind.most > 0;
+        for (seat, occupant) in &self.seats.occupants {
+            let allowance = if rewinds { occupant.allowance(&self.schema) } else { 0 };
+            bulletin.standings.resize(seat.index(), Standing::default());
+            bulletin.standings.push(Standing {
+                ack: occupant.timeline.ack,
+                allowance,
+                is_joining: false,
+            });
+        }
+        for record in self.simulation.waiting_changes() {
+            if let Record::Join { seat, .. } = record
+                && let Some(standing) = bulletin.standings.get_mut(seat.index())
+            {
+                standing.is_joining = true;
+            }
+        }
+    }
+
+    /// What the last tick did. Every gate must be given every one, in order.
+    pub fn bulletin(&self) -> &Arc<Bulletin> {
+        &self.bulletin
+    }
+
+    /// What a new gate starts from.
+    pub fn first_bulletin(&self) -> Bulletin {
+        Bulletin::whole(self.world())
+    }
+
+    /// Lets go of the memory that only a running room needs.
+    pub fn rest(&mut self) {
+        self.bulletin = Arc::default();
+    }
+
+    /// Whether the last tick did nothing but count.
+    pub fn was_uneventful(&self) -> bool {
+        let output = self.simulation.output();
+        output.changes.slots.is_empty() && output.effects.is_empty() && output.replies.is_empty()
+    }
+
+    /// When something may next happen in a turn-based room that hears from nobody. The ticks before
+    /// that can be run late, all together, and nobody can tell.
+    pub fn next_event_at(&self) -> Option<Time> {
+        let gap = QUIET_SECONDS * self.schema.tick_rate;
+        let beat = Tick((self.world().tick().0 / gap + 1) * gap);
+        let ticks = [self.simulation.next_eventful_tick(), beat, self.seats.next_expiry()];
+        let is_busy = self.awaited.is_some() || !self.replies.is_empty();
+        let tick = ticks.into_iter().min().filter(|_| !is_busy).unwrap_or_default();
+        (!self.is_paused()).then(|| self.time_of(tick.max(self.next_tick())))
     }
 
     /// Tells the host the processor time that the last [`Host::handle_tick`] took. It matters only
@@ -275,6 +347,5 @@ fn cannot_start(fault: &Fault) -> Refusal {
         Cause::Thrown(error) | Cause::Engine(error) => error.lines().next().unwrap_or_default(),
         Cause::BudgetSpent(_) => "`start` spent all its work units",
     };
-    let message = format!("The game's rules could not start: {reason}");
-    Refusal::Received { code: Refusal::HostFailed.code().into(), message }
+    Refusal::HostFailed.worded(format!("The game's rules could not start: {reason}"))
 }

@@ -1,17 +1,15 @@
-//! Connections: letting them in, reading them, writing to them and letting them go.
+//! Connections: letting them in, hearing them and letting them go.
 
-use tickroom_engine::{Record, Rows, Seat, Tick, Verdict};
+use tickroom_engine::{Record, Rows, Seat, Tick};
 
 use super::seats::{Occupant, Presence};
 use super::timeline::Timeline;
 use super::{Host, HostEvent, PlayerId};
-use crate::wire::{self, ClientMessage, Header, InputFrame, Welcome};
+use crate::wire::{self, ClientMessage, InputFrame, Welcome};
 use crate::{Refusal, Time};
 
-/// A peer that is sent no snapshots, as in a paused room, hears from the host this often.
-const BEAT: Time = Time::from_ms(2000);
 /// After a reconnect a client sends its open commands again, so a seat may briefly have two lots.
-const MOST_OPEN: usize = 2 * wire::MAX_OPEN_COMMANDS;
+pub(crate) const MOST_OPEN: usize = 2 * wire::MAX_OPEN_COMMANDS;
 
 /// One connection. A host never gives out the same id twice.
 #[derive(
@@ -34,31 +32,47 @@ pub struct Joiner {
 pub(super) struct Peer {
     /// `None` for a watcher.
     pub seat: Option<Seat>,
-    /// Until its welcome is sent: whether it carries on the session that it asked for.
-    resumed: Option<bool>,
-    /// The header of the last snapshot that it was sent, and so its baseline.
-    sent: Header,
-    sent_at: Time,
-    /// Kept until a snapshot goes out, however many are skipped.
-    pub replies: Vec<(u32, Verdict)>,
+    /// How many replies it has asked for again, and the tick that they go with.
+    repeats: (usize, Tick),
+}
+
+/// Someone whom the host has let in. Give it to the gate that is to serve them.
+#[derive(Debug)]
+pub struct Admission {
+    pub peer: PeerId,
+    pub(crate) welcome: Welcome,
+    pub(crate) next_tick_at: Time,
+}
+
+impl Admission {
+    pub fn watches(&self) -> bool {
+        self.welcome.seat.is_none()
+    }
 }
 
 impl Host {
     /// Lets someone in. A player who already holds a seat here gets it back, and any connection
     /// that had it is told `replaced`.
-    pub fn handle_join(&mut self, now: Time, joiner: Joiner) -> Result<PeerId, Refusal> {
+    pub fn handle_join(&mut self, now: Time, joiner: Joiner) -> Result<Admission, Refusal> {
         if let Some(refusal) = &self.failure {
             return Err(refusal.clone());
         }
         let (id, was_paused) = (PeerId(self.last_peer.0 + 1), self.is_paused());
         let (seat, resumed) =
             if joiner.watch { None } else { Some(self.seat(id, joiner)?) }.unzip();
-        let (resumed, replies) = (Some(resumed.unwrap_or(false)), Vec::new());
-        self.peers
-            .insert(id, Peer { seat, resumed, sent: Header::default(), sent_at: now, replies });
+        self.peers.insert(id, Peer { seat, repeats: (0, Tick(0)) });
         self.last_peer = id;
         self.wake(now, was_paused);
-        Ok(id)
+        let welcome = Welcome {
+            room: self.room.clone(),
+            epoch: self.epoch,
+            seat,
+            session: seat.map_or(0, |seat| self.seats.occupant(seat).session),
+            resumed: resumed.unwrap_or(false),
+            next_tick: self.next_tick(),
+            next_tick_in: Time(0),
+        };
+        Ok(Admission { peer: id, welcome, next_tick_at: self.time_of(self.next_tick()) })
     }
 
     /// Returns the seat, and whether the joiner's session goes on.
@@ -187,16 +201,20 @@ impl Host {
         command: u16,
         args: Rows,
     ) -> Result<(), Refusal> {
-        let (peer, occupant) = (
-            self.peers.get_mut(&peer).expect("the sender is connected"),
-            self.seats.occupant(seat),
-        );
-        if peer.replies.len() >= MOST_OPEN || occupant.waiting_commands >= MOST_OPEN {
+        let (next, occupant) = (self.next_tick(), self.seats.occupant(seat));
+        let repeats = &mut self.peers.get_mut(&peer).expect("the sender is connected").repeats;
+        if repeats.1 != next {
+            *repeats = (0, next);
+        }
+        if repeats.0 >= MOST_OPEN || occupant.waiting_commands >= MOST_OPEN {
             return Err(Refusal::TooManyCommands);
         }
         if ticket <= occupant.last_ticket {
             // It has run, or is waiting to. Only its reply was lost.
-            peer.replies.extend(occupant.answered.iter().find(|(of, _)| *of == ticket).cloned());
+            if let Some((_, verdict)) = occupant.answered.iter().find(|(of, _)| *of == ticket) {
+                self.replies.push((peer, ticket, verdict.clone()));
+                repeats.0 += 1;
+            }
             return Ok(());
         }
         occupant.last_ticket = ticket;
@@ -208,49 +226,5 @@ impl Host {
             args,
         });
         Ok(())
-    }
-
-    /// Appends the peer's next message, if it has one: its welcome, or the latest snapshot.
-    ///
-    /// Nothing queues up. A peer that is not asked for a while is brought up to date in one
-    /// snapshot, so ask only when its connection has nothing unsent.
-    pub fn poll_transmit(&mut self, now: Time, id: PeerId, out: &mut Vec<u8>) -> bool {
-        let (next_tick, next_tick_in) = (self.next_tick(), self.time_of(self.next_tick()) - now);
-        let Some(peer) = self.peers.get_mut(&id) else { return false };
-        let occupant = peer.seat.map(|seat| &self.seats.occupants[&seat]);
-        // Until its join has happened, the seat and its body are someone else's.
-        let joining = || {
-            let joins = |record: &Record| matches!(record, Record::Join { seat, .. } if peer.seat == Some(*seat));
-            peer.sent.tick == Tick(0) && self.simulation.waiting_changes().any(joins)
-        };
-        let has_news = self.frame.tick > peer.sent.tick && !joining();
-        if let Some(resumed) = peer.resumed.take() {
-            let (room, epoch, seat) = (self.room.clone(), self.epoch, peer.seat);
-            let session = occupant.map_or(0, |occupant| occupant.session);
-            Welcome { room, epoch, seat, session, resumed, next_tick, next_tick_in }.encode(out);
-        } else if has_news {
-            let ack = occupant.map(|occupant| occupant.timeline.ack).unwrap_or_default();
-            let placement = peer.seat.map_or(0, |seat| self.frame.placement(seat));
-            let allowance = occupant
-                .filter(|_| self.schema.rewind.most > 0)
-                .map_or(0, |occupant| occupant.allowance(&self.schema));
-            let (header, replies) = (
-                Header { tick: self.frame.tick, ack, placement, allowance },
-                peer.replies.len().min(wire::MAX_OPEN_COMMANDS),
-            );
-            self.writer.clear();
-            header.write(&mut self.writer, &peer.sent);
-            self.frame.write(&mut self.writer, &self.schema, peer.seat, peer.sent.tick);
-            wire::write_replies(&mut self.writer, &peer.replies[..replies]);
-            self.writer.finish(out);
-            peer.sent = header;
-            peer.replies.drain(..replies);
-        } else if now - peer.sent_at >= BEAT {
-            out.extend(wire::BEAT);
-        } else {
-            return false;
-        }
-        peer.sent_at = now;
-        true
     }
 }

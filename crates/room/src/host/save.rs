@@ -83,7 +83,6 @@ impl Host {
                 return Err(RestoreError::Damaged);
             }
         }
-        host.frame.publish_whole(host.simulation.world());
         host.await_results();
         Ok(host)
     }

@@ -106,9 +106,27 @@ impl Seats {
     /// A bot's seat if there is one, else the lowest that is free.
     pub fn vacancy(&self, simulation: &Simulation) -> Option<Seat> {
         let world = simulation.world();
-        let mut open =
-            (0..world.schema().seats).map(Seat).filter(|seat| !self.occupants.contains_key(seat));
-        open.clone().find(|seat| world.seat(*seat).is_some()).or_else(|| open.next())
+        let mut held = self.occupants.keys().peekable();
+        let open =
+            (0..world.schema().seats).map(Seat).filter(|seat| held.next_if_eq(&seat).is_none());
+        let mut lowest = None;
+        for seat in open {
+            if world.seat(seat).is_some() {
+                return Some(seat);
+            }
+            lowest.get_or_insert(seat);
+        }
+        lowest
+    }
+
+    /// The first tick in which a seat is to be freed.
+    pub fn next_expiry(&self) -> Tick {
+        let expiry = |occupant: &Occupant| match occupant.presence {
+            Presence::Connected(_) => Tick(u32::MAX),
+            Presence::HeldUntil(until) => until,
+            Presence::Leaving => Tick(0),
+        };
+        self.occupants.values().map(expiry).min().unwrap_or(Tick(u32::MAX))
     }
 
     /// False if the seat or the player is already here.

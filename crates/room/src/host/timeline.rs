@@ -100,7 +100,9 @@ impl Timeline {
         if entry.tick <= self.ack.tick {
             return Ok(());
         }
-        self.ack = Ack { tick: entry.tick, lead_ms: lead.as_ms().floor() as i16 };
+        // A gate reads a little before the tick, so an entry can be in time and still miss it.
+        let lead_ms = if entry.tick < next { lead.min(Time(-1)) } else { lead }.as_ms();
+        self.ack = Ack { tick: entry.tick, lead_ms: lead_ms.floor() as i16 };
         while self.early.pop_back_if(|queued| queued.tick >= entry.tick).is_some() {}
         if entry.tick >= next {
             let mut words = self.spare.pop().unwrap_or_default();

@@ -10,6 +10,7 @@ const SILENCE: Time = Time::from_ms(6000);
 /// that was frozen, and messages may be waiting.
 const LONGEST_GAP: Time = Time::from_ms(1500);
 const FIRST_DELAY: Time = Time::from_ms(100);
+const LONGEST_ASKED: Time = Time::from_ms(60_000);
 /// The longest delay starts short enough to be back within 2 s of a restart, and grows once the
 /// server has been gone for these spans.
 const LONGEST_DELAYS: [(Time, Time); 3] = [
@@ -79,7 +80,8 @@ impl Link {
         !self.is_waiting() && self.silent_for >= SILENCE
     }
 
-    pub fn lose(&mut self, now: Time) {
+    /// `asked` is how long the host said to wait, if it did.
+    pub fn lose(&mut self, now: Time, asked: Option<Time>) {
         let (since, retries) =
             self.trouble.map_or((now, 0), |(since, retries)| (since, retries + 1));
         self.trouble = Some((since, retries));
@@ -89,8 +91,9 @@ impl Link {
             .map_or(FIRST_DELAY, |(_, delay)| *delay);
         let delay = (FIRST_DELAY.0 << retries.min(16)).min(longest.0);
         self.seed = xxh64(&now.0.to_le_bytes(), self.seed);
-        self.state =
-            State::WaitingUntil(now + Time(delay / 2 + (self.seed % (delay as u64 / 2)) as i64));
+        let least = asked.map_or(delay / 2, |asked| asked.0.clamp(FIRST_DELAY.0, LONGEST_ASKED.0));
+        let spread = if asked.is_some() { least / 2 } else { least };
+        self.state = State::WaitingUntil(now + Time(least + (self.seed % spread as u64) as i64));
     }
 
     /// Ends any wait, as when the player comes back to the tab.

@@ -19,11 +19,13 @@ use scene::Scene;
 use tickroom_engine::{EntityId, Predictor, Rows, Runner, Schema, Seat, Tick, World};
 pub use view::{Standing, View};
 
-use crate::wire::{self, Baseline, ClientMessage, Hello, InputFrame, Welcome};
+use crate::wire::{self, Baseline, ClientMessage, Entry, Hello, InputFrame, Welcome};
 use crate::{Refusal, Time};
 
 /// A replica that has never had a snapshot gives up after this many connections.
 const FIRST_ATTEMPTS: u32 = 4;
+/// In a turn-based game an entry only times the link, so one goes this often.
+const SOUNDING_SECONDS: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -78,6 +80,8 @@ pub struct Replica {
     scene: Scene,
     commands: Commands,
     updated_at: Time,
+    /// In a turn-based game: the first tick whose entry is worth sending.
+    next_sounding: Tick,
     stats: Stats,
 }
 
@@ -104,6 +108,7 @@ impl Replica {
             scene: Scene::new(&schema),
             commands: Commands::default(),
             updated_at: now,
+            next_sounding: Tick(0),
             stats: Stats::default(),
             schema,
         }
@@ -194,7 +199,7 @@ impl Replica {
 
     fn lose_link(&mut self, now: Time, reason: Refusal) {
         self.stage = Stage::Done;
-        self.link.lose(now);
+        self.link.lose(now, reason.retry_ms().map(|ms| Time::from_ms(ms.into())));
         let has_played = self.stats.snapshots > 0;
         if !reason.is_temporary() || (!has_played && self.link.failures() >= FIRST_ATTEMPTS) {
             self.status = Status::Closed(Some(reason));
@@ -206,6 +211,7 @@ impl Replica {
     fn read_welcome(&mut self, now: Time, bytes: &[u8]) -> Result<(), Refusal> {
         let welcome = Welcome::decode(&self.schema, bytes)?;
         (self.world, self.baseline) = (World::empty(self.schema.clone()), Baseline::default());
+        self.next_sounding = Tick(0);
         self.prediction.reconnect();
         self.scene.reconnect(&self.schema);
         self.commands.reconnect(welcome.resumed);
@@ -338,7 +344,13 @@ impl Replica {
             ClientMessage::encode_leave(out);
             self.stage = Stage::Done;
         } else {
-            let entries = self.input.take_unsent();
+            let mut entries = self.input.take_unsent();
+            if self.schema.is_turn_based() {
+                let is_due = |entry: &Entry| entry.tick >= self.next_sounding;
+                entries = Vec::from_iter(entries.pop().filter(is_due));
+                let gap = SOUNDING_SECONDS * self.schema.tick_rate;
+                entries.iter().for_each(|entry| self.next_sounding = entry.tick.after(gap));
+            }
             let Some(welcome) = self.welcome.as_ref().filter(|_| playing && !entries.is_empty())
             else {
                 return false;

@@ -10,7 +10,7 @@ use tickroom_engine::{EntityId, KindId, Schema, Tick};
 use super::clock::{Clock, Side};
 use super::view::{Standing, View, blend, glides};
 use crate::Time;
-use crate::wire::{Snapshot, Update};
+use crate::wire::{QUIET_SECONDS, Snapshot, Update};
 
 #[derive(Debug)]
 pub(super) struct Scene {
@@ -24,7 +24,9 @@ pub(super) struct Scene {
     starting: bool,
     /// By slot, as of `tick`.
     drawn: Vec<Option<Drawn>>,
-    /// The newest snapshot that has been shown.
+    /// Of the last snapshot to come.
+    newest: Tick,
+    /// The newest tick that has been shown.
     pub tick: Tick,
     /// The drawing clock's last reading.
     pub position: f64,
@@ -47,6 +49,7 @@ impl Scene {
             jump: false,
             starting: true,
             drawn: Vec::new(),
+            newest: Tick(0),
             tick: Tick(0),
             position: 0.0,
             values: Vec::new(),
@@ -81,6 +84,7 @@ impl Scene {
         }
         // Gliding towards a tick starts one tick before it, and needs its snapshot by then.
         self.clock.sample(now, snapshot.header.tick, now + Time::of_ticks(1, schema.tick_rate));
+        self.newest = snapshot.header.tick;
         self.waiting.push_back(snapshot);
     }
 
@@ -92,7 +96,8 @@ impl Scene {
             };
             snapshot.updates.iter().filter_map(slot).collect()
         };
-        let named = arrivals(whole);
+        let mut named = arrivals(whole);
+        named.sort_unstable();
         let known = self
             .drawn
             .iter()
@@ -120,9 +125,11 @@ impl Scene {
     }
 
     pub fn draw(&mut self, schema: &Schema, now: Time, view: &mut impl View) {
-        let newest = self.waiting.back().map_or(self.tick, |snapshot| snapshot.header.tick);
+        let newest = self.newest;
+        // In a turn-based game a tick passes without a word unless something happens in it.
+        let unannounced = u32::from(schema.is_turn_based()) * QUIET_SECONDS * schema.tick_rate;
         if !self.starting {
-            self.position = self.clock.read(now, newest.0.into());
+            self.position = self.clock.read(now, newest.after(unannounced).0.into());
         }
         while let Some(snapshot) = self.waiting.pop_front() {
             // A snapshot with nothing to glide towards need not wait, so a game of cards answers
@@ -136,6 +143,9 @@ impl Scene {
                 break;
             }
             self.show(schema, snapshot, view);
+        }
+        if unannounced > 0 && self.waiting.is_empty() && !self.starting {
+            self.tick = self.tick.max(Tick(self.position as u32));
         }
     }
 

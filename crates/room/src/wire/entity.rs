@@ -2,7 +2,8 @@
 //!
 //! What a player owns travels exactly, since prediction starts from it, and so does a solid thing,
 //! which prediction runs into. Every other pose travels as a [`Motion`], in whole steps, and a
-//! change sends only how far the position is from where the motion was heading.
+//! change sends only how far the position is from where the motion was heading. A stride is a change
+//! that spans several ticks, through which the reader lets the entity coast.
 
 use std::ops::Range;
 
@@ -11,79 +12,11 @@ use tickroom_engine::schema::{Audience, Sight};
 use tickroom_engine::{Edit, Entity, EntityId, KindId, Layout, Scalar, Schema, Tick};
 
 use super::bits::{Malformed, Reader, Result, Writer};
+use super::motion::Motion;
 use super::values::{
     read_difference, read_edit, read_items, read_word, write_difference, write_edit, write_items,
     write_word,
 };
-
-/// A pose as others receive it. Both ends keep one for each entity, and keep it the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Motion {
-    pos: [i32; 3],
-    /// In steps a tick.
-    vel: [i32; 3],
-    /// In 256ths of a turn.
-    heading: u8,
-    /// How far `pos` moved in the tick `moved_at`.
-    drift: [i32; 3],
-    moved_at: Tick,
-    /// At a reader: it gets the pose exactly instead.
-    exact: bool,
-}
-
-impl Motion {
-    /// The motion of an entity that has just appeared.
-    pub fn of(schema: &Schema, entity: &Entity) -> Motion {
-        if !entity.kind.is_declared() {
-            return Motion::default();
-        }
-        let steps = |axis: f64, scale: f64| (axis * scale + 0.5f64.copysign(axis)) as i32;
-        let per_tick = schema.steps_per_metre / f64::from(schema.tick_rate);
-        Motion {
-            pos: entity.pos().to_array().map(|axis| steps(axis, schema.steps_per_metre)),
-            vel: entity.vel().to_array().map(|axis| steps(axis, per_tick)),
-            heading: ((entity.row.words[HEADING] + 128) >> 8) as u8,
-            ..Motion::default()
-        }
-    }
-
-    /// This motion as the successor of `old`.
-    #[must_use]
-    pub fn following(self, old: &Motion, tick: Tick, teleported: bool) -> Motion {
-        if teleported || self.pos == old.pos {
-            return Motion { drift: [0; 3], moved_at: Tick(0), ..self };
-        }
-        Motion {
-            drift: [0, 1, 2].map(|axis| self.pos[axis].wrapping_sub(old.pos[axis])),
-            moved_at: tick,
-            ..self
-        }
-    }
-
-    /// Where the position is expected at `tick`: moved by the new velocity or, in a game that
-    /// leaves `vel` alone, as it moved in the tick before.
-    fn expected(&self, vel: [i32; 3], tick: Tick) -> [i32; 3] {
-        let step = match vel {
-            [0, 0, 0] if self.moved_at.next() == tick => self.drift,
-            _ => vel,
-        };
-        [0, 1, 2].map(|axis| self.pos[axis].wrapping_add(step[axis]))
-    }
-
-    fn same_pose(&self, other: &Motion) -> bool {
-        (self.pos, self.vel, self.heading) == (other.pos, other.vel, other.heading)
-    }
-
-    fn store(&self, schema: &Schema, words: &mut [u32]) {
-        let metres = |steps: i32| f64::from(steps) / schema.steps_per_metre;
-        for axis in 0..3 {
-            words[POS + axis] = Scalar::Coordinate.store(metres(self.pos[axis]));
-            words[VEL + axis] =
-                Scalar::Coordinate.store(metres(self.vel[axis]) * f64::from(schema.tick_rate));
-        }
-        words[HEADING] = u32::from(self.heading) << 8;
-    }
-}
 
 fn write_steps(out: &mut Writer, schema: &Schema, (from, to): ([i32; 3], [i32; 3]), order: u32) {
     (0..schema.dimensions.into())
@@ -206,15 +139,17 @@ pub(super) fn read_absolute(
     Ok((entity, motion))
 }
 
-/// Writes what became of `old` at `tick`, and says whether that is anything at all.
+/// An entity's words and motion at one tick.
+pub type State<'a> = (&'a [u32], &'a Motion);
+
+/// Writes what became of an entity in `tick`, and says whether that is anything at all.
 pub fn write_change(
     out: &mut Writer,
-    schema: &Schema,
-    (old, was): (&Entity, &Motion),
-    (new, motion, edits): (&[u32], &Motion, &[&Edit]),
+    (schema, kind): (&Schema, KindId),
+    ((old, was), (new, motion)): (State, State),
+    edits: &[&Edit],
     (tick, sight): (Tick, Sight),
 ) -> bool {
-    let (kind, old) = (old.kind, &old.row.words);
     let layout = &schema.kind(kind).layout;
     let exact = is_exact(schema, kind, sight);
     let moved = kind.is_declared()
@@ -229,20 +164,56 @@ pub fn write_change(
             write_steps(out, schema, (was.vel, motion.vel), 2);
         }
         write_steps(out, schema, (was.expected(motion.vel, tick), motion.pos), 0);
-        if out.flag(motion.heading != was.heading) {
-            out.int((motion.heading.wrapping_sub(was.heading) as i8).into(), 2);
-        }
+        write_turn(out, (was.heading, motion.heading), 2);
     }
+    write_fields(out, (layout, kind), (old, new), edits, sight) || moved
+}
 
+/// Writes what has become of an entity by `tick`, for a reader who has let it coast.
+pub fn write_stride(
+    out: &mut Writer,
+    (schema, kind): (&Schema, KindId),
+    ((old, was), (new, motion)): (State, State),
+    edits: &[&Edit],
+    (tick, sight): (Tick, Sight),
+) {
+    if out.flag(motion.vel != was.vel) {
+        write_steps(out, schema, (was.vel, motion.vel), 4);
+    }
+    write_steps(out, schema, (was.coasted(tick), motion.pos), 4);
+    write_steps(out, schema, (was.expected_drift(motion.vel), motion.drift), 0);
+    write_turn(out, (was.heading, motion.heading), 3);
+    write_fields(out, (&schema.kind(kind).layout, kind), (old, new), edits, sight);
+}
+
+fn write_turn(out: &mut Writer, (from, to): (u8, u8), order: u32) {
+    if out.flag(to != from) {
+        out.int((to.wrapping_sub(from) as i8).into(), order);
+    }
+}
+
+fn read_turn(from: &mut Reader, heading: u8, order: u32) -> Result<u8> {
+    Ok(heading.wrapping_add(from.optional(|from| from.int(order))?.unwrap_or(0) as u8))
+}
+
+/// Says whether any changed.
+#[inline]
+fn write_fields(
+    out: &mut Writer,
+    (layout, kind): (&Layout, KindId),
+    (old, new): (&[u32], &[u32]),
+    edits: &[&Edit],
+    sight: Sight,
+) -> bool {
     let changed = field_columns(layout, kind).filter(|column| {
         old[*column] != new[*column] && sight.sees(layout.words[*column].visibility)
     });
     let count = changed.clone().count();
     if !out.flag(count > 0 || !edits.is_empty()) {
-        return moved;
+        return false;
     }
     out.uint(count as u32, 1);
-    let mut next = if kind.is_declared() { PLACED } else { 0 };
+    let mut next = field_columns(layout, kind).start;
     for column in changed {
         out.uint((column - next) as u32, 1);
         write_difference(out, layout.words[column].scalar, old[column], new[column]);
@@ -261,7 +232,7 @@ pub(super) fn read_change(
     tick: Tick,
 ) -> Result<(Vec<u32>, Vec<Edit>)> {
     let (layout, declared) = (&schema.kind(old.kind).layout, old.kind.is_declared());
-    let (mut words, mut edits, was) = (old.row.words.clone(), Vec::new(), *motion);
+    let (mut words, was) = (old.row.words.clone(), *motion);
     let moved = declared && from.flag()?;
     if moved && was.exact {
         for column in pose_columns(schema) {
@@ -273,28 +244,59 @@ pub(super) fn read_change(
             motion.vel = read_steps(from, schema, was.vel, 2)?;
         }
         motion.pos = read_steps(from, schema, was.expected(motion.vel, tick), 0)?;
-        if from.flag()? {
-            motion.heading = was.heading.wrapping_add(from.int(2)? as u8);
-        }
+        motion.heading = read_turn(from, was.heading, 2)?;
         motion.store(schema, &mut words);
     }
-
-    if from.flag()? {
-        let mut next = if declared { PLACED } else { 0 };
-        for _ in 0..from.count(1, words.len())? {
-            let column = next + from.index(1, words.len() - next)?;
-            words[column] = read_difference(from, layout.words[column].scalar, words[column])?;
-            next = column + 1;
-        }
-        for _ in 0..from.count(0, usize::MAX)? {
-            edits.push(read_edit(from, layout)?);
-        }
-    }
+    let edits = read_fields(from, (layout, old), &mut words)?;
     if declared {
-        if words[SEAT..=BORN_LATE_BY] != old.row.words[SEAT..=BORN_LATE_BY] {
-            return Err(Malformed);
-        }
         *motion = motion.following(&was, tick, words[PLACED] != old.row.words[PLACED]);
     }
     Ok((words, edits))
+}
+
+/// As [`read_change`].
+pub(super) fn read_stride(
+    from: &mut Reader,
+    schema: &Schema,
+    (old, motion): (&Entity, &mut Motion),
+    tick: Tick,
+) -> Result<(Vec<u32>, Vec<Edit>)> {
+    let (mut words, was) = (old.row.words.clone(), *motion);
+    if !old.kind.is_declared() || was.exact {
+        return Err(Malformed);
+    }
+    if from.flag()? {
+        motion.vel = read_steps(from, schema, was.vel, 4)?;
+    }
+    motion.pos = read_steps(from, schema, was.coasted(tick), 4)?;
+    motion.drift = read_steps(from, schema, was.expected_drift(motion.vel), 0)?;
+    motion.moved_at = if motion.is_moving() { tick } else { Tick(0) };
+    motion.heading = read_turn(from, was.heading, 3)?;
+    motion.store(schema, &mut words);
+    let edits = read_fields(from, (&schema.kind(old.kind).layout, old), &mut words)?;
+    Ok((words, edits))
+}
+
+#[inline]
+fn read_fields(
+    from: &mut Reader,
+    (layout, old): (&Layout, &Entity),
+    words: &mut [u32],
+) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    if !from.flag()? {
+        return Ok(edits);
+    }
+    let mut next = field_columns(layout, old.kind).start;
+    for _ in 0..from.count(1, words.len())? {
+        let column = next + from.index(1, words.len() - next)?;
+        words[column] = read_difference(from, layout.words[column].scalar, words[column])?;
+        next = column + 1;
+    }
+    for _ in 0..from.count(0, usize::MAX)? {
+        edits.push(read_edit(from, layout)?);
+    }
+    let fixed = SEAT..=BORN_LATE_BY;
+    let is_sound = !old.kind.is_declared() || words[fixed.clone()] == old.row.words[fixed];
+    if is_sound { Ok(edits) } else { Err(Malformed) }
 }

@@ -3,24 +3,29 @@
 mod bits;
 mod entity;
 mod messages;
+mod motion;
 mod refusal;
 mod snapshot;
 mod values;
 
 pub(crate) use bits::Writer;
-pub(crate) use entity::Motion;
-pub(crate) use entity::{write_absolute, write_change};
+pub(crate) use entity::{write_absolute, write_change, write_stride};
 pub use messages::encode_options;
 pub(crate) use messages::read_options;
 pub use messages::{
     BEAT, ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name,
 };
+pub(crate) use motion::{Motion, longest_stride};
 pub use refusal::Refusal;
 pub use snapshot::{Ack, Baseline, Header, Snapshot, Update};
-pub(crate) use snapshot::{Record, write_effect, write_effect_count, write_origin, write_replies};
+pub(crate) use snapshot::{
+    Picks, Record, write_appending, write_effect, write_effect_count, write_origin, write_replies,
+};
 
 /// Goes up with any change to the format. Both ends must have the same.
 pub const VERSION: u8 = 1;
+/// In a turn-based game a snapshot with nothing in it is sent only this often.
+pub const QUIET_SECONDS: u32 = 1;
 /// The longest message that a client may send, in bytes.
 pub const MAX_CLIENT_MESSAGE: usize = 64 * 1024;
 /// The longest encoded command, in bytes.

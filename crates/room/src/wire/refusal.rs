@@ -3,6 +3,9 @@
 use super::bits::{Malformed, Reader, Writer};
 use super::messages::Tag;
 
+/// Long enough for a server's load to have been measured again, several times over.
+const FULL_RETRY_MS: u32 = 3000;
+
 macro_rules! refusals {
     ($($name:ident $code:literal $message:literal,)*) => {
         #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -10,7 +13,7 @@ macro_rules! refusals {
             $(#[error($message)] $name,)*
             /// One with its own wording, or as a replica receives it, which need not know every code.
             #[error("{message}")]
-            Received { code: String, message: String },
+            Received { code: String, message: String, retry_ms: Option<u32> },
         }
 
         impl Refusal {
@@ -46,7 +49,7 @@ refusals! {
     RoomDelayed "room-delayed" "The room is recovering from a crash, and will be back shortly.",
     RoomSuspended "room-suspended" "This room is suspended until its game is mended. Nothing in it is lost.",
     HostFailed "host-failed" "The room stopped because of an error on the server.",
-    ServerFull "server-full" "The server has all the rooms that it can take. Try again soon.",
+    ServerFull "server-full" "The server is full. Try again soon.",
     ServerClosing "server-closing" "The server is shutting down.",
 }
 
@@ -57,6 +60,24 @@ impl From<Malformed> for Refusal {
 }
 
 impl Refusal {
+    /// The same code in other words.
+    pub fn worded(&self, message: impl Into<String>) -> Refusal {
+        Refusal::Received {
+            code: self.code().into(),
+            message: message.into(),
+            retry_ms: self.retry_ms(),
+        }
+    }
+
+    /// How long the client is to wait before it tries again.
+    pub fn retry_ms(&self) -> Option<u32> {
+        match self {
+            Refusal::ServerFull => Some(FULL_RETRY_MS),
+            Refusal::Received { retry_ms, .. } => *retry_ms,
+            _ => None,
+        }
+    }
+
     /// Whether the same hello may well succeed a little later.
     pub fn is_temporary(&self) -> bool {
         use Refusal::*;
@@ -78,12 +99,15 @@ impl Refusal {
         let mut writer = Writer::starting(Tag::Refusal);
         writer.sized_bytes(self.code().as_bytes());
         writer.sized_bytes(self.to_string().as_bytes());
+        self.retry_ms().iter().for_each(|ms| writer.uint(*ms, 8));
         writer.finish(out);
     }
 
     /// `None` if the message is not a refusal.
     pub fn decode(bytes: &[u8]) -> Option<Refusal> {
         let mut from = Reader::starting(bytes, Tag::Refusal).ok()?;
-        Some(Refusal::Received { code: from.text().ok()?, message: from.text().ok()? })
+        let (code, message) = (from.text().ok()?, from.text().ok()?);
+        // Padding is all zeros, which is no number.
+        Some(Refusal::Received { code, message, retry_ms: from.uint(8).ok() })
     }
 }

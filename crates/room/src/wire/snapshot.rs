@@ -1,14 +1,17 @@
 //! A snapshot: what one reader is told about one tick.
 //!
-//! The host assembles it from parts that it encoded once (see `host::frame`); this file has the
+//! The host assembles it from parts that it encoded once (see `gate::frame`); this file has the
 //! parts that are not entities, and the reader of the whole.
 
+use tickroom_engine::schema::{Audience, Sight};
 use tickroom_engine::{
-    DVec3, Edit, Effect, Entity, EntityId, Origin, Schema, Seat, Tick, Verdict, World, limits,
+    DVec3, Edit, Effect, Entity, EntityId, KindId, Origin, Schema, Seat, Tick, Verdict, World,
+    limits,
 };
 
 use super::bits::{Malformed, Reader, Result, Writer};
-use super::entity::{Motion, read_absolute, read_change};
+use super::entity::{read_absolute, read_change, read_stride, write_change};
+use super::motion::Motion;
 use super::values::{read_row, write_row};
 use super::{MAX_OPEN_COMMANDS, Refusal};
 
@@ -69,6 +72,7 @@ impl Header {
 #[derive(Clone, Copy)]
 pub(crate) enum Record {
     Change,
+    Stride,
     Absolute,
     Removal,
 }
@@ -84,18 +88,61 @@ impl Record {
     }
 
     pub fn write(self, out: &mut Writer) {
-        if out.flag(!matches!(self, Record::Change)) {
+        if out.flag(!matches!(self, Record::Change)) && out.flag(!matches!(self, Record::Stride)) {
             out.flag(matches!(self, Record::Removal));
         }
     }
 
     fn read(from: &mut Reader) -> Result<Record> {
-        Ok(match from.optional(Reader::flag)? {
-            None => Record::Change,
-            Some(false) => Record::Absolute,
-            Some(true) => Record::Removal,
+        Ok(match () {
+            () if !from.flag()? => Record::Change,
+            () if !from.flag()? => Record::Stride,
+            () if !from.flag()? => Record::Absolute,
+            () => Record::Removal,
         })
     }
+}
+
+/// The records that are picked for one reader. They come in any order, so each names its slot.
+pub(crate) struct Picks<'w> {
+    pub out: &'w mut Writer,
+    width: u32,
+    pub count: usize,
+}
+
+impl<'w> Picks<'w> {
+    /// For a room with this many slots.
+    pub fn begin(out: &'w mut Writer, slots: usize) -> Picks<'w> {
+        let width = slots.max(1).ilog2() + 1;
+        out.bits(width.into(), 5);
+        Picks { out, width, count: 0 }
+    }
+
+    /// Starts a record, and returns where the rest of it goes.
+    #[inline]
+    pub fn about(&mut self, slot: u32) -> &mut Writer {
+        self.count += 1;
+        self.out.bits((slot + 1).into(), self.width);
+        self.out
+    }
+
+    /// The bits that start a record.
+    pub fn overhead(&self) -> usize {
+        self.width as usize
+    }
+
+    pub fn end(self) -> usize {
+        self.out.bits(0, self.width);
+        self.count
+    }
+}
+
+/// Writes a change to the room that is nothing but this edit.
+pub(crate) fn write_appending(out: &mut Writer, schema: &Schema, words: &[u32], edit: &Edit) {
+    let (state, sight) =
+        ((words, &Motion::default()), Sight { audience: Audience::Others, round_over: false });
+    Record::Change.write(out);
+    write_change(out, (schema, KindId::ROOM), (state, state), &[edit], (Tick(0), sight));
 }
 
 pub(crate) fn write_effect_count(out: &mut Writer, count: usize) {
@@ -190,6 +237,8 @@ pub enum Update {
 pub struct Baseline {
     pub header: Header,
     motions: Vec<Motion>,
+    /// The slots whose entities go on moving unless a snapshot says otherwise.
+    coasting: Vec<u32>,
 }
 
 impl Baseline {
@@ -209,6 +258,16 @@ impl Baseline {
             updates.push(self.read_update(from, &schema, slot, world)?);
             next = slot + 1;
         }
+        if schema.is_selective() {
+            let width = from.bits(5)?;
+            let mut moving = Vec::new();
+            while let Some(slot) = from.bits(width)?.checked_sub(1) {
+                let slot = Some(slot).filter(|slot| *slot < EntityId::SLOTS).ok_or(Malformed)?;
+                updates.push(self.read_update(from, &schema, slot, world)?);
+                moving.extend(self.coaster(&schema, slot, world).map(|_| slot));
+            }
+            self.coast(&schema, moving, world, &mut updates);
+        }
         world.remember();
         let holder = seat.and_then(|seat| world.seat(seat)).map_or(EntityId(0), |holder| holder.id);
         let effects = 0..from.count(0, limits::EFFECTS_PER_TICK)?;
@@ -217,6 +276,36 @@ impl Baseline {
         let replies = replies.map(|_| read_reply(from)).collect::<Result<_>>()?;
         from.finish()?;
         Ok(Snapshot { header: self.header, updates, effects, replies })
+    }
+
+    fn coaster<'w>(&self, schema: &Schema, slot: u32, world: &'w World) -> Option<&'w Entity> {
+        let entity = world.in_slot(slot).filter(|entity| schema.kind(entity.kind).coasts())?;
+        self.motions[slot as usize].is_moving().then_some(entity)
+    }
+
+    /// Moves on what this snapshot left out, as if it had been told of. So nothing after this, from
+    /// a predicted ray to the drawing, can tell a far entity from a near one.
+    fn coast(
+        &mut self,
+        schema: &Schema,
+        moving: Vec<u32>,
+        world: &mut World,
+        updates: &mut Vec<Update>,
+    ) {
+        let tick = self.header.tick;
+        for slot in std::mem::replace(&mut self.coasting, moving) {
+            let motion = &self.motions[slot as usize];
+            let Some(entity) = self.coaster(schema, slot, world).filter(|_| motion.moved_at < tick)
+            else {
+                continue;
+            };
+            let (id, mut words) = (entity.id, entity.row.words.clone());
+            if motion.coast(schema, tick, &mut words) {
+                self.coasting.push(slot);
+            }
+            world.overwrite(id, &words);
+            updates.push(Update::Changed { id, words, edits: Vec::new() });
+        }
     }
 
     fn read_update(
@@ -239,10 +328,11 @@ impl Baseline {
                 world.adopt(entity.clone());
                 Ok(Update::Whole(entity))
             }
-            Record::Change => {
+            record @ (Record::Change | Record::Stride) => {
                 let old = world.in_slot(slot).ok_or(Malformed)?;
                 let id = old.id;
-                let (words, edits) = read_change(from, schema, (old, &mut self.motions[at]), tick)?;
+                let read = if matches!(record, Record::Stride) { read_stride } else { read_change };
+                let (words, edits) = read(from, schema, (old, &mut self.motions[at]), tick)?;
                 world.overwrite(id, &words);
                 for edit in &edits {
                     world.apply(id, edit.clone()).map_err(|_| Malformed)?;

@@ -8,9 +8,11 @@ use proptest::prelude::*;
 use tickroom_engine::schema::columns::entity::{HEADING, PLACED};
 use tickroom_engine::{Entity, Op, Rows, World};
 use tickroom_room::wire::{ClientMessage, Hello, Welcome, encode_options};
-use tickroom_room::{Host, Joiner, PlayerId, Refusal, Time};
+use tickroom_room::{Joiner, PlayerId, Refusal, Time};
 
-use crate::{Calls, PAWN, ROCK, Reader, TICK, host, next_tick_at, schema, seeded, tick, transmit};
+use crate::{
+    Calls, Host, PAWN, ROCK, Reader, TICK, host, next_tick_at, schema, seeded, tick, transmit,
+};
 
 /// One thing that rules do, to the entity at `target` among all pawns and rocks.
 #[derive(Clone, Debug)]
@@ -162,7 +164,8 @@ proptest! {
             let bytes = [&[tag * 2], &rest[..]].concat();
             let _ = (Hello::decode(&bytes), Refusal::decode(&bytes), Welcome::decode(host.world().schema(), &bytes));
             let reader = Reader::join(&mut host, 1, false);
-            host.handle_message(next_tick_at(&host), reader.peer, &bytes);
+            let now = next_tick_at(&host);
+            host.handle_message(now, reader.peer, &bytes);
             tick(&mut host);
         }
         prop_assert_eq!(host.world().tick().0, 40);
@@ -230,7 +233,7 @@ fn join_options_reach_the_rules_and_no_reader() {
         options,
         resume: None,
     };
-    assert_eq!(host.handle_join(Time(0), joiner(vec![0xfe])), Err(Refusal::BadOptions));
+    assert_eq!(host.handle_join(Time(0), joiner(vec![0xfe])).err(), Some(Refusal::BadOptions));
     host.handle_join(Time(0), joiner(encode_options(&schema(), &options))).unwrap();
     tick(&mut host);
     other.read(&mut host);

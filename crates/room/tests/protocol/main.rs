@@ -4,6 +4,7 @@ mod codec;
 mod golden;
 mod timeline;
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
@@ -12,7 +13,7 @@ use tickroom_engine::{
     Context, IO_LEN, Invocation, Io, Op, Outcome, Runner, Schema, World, declare,
 };
 use tickroom_room::wire::{Baseline, Snapshot, Welcome};
-use tickroom_room::{Epoch, Host, HostConfig, Joiner, PeerId, PlayerId, Time};
+use tickroom_room::{Epoch, Gate, HostConfig, Joiner, PeerId, PlayerId, Time};
 
 const EPOCH: Epoch = Epoch(3);
 const PAWN: f64 = 2.0;
@@ -93,6 +94,26 @@ impl<F: FnMut(Invocation, &mut Calls)> Runner for Script<F> {
     }
 }
 
+/// A host with its one gate.
+struct Host {
+    host: tickroom_room::Host,
+    gate: Gate,
+}
+
+impl Deref for Host {
+    type Target = tickroom_room::Host;
+
+    fn deref(&self) -> &Self::Target {
+        &self.host
+    }
+}
+
+impl DerefMut for Host {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.host
+    }
+}
+
 /// Tick `n` is due at `n * 50` ms.
 fn host(script: impl FnMut(Invocation, &mut Calls) + 'static) -> Host {
     let config = HostConfig {
@@ -102,11 +123,16 @@ fn host(script: impl FnMut(Invocation, &mut Calls) + 'static) -> Host {
         first_tick_at: Time::from_ms(50),
         durable: false,
     };
-    Host::new(schema(), Box::new(Script(script)), config)
+    Host {
+        host: tickroom_room::Host::new(schema(), Box::new(Script(script)), config),
+        gate: Gate::new(schema()),
+    }
 }
 
 fn tick(host: &mut Host) {
-    host.handle_tick(next_tick_at(host));
+    let now = next_tick_at(host);
+    host.handle_tick(now);
+    host.gate.handle_bulletin(host.host.bulletin());
 }
 
 fn next_tick_at(host: &Host) -> Time {
@@ -130,7 +156,9 @@ impl Reader {
             options: Vec::new(),
             resume: None,
         };
-        let peer = host.handle_join(Time(0), joiner).unwrap();
+        let admission = host.handle_join(Time(0), joiner).unwrap();
+        let peer = admission.peer;
+        host.gate.admit(admission);
         let schema = host.world().schema().clone();
         let welcome = Welcome::decode(&schema, &transmit(host, peer)).unwrap();
         Reader { peer, welcome, baseline: Baseline::default(), world: World::empty(schema) }
@@ -147,6 +175,6 @@ impl Reader {
 
 fn transmit(host: &mut Host, peer: PeerId) -> Vec<u8> {
     let mut bytes = Vec::new();
-    assert!(host.poll_transmit(Time(0), peer, &mut bytes));
+    assert!(host.gate.poll_transmit(Time(0), peer, &mut bytes));
     bytes
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use tickroom_engine::{Scalar, Tick};
 use tickroom_room::wire::{Ack, Entry, InputFrame};
-use tickroom_room::{Epoch, Host, Time};
+use tickroom_room::{Epoch, Time};
 
-use crate::{EPOCH, Reader, STEP, host, next_tick_at, tick};
+use crate::{EPOCH, Host, Reader, STEP, host, next_tick_at, tick};
 
 /// A seat whose first 20 ticks have run, with the inputs that its steps have been given since.
 struct Seated {
@@ -59,11 +59,8 @@ impl Seated {
             &entries.iter().map(entry).collect::<Vec<_>>(),
             &mut bytes,
         );
-        self.host.handle_message(
-            next_tick_at(&self.host) - Time::from_ms(10),
-            self.reader.peer,
-            &bytes,
-        );
+        let arrived = next_tick_at(&self.host) - Time::from_ms(10);
+        self.host.handle_message(arrived, self.reader.peer, &bytes);
     }
 
     fn run(&mut self, ticks: usize) -> Vec<[f64; 3]> {

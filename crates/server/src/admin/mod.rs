@@ -119,7 +119,8 @@ async fn list(State(deploys): State<Arc<Deploys>>) -> Response {
 }
 
 async fn measure(State(deploys): State<Arc<Deploys>>) -> impl IntoResponse {
-    let report = deploys.services.metrics.report(deploys.services.store.lag());
+    let services = &deploys.services;
+    let report = services.metrics.report(services.store.lag(), services.workers.loads());
     ([(CONTENT_TYPE, metrics::CONTENT_TYPE)], report)
 }
 

@@ -141,10 +141,10 @@ impl Directory {
         &mut self,
         request: Request,
         now: Time,
-        pick_worker: impl FnOnce() -> WorkerId,
+        pick_worker: impl FnOnce() -> Result<WorkerId, Refusal>,
     ) -> Result<Answer, Refusal> {
         let Some(room) = self.find(request, now)? else {
-            let worker = pick_worker();
+            let worker = pick_worker()?;
             let (room, name) = self.list(request.name, worker)?;
             self.hold_place(room, request.visitor);
             let opening = Some(Opening::New { name, automatic: request.name.is_none() });
@@ -162,7 +162,7 @@ impl Directory {
                 return Ok(Answer::Load { room, name: Arc::clone(&listing.name) });
             }
             State::Asleep(Sleep { ends_at, .. }) => {
-                let worker = pick_worker();
+                let worker = pick_worker()?;
                 self.update(room, |listing| listing.state = State::Awake(worker));
                 self.vacate_for(room, request.visitor);
                 (worker, Some(Opening::Woken { ends_at }))

@@ -30,7 +30,7 @@ impl Desk {
         let visitor = Visitor::Player(player);
         let mut request = Request { visitor, name, resuming: false, loaded: None };
         loop {
-            match self.directory.reserve(request, self.now, WorkerId::default)? {
+            match self.directory.reserve(request, self.now, || Ok(WorkerId::default()))? {
                 Answer::Reserved { room, .. } => return Ok(room),
                 Answer::Load { room, .. } => request.loaded = Some(room),
             }

@@ -146,11 +146,8 @@ impl Pass {
                     format_args!("the server has its {cap} connections, and is refusing more"),
                     "raise the limit on open files (ulimit -n), or --max-sockets if it is set",
                 );
-                Refusal::Received {
-                    code: Refusal::ServerFull.code().into(),
-                    message: "The server has all the connections that it can take. Try again soon."
-                        .into(),
-                }
+                Refusal::ServerFull
+                    .worded("The server has all the connections that it can take. Try again soon.")
             }
             Scope::Address(address) => {
                 self.guard.warn(

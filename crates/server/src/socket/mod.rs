@@ -8,9 +8,10 @@ mod meter;
 mod opening;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
+mod stream;
 
 use std::io::{self, ErrorKind};
-use std::net::TcpStream;
+use std::task::Waker;
 use std::time::Duration;
 
 use tickroom_room::{Refusal, Time};
@@ -24,6 +25,7 @@ pub(crate) use self::opening::Opening;
 pub(crate) use self::os::MAX_READ_GAP;
 #[cfg(not(target_os = "linux"))]
 use self::portable as os;
+use self::stream::Stream;
 use crate::clock;
 use crate::guard::Pass;
 
@@ -73,7 +75,7 @@ enum Pulse {
 }
 
 pub(crate) struct Socket {
-    stream: TcpStream,
+    stream: Stream,
     framing: Framing,
     /// The tail of one write that the kernel did not take.
     unsent: Vec<u8>,
@@ -85,19 +87,33 @@ pub(crate) struct Socket {
 }
 
 impl Socket {
-    /// Reads once, and passes on each whole message with the time it arrived.
+    /// Makes it one that can wake a `bell`.
+    pub fn watched(self) -> io::Result<Socket> {
+        Ok(Socket { stream: self.stream.watched()?, ..self })
+    }
+
+    /// Reads once, and passes on each whole message with the time it arrived. With a `bell`, it reads
+    /// only if something has come, and wakes that when more does.
     pub fn receive(
         &mut self,
-        reading: &Reading,
+        (reading, bell): (&Reading, Option<&Waker>),
         buffers: &mut Buffers,
         mut deliver: impl FnMut(Time, &[u8]),
     ) -> Result<(), Ended> {
-        let (length, arrived) = match os::receive(&self.stream, &mut buffers.incoming, reading) {
+        let received = match bell.is_none_or(|bell| self.stream.is_readable(bell)) {
+            true => os::receive(self.stream.get(), &mut buffers.incoming, reading),
+            false => Err(ErrorKind::WouldBlock.into()),
+        };
+        let (length, arrived) = match received {
             Ok((0, _)) => return Err(Ended(None)),
             Ok(received) => received,
             Err(error) if is_transient(&error) => (0, reading.now),
             Err(error) => return Err(error.into()),
         };
+        // Asking again is what sets the bell for the next time.
+        if let Some(bell) = bell.filter(|bell| self.stream.is_readable(bell)) {
+            bell.wake_by_ref();
+        }
 
         // Even with nothing new there can be messages that came in behind the hello.
         let mut unread = &buffers.incoming[..length];
@@ -145,9 +161,15 @@ impl Socket {
         Ok(())
     }
 
+    pub fn is_backed_up(&self) -> bool {
+        !self.unsent.is_empty()
+    }
+
     /// Sends the refusal, if any, and closes. Returns at once.
     pub fn close(self, refusal: Option<Refusal>) {
-        self.farewells.say(self.stream, self.unsent, refusal, self.pass);
+        if let Ok(stream) = self.stream.into_inner() {
+            self.farewells.say(stream, self.unsent, refusal, self.pass);
+        }
     }
 
     fn check_pulse(&mut self, now: Time) -> Result<(), Ended> {
@@ -164,7 +186,7 @@ impl Socket {
     }
 
     fn write(&self, bytes: &[u8]) -> io::Result<usize> {
-        match os::send(&self.stream, bytes) {
+        match os::send(self.stream.get(), bytes) {
             Err(error) if is_transient(&error) => Ok(0),
             result => result,
         }

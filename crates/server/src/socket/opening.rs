@@ -10,7 +10,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 
 use super::framing::{Framing, TEXT, write_frame};
-use super::{Ended, Farewells, Pulse, Socket, os};
+use super::{Ended, Farewells, Pulse, Socket, Stream, os};
 use crate::clock;
 use crate::guard::Pass;
 
@@ -59,7 +59,7 @@ impl Opening {
     /// Takes the socket off the runtime's poller, so that its messages wake no thread.
     pub fn detach(self, silence_timeout: Duration, farewells: Farewells) -> io::Result<Socket> {
         Ok(Socket {
-            stream: self.stream.into_std()?,
+            stream: Stream::Polled(self.stream.into_std()?),
             framing: self.framing,
             unsent: self.unsent,
             pulse: Pulse::HeardAt(clock::now()),

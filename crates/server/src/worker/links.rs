@@ -1,144 +1,169 @@
-//! A room's sockets, and the passing of messages between them and its host.
+//! A gate with the sockets that it serves. It is on its room's worker, or on another as an outpost.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::task::Waker;
+use std::time::Duration;
 
-use tickroom_room::{Host, PeerId, Refusal, Time};
+use tickroom_room::{Admission, Bulletin, Gate, PeerId, Refusal, Time};
 
-use super::Load;
+use super::load::{Load, Meter};
 use crate::clock;
 use crate::metrics::{Counted, GameMetrics};
 use crate::socket::{Buffers, Ended, Reading, Socket};
 
+/// A socket that rings a bell is read at once, so what it has is no older than this.
+const BELL_DELAY: Duration = Duration::from_millis(8);
+/// How many sockets are written between two looks at the clock.
+const STRIDE: usize = 16;
+
 /// Someone whom the host has let in.
-#[derive(Clone, Copy)]
-pub(super) struct Admission {
-    pub peer: PeerId,
-    pub watches: bool,
+pub(super) struct Guest {
+    pub admission: Admission,
+    pub socket: Socket,
+    pub load: Load,
 }
 
 struct Link {
-    admission: Admission,
+    peer: PeerId,
     socket: Socket,
-    _load: Load,
+    load: Load,
     _counted: Counted,
 }
 
 pub(super) struct Links {
+    gate: Gate,
     links: Vec<Link>,
+    places: HashMap<PeerId, usize>,
+    /// The links before this place have yet to be sent the latest tick.
+    unserved: usize,
+    /// Whether the last sending left something for a later one.
+    pub is_backed_up: bool,
     pub read_at: Time,
-    /// How many watchers have gone that the directory has yet to hear of.
-    pub watchers_gone: usize,
+    /// Those whose connections have ended, and whom the host has yet to hear of.
+    pub gone: Vec<PeerId>,
     metrics: Arc<GameMetrics>,
 }
 
 impl Links {
-    pub fn new(metrics: Arc<GameMetrics>) -> Links {
-        Links { links: Vec::new(), read_at: clock::now(), watchers_gone: 0, metrics }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.links.is_empty()
+    pub fn new(gate: Gate, metrics: Arc<GameMetrics>) -> Links {
+        Links {
+            gate,
+            links: Vec::new(),
+            places: HashMap::new(),
+            unserved: 0,
+            is_backed_up: false,
+            read_at: clock::now(),
+            gone: Vec::new(),
+            metrics,
+        }
     }
 
     /// Adds a socket, and sends it its welcome.
-    pub fn attach(
-        &mut self,
-        (admission, socket, load): (Admission, Socket, Load),
-        host: &mut Host,
-        buffers: &mut Buffers,
-    ) {
-        if self.is_empty() {
-            self.read_at = clock::now();
-        }
-        let gauge = if admission.watches { &self.metrics.watchers } else { &self.metrics.players };
-        let mut link = Link { admission, socket, _load: load, _counted: Counted::new(gauge) };
+    pub fn attach(&mut self, Guest { admission, socket, load }: Guest, buffers: &mut Buffers) {
+        let gauge =
+            if admission.watches() { &self.metrics.watchers } else { &self.metrics.players };
+        let (peer, at) = (admission.peer, self.links.len());
+        self.links.push(Link { peer, socket, load, _counted: Counted::new(gauge) });
+        self.places.insert(peer, at);
+        self.gate.admit(admission);
+        // A watcher's first snapshot follows at once, since no tick may be coming.
         let mut bytes = 0;
-        let mut sent = link.send(host, buffers, &mut bytes);
-        // No tick is coming to bring a watcher the first snapshot.
-        if sent.is_ok() && host.is_paused() {
-            sent = link.send(host, buffers, &mut bytes);
-        }
+        let _still_there = (0..2).all(|_| self.send_to(at, clock::now(), buffers, &mut bytes));
         self.metrics.sent_bytes.inc_by(bytes);
-        self.links.push(link);
-        if let Err(ended) = sent {
-            self.disconnect(self.links.len() - 1, host, ended);
-        }
     }
 
-    pub fn read(&mut self, host: &mut Host, buffers: &mut Buffers) {
-        let reading = Reading::since(self.read_at);
+    pub fn move_load_to(&mut self, meter: &Arc<Meter>) {
+        self.links.iter_mut().for_each(|link| link.load.move_to(meter));
+    }
+
+    pub fn read(
+        &mut self,
+        bell: Option<&Waker>,
+        buffers: &mut Buffers,
+        mut deliver: impl FnMut(Time, PeerId, &[u8]),
+    ) {
+        let rung_at = bell.map(|_| clock::now() - clock::after(Time(0), BELL_DELAY));
+        let reading = Reading::since(self.read_at.max(rung_at.unwrap_or_default()));
         self.read_at = reading.now;
         let mut bytes = 0;
-        self.for_each(host, |link, host| {
-            let peer = link.admission.peer;
-            let deliver = |arrived, message: &[u8]| {
+        for at in (0..self.links.len()).rev() {
+            let Link { peer, socket, .. } = &mut self.links[at];
+            let received = socket.receive((&reading, bell), buffers, |arrived, message| {
                 bytes += message.len() as u64;
-                host.handle_message(arrived, peer, message);
-            };
-            link.socket.receive(&reading, buffers, deliver)
-        });
+                deliver(arrived, *peer, message);
+            });
+            received.unwrap_or_else(|Ended(refusal)| self.disconnect(at, refusal));
+        }
         self.metrics.received_bytes.inc_by(bytes);
-        self.metrics.late_inputs.inc_by(host.take_late_inputs());
     }
 
-    pub fn send(&mut self, host: &mut Host, buffers: &mut Buffers) {
-        let mut bytes = 0;
-        self.for_each(host, |link, host| link.send(host, buffers, &mut bytes));
+    pub fn publish(&mut self, bulletin: &Bulletin) {
+        self.gate.handle_bulletin(bulletin);
+        while let Some(peer) = self.gate.poll_overrun() {
+            self.disconnect(self.places[&peer], Some(Refusal::TooManyCommands));
+        }
+    }
+
+    /// Writes to every socket.
+    pub fn send(&mut self, buffers: &mut Buffers) {
+        self.start_sending();
+        self.send_until(Time(i64::MAX), buffers);
+    }
+
+    pub fn start_sending(&mut self) {
+        (self.unserved, self.is_backed_up) = (self.links.len(), false);
+    }
+
+    pub fn is_sending(&self) -> bool {
+        self.unserved > 0
+    }
+
+    /// Goes on writing, from the last link to the first. So one that takes the place of a link that
+    /// is closed has been served already, and none is passed over.
+    pub fn send_until(&mut self, end: Time, buffers: &mut Buffers) {
+        let (mut bytes, mut now) = (0, clock::now());
+        self.unserved = self.unserved.min(self.links.len());
+        while self.unserved > 0 && now < end {
+            self.unserved -= 1;
+            self.send_to(self.unserved, now, buffers, &mut bytes);
+            if self.unserved > 0 && self.unserved.is_multiple_of(STRIDE) {
+                now = clock::now();
+            }
+        }
         self.metrics.sent_bytes.inc_by(bytes);
+    }
+
+    /// False if that was the end of the link.
+    fn send_to(&mut self, at: usize, now: Time, buffers: &mut Buffers, bytes: &mut u64) -> bool {
+        let Link { peer, socket, .. } = &mut self.links[at];
+        self.is_backed_up |= socket.is_backed_up();
+        let sent = socket.send(buffers, |message| {
+            let has_message = self.gate.poll_transmit(now, *peer, message);
+            *bytes += message.len() as u64;
+            has_message
+        });
+        self.is_backed_up |= socket.is_backed_up();
+        sent.map_err(|Ended(refusal)| self.disconnect(at, refusal)).is_ok()
     }
 
     /// Closes the socket of a peer that the host has forgotten.
     pub fn close(&mut self, peer: PeerId, refusal: Option<Refusal>) {
-        if let Some(index) = self.links.iter().position(|link| link.admission.peer == peer) {
-            self.close_at(index, refusal);
-        }
+        let Some(at) = self.places.remove(&peer) else { return };
+        self.gate.dismiss(peer);
+        self.links.swap_remove(at).socket.close(refusal);
+        self.places.extend(self.links.get(at).map(|moved| (moved.peer, at)));
     }
 
-    pub fn close_all(&mut self, refusal: &Refusal) {
-        for link in self.links.drain(..) {
+    pub fn close_all(self, refusal: &Refusal) {
+        for link in self.links {
             link.socket.close(Some(refusal.clone()));
         }
     }
 
-    /// Disconnects those for which `act` fails.
-    fn for_each(
-        &mut self,
-        host: &mut Host,
-        mut act: impl FnMut(&mut Link, &mut Host) -> Result<(), Ended>,
-    ) {
-        let mut index = 0;
-        while let Some(link) = self.links.get_mut(index) {
-            match act(link, host) {
-                Ok(()) => index += 1,
-                Err(ended) => self.disconnect(index, host, ended),
-            }
-        }
-    }
-
-    fn disconnect(&mut self, index: usize, host: &mut Host, Ended(refusal): Ended) {
-        host.handle_disconnect(self.links[index].admission.peer);
-        self.close_at(index, refusal);
-    }
-
-    fn close_at(&mut self, index: usize, refusal: Option<Refusal>) {
-        let link = self.links.swap_remove(index);
-        self.watchers_gone += usize::from(link.admission.watches);
-        link.socket.close(refusal);
-    }
-}
-
-impl Link {
-    fn send(
-        &mut self,
-        host: &mut Host,
-        buffers: &mut Buffers,
-        bytes: &mut u64,
-    ) -> Result<(), Ended> {
-        let peer = self.admission.peer;
-        self.socket.send(buffers, |message| {
-            let has_message = host.poll_transmit(clock::now(), peer, message);
-            *bytes += message.len() as u64;
-            has_message
-        })
+    fn disconnect(&mut self, at: usize, refusal: Option<Refusal>) {
+        let peer = self.links[at].peer;
+        self.gone.push(peer);
+        self.close(peer, refusal);
     }
 }

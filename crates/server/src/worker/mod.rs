@@ -1,6 +1,10 @@
 //! The threads that run rooms, as the rest of the server sees them: a mailbox and a load each.
 
+mod bell;
+mod gates;
 mod links;
+mod load;
+mod outpost;
 mod phases;
 mod room;
 mod saver;
@@ -9,13 +13,14 @@ mod thread;
 use std::collections::HashSet;
 use std::io;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use tickroom_room::{Joiner, PlayerId, Refusal, Time};
 use tokio::sync::oneshot;
 
+use self::load::{Load, Meter, Stopwatch};
+use self::outpost::{Errand, Outpost, OutpostId, Report};
 use self::phases::Phases;
 use self::room::Tools;
 use self::thread::Worker;
@@ -88,6 +93,27 @@ enum Mail {
         room: RoomId,
         round: u32,
     },
+    /// One of a room's sockets has something.
+    Ring {
+        room: RoomId,
+    },
+    Report {
+        room: RoomId,
+        from: OutpostId,
+        report: Box<Report>,
+    },
+    OpenOutpost {
+        id: OutpostId,
+        outpost: Box<Outpost>,
+    },
+    Errand {
+        id: OutpostId,
+        errand: Errand,
+    },
+    ShutOutpost {
+        id: OutpostId,
+        refusal: Refusal,
+    },
     /// `_done` is dropped once the order has been carried out.
     Order {
         lobby: Arc<Lobby>,
@@ -104,22 +130,9 @@ struct Arrival {
     load: Load,
 }
 
-/// A share of a worker's load. It counts from when it is posted until it is dropped, so a burst
-/// of new rooms spreads out before any of them has run.
-struct Load {
-    total: Arc<AtomicUsize>,
-    weight: usize,
-}
-
-impl Drop for Load {
-    fn drop(&mut self) {
-        self.total.fetch_sub(self.weight, Ordering::Relaxed);
-    }
-}
-
 struct Mailbox {
     sender: mpsc::Sender<Mail>,
-    load: Arc<AtomicUsize>,
+    meter: Arc<Meter>,
 }
 
 #[derive(Clone)]
@@ -136,7 +149,8 @@ impl Workers {
         let mut mailboxes = Vec::new();
         for index in 0..count.get() {
             let (sender, mail) = mpsc::channel();
-            let phases = Phases::of_worker(index, count);
+            let (phases, meter) = (Phases::of_worker(index, count), Arc::<Meter>::default());
+            let stopwatch = Stopwatch::new(Arc::clone(&meter));
             let tools = Tools {
                 worker: WorkerId(index),
                 buffers: Buffers::new(),
@@ -146,20 +160,32 @@ impl Workers {
             let thread = std::thread::Builder::new()
                 .name(format!("worker-{index}"))
                 .stack_size(STACK_BYTES)
-                .spawn(move || Worker::new(phases, tools).run(&mail))?;
+                .spawn(move || Worker::new(phases, tools).run(&mail, stopwatch))?;
             threads.push(thread);
-            mailboxes.push(Mailbox { sender, load: Arc::default() });
+            mailboxes.push(Mailbox { sender, meter });
         }
         Ok((Workers(mailboxes.into()), threads))
     }
 
-    pub fn least_loaded(&self) -> WorkerId {
-        let load = |index: &usize| self.0[*index].load.load(Ordering::Relaxed);
-        WorkerId((0..self.0.len()).min_by_key(load).expect("there is at least one worker"))
+    /// For a new room, unless even that one is busy for more than this part of its time.
+    pub fn least_loaded(&self, most: f64) -> Result<WorkerId, Refusal> {
+        self.least_loaded_but(|worker| self.meter(worker).projected() > most)
+            .ok_or(Refusal::ServerFull)
+    }
+
+    fn least_loaded_but(&self, is_out: impl Fn(WorkerId) -> bool) -> Option<WorkerId> {
+        let open = (0..self.0.len()).map(WorkerId).filter(|worker| !is_out(*worker));
+        let ranked = open.map(|worker| (self.meter(worker).rank(), worker));
+        ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, worker)| worker)
+    }
+
+    /// For each, the part of its time that it is busy.
+    pub fn loads(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().map(|mailbox| mailbox.meter.busy())
     }
 
     pub fn open(&self, worker: WorkerId, plan: Plan) {
-        let load = self.add_load(worker, ROOM_WEIGHT);
+        let load = Load::new(self.meter(worker), ROOM_WEIGHT);
         self.post(worker, Mail::Open { plan: Box::new(plan), load });
     }
 
@@ -171,7 +197,8 @@ impl Workers {
         joiner: Joiner,
         socket: Socket,
     ) {
-        let arrival = Box::new(Arrival { lobby, joiner, socket, load: self.add_load(worker, 1) });
+        let arrival =
+            Box::new(Arrival { lobby, joiner, socket, load: Load::new(self.meter(worker), 1) });
         self.post(worker, Mail::Join { room, arrival });
     }
 
@@ -205,10 +232,8 @@ impl Workers {
         }
     }
 
-    fn add_load(&self, worker: WorkerId, weight: usize) -> Load {
-        let total = Arc::clone(&self.0[worker.0].load);
-        total.fetch_add(weight, Ordering::Relaxed);
-        Load { total, weight }
+    fn meter(&self, worker: WorkerId) -> &Arc<Meter> {
+        &self.0[worker.0].meter
     }
 
     fn post(&self, worker: WorkerId, mail: Mail) {

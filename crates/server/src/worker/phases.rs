@@ -4,10 +4,13 @@
 //! late. So rooms are packed onto a phase until it holds a small budget of work, and only then is
 //! another used. When all are full, a room goes to the lightest.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use tickroom_room::Time;
+
+use crate::clock;
 
 const COUNT: usize = 8;
 
@@ -19,28 +22,48 @@ const BUDGET: Duration = Duration::from_millis(2);
 /// What a room counts as until it is seen to cost more. A new one has yet to fill up.
 const LEAST_ROOM_COST: Duration = Duration::from_micros(150);
 
+/// The rooms are gone through this often at most, so opening thousands costs no more for each.
+const RECOUNT: Duration = Duration::from_millis(250);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Phase(usize);
 
 pub(super) struct Phases {
     /// A fraction of the gap between phases, which keeps workers from all sending at once.
     stagger: f64,
+    /// By tick rate, the work in each phase.
+    costs: BTreeMap<u32, [Duration; COUNT]>,
+    counted_at: Time,
 }
 
 impl Phases {
     pub fn of_worker(index: usize, workers: NonZeroUsize) -> Phases {
-        Phases { stagger: index as f64 / workers.get() as f64 }
+        Phases {
+            stagger: index as f64 / workers.get() as f64,
+            costs: BTreeMap::new(),
+            counted_at: Time(0),
+        }
     }
 
-    /// `rooms` gives the phase of each room at the same tick rate, and the time its tick takes.
-    pub fn choose(rooms: impl Iterator<Item = (Phase, Duration)>) -> Phase {
-        let mut costs = [Duration::ZERO; COUNT];
-        for (Phase(index), cost) in rooms {
-            costs[index] += cost.max(LEAST_ROOM_COST);
+    /// `rooms` gives each room's tick rate and phase, and the time that its tick takes.
+    pub fn choose(
+        &mut self,
+        tick_rate: u32,
+        now: Time,
+        rooms: impl Iterator<Item = (u32, Phase, Duration)>,
+    ) -> Phase {
+        if clock::between(self.counted_at, now) >= RECOUNT {
+            (self.costs, self.counted_at) = (BTreeMap::new(), now);
+            for (tick_rate, Phase(index), cost) in rooms {
+                self.costs.entry(tick_rate).or_default()[index] += cost.max(LEAST_ROOM_COST);
+            }
         }
+        let costs = self.costs.entry(tick_rate).or_default();
         // Phases within the budget all tie, and the first of them wins.
         let fullness = |index: &usize| (costs[*index] >= BUDGET).then_some(costs[*index]);
-        Phase(ORDER.into_iter().min_by_key(fullness).expect("there are phases"))
+        let index = ORDER.into_iter().min_by_key(fullness).expect("there are phases");
+        costs[index] += LEAST_ROOM_COST;
+        Phase(index)
     }
 
     /// The next time after `now` that a room on this phase ticks.
@@ -57,11 +80,12 @@ mod tests {
     use super::*;
 
     fn rooms_per_phase(count: usize, cost: Duration) -> [usize; COUNT] {
-        let mut rooms = Vec::new();
-        for _ in 0..count {
-            rooms.push((Phases::choose(rooms.iter().copied()), cost));
+        let (mut phases, mut rooms) = (Phases::of_worker(0, NonZeroUsize::MIN), Vec::new());
+        for second in 0..count as i64 {
+            let phase = phases.choose(20, Time::from_ms(1000 * second), rooms.iter().copied());
+            rooms.push((20, phase, cost));
         }
-        std::array::from_fn(|index| rooms.iter().filter(|room| room.0 == Phase(index)).count())
+        std::array::from_fn(|index| rooms.iter().filter(|room| room.1 == Phase(index)).count())
     }
 
     #[test]

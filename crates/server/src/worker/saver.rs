@@ -19,6 +19,9 @@ const LINGER: Duration = Duration::from_millis(250);
 /// Strain that has not ended a room by now is not going to, so saving goes on.
 const LONGEST_STRAIN_SECONDS: u32 = 10;
 
+/// A turn-based room in which only the clock has moved is saved this seldom.
+const QUIET_SECONDS: u32 = 10;
+
 /// The save would take the game beyond the bytes that it may store.
 pub(super) struct Overgrown;
 
@@ -26,6 +29,8 @@ pub(super) struct Saver {
     pub label: Label,
     /// Whether the room has changed since its last save.
     pub dirty: bool,
+    /// Whether that is by more than the count of its ticks.
+    pub eventful: bool,
     /// Whether the store has any save of the room.
     pub has_save: bool,
     /// A round that has ended since the last save.
@@ -40,14 +45,24 @@ impl Saver {
         let world = host.world();
         let forgiven_at = world.tick().after(world.schema().ticks(forgive_after.as_secs_f64()));
         let due_at = next_turn(&label, host);
-        Saver { label, dirty: !has_save, has_save, result: None, due_at, forgiven_at }
+        Saver {
+            label,
+            dirty: !has_save,
+            eventful: false,
+            has_save,
+            result: None,
+            due_at,
+            forgiven_at,
+        }
     }
 
     pub fn is_due(&self, host: &Host) -> bool {
         let (tick, tick_rate) = (host.world().tick(), host.world().schema().tick_rate);
         // A strained room may be about to fail, and then its last save has to be a good one.
-        let wait = if host.is_strained() { LONGEST_STRAIN_SECONDS * tick_rate } else { 0 };
-        self.is_urgent(host) || tick >= self.due_at.after(wait)
+        let strain = if host.is_strained() { LONGEST_STRAIN_SECONDS } else { 0 };
+        let is_quiet = !self.eventful && host.world().schema().is_turn_based();
+        let wait = strain.max(if is_quiet { QUIET_SECONDS } else { 0 });
+        self.is_urgent(host) || tick >= self.due_at.after(wait * tick_rate)
     }
 
     fn is_urgent(&self, host: &Host) -> bool {
@@ -88,6 +103,7 @@ impl Saver {
         });
         store.save(SavedRoom { label: self.label.clone(), save: save.into() }, receipt, patience);
         (self.dirty, self.has_save, self.due_at) = (false, true, next_turn(&self.label, host));
+        self.eventful = false;
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
-//! One worker's loop: sleep until a room is due or mail comes, and give each due room its turn.
+//! One worker's loop: sleep until a room is due or mail comes, and give each due room and
+//! outpost its turn.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -9,19 +10,23 @@ use std::time::Duration;
 
 use tickroom_room::{Refusal, Time};
 
+use super::links::Guest;
+use super::load::{Load, Stopwatch};
+use super::outpost::{Outpost, OutpostId, Report};
 use super::phases::Phases;
 use super::room::{Departure, Next, Room, Tools};
-use super::{Arrival, Load, Mail, Order, Origin, Plan};
+use super::{Arrival, Mail, Order, Origin, Plan};
 use crate::clock;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::log::Level;
+use crate::socket::Buffers;
 
 /// A room that is behind may catch up for at least this long before the next has its turn.
 const LEAST_TURN_SLICE: Duration = Duration::from_millis(2);
 
-/// How long a burst of joins may keep due rooms waiting.
-const MAIL_SLICE: Duration = Duration::from_millis(2);
+/// How long a burst of mail may keep due rooms waiting.
+const MAIL_SLICE: Duration = Duration::from_millis(1);
 
 const PANICKED: &str = "this is a bug in Tickroom; please report the panic above";
 
@@ -30,24 +35,31 @@ pub(super) struct Worker {
     /// At most one entry a room.
     agenda: BTreeSet<(Time, RoomId)>,
     due: Vec<RoomId>,
+    outposts: BTreeMap<OutpostId, Box<Outpost>>,
     phases: Phases,
     tools: Tools,
 }
 
 impl Worker {
     pub fn new(phases: Phases, tools: Tools) -> Worker {
-        Worker { rooms: HashMap::new(), agenda: BTreeSet::new(), due: Vec::new(), phases, tools }
+        Worker {
+            rooms: HashMap::new(),
+            agenda: BTreeSet::new(),
+            due: Vec::new(),
+            outposts: BTreeMap::new(),
+            phases,
+            tools,
+        }
     }
 
-    pub fn run(mut self, mailbox: &Receiver<Mail>) {
+    pub fn run(mut self, mailbox: &Receiver<Mail>, mut stopwatch: Stopwatch) {
         loop {
             self.run_due_rooms();
+            self.run_due_outposts();
 
-            let wait = match self.agenda.first() {
-                Some((due_at, _)) => clock::between(clock::now(), *due_at),
-                None => Duration::MAX,
-            };
-            let first = match mailbox.recv_timeout(wait) {
+            let outposts = self.outposts.values().map(|outpost| outpost.due_at());
+            let due_at = outposts.chain(self.agenda.first().map(|(due_at, _)| *due_at)).min();
+            let first = match stopwatch.wait(due_at, |longest| mailbox.recv_timeout(longest)) {
                 Ok(mail) => mail,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -70,6 +82,20 @@ impl Worker {
             Mail::Join { room, arrival } => self.join(room, *arrival),
             Mail::Evict { room, player } => self.attend(room, |room, _| room.evict(player)),
             Mail::Stored { room, round } => self.attend(room, |room, _| room.handle_stored(round)),
+            Mail::Ring { room } => self.attend(room, Room::listen),
+            Mail::Report { room, from, report } => {
+                self.attend(room, |room, _| room.handle_report(from, &report));
+            }
+            Mail::OpenOutpost { id, outpost } => drop(self.outposts.insert(id, outpost)),
+            Mail::Errand { id, errand } => {
+                self.with_outpost(id, |outpost, buffers| outpost.run(errand, buffers));
+            }
+            Mail::ShutOutpost { id, refusal } => {
+                self.outposts
+                    .remove(&id)
+                    .into_iter()
+                    .for_each(|outpost| outpost.links.close_all(&refusal));
+            }
             Mail::Order { lobby, order, _done } => self.obey(&lobby, &order),
             Mail::Stop => return ControlFlow::Break(()),
         }
@@ -97,11 +123,28 @@ impl Worker {
         self.due = due;
     }
 
+    fn run_due_outposts(&mut self) {
+        let now = clock::now();
+        let due = self.outposts.iter().filter(|(_, outpost)| outpost.due_at() <= now);
+        for id in due.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.with_outpost(id, Outpost::take_turn);
+        }
+    }
+
+    /// The players of one that panics reconnect, and their room goes on.
+    fn with_outpost(&mut self, id: OutpostId, act: impl FnOnce(&mut Outpost, &mut Buffers)) {
+        let Some(outpost) = self.outposts.get_mut(&id) else { return };
+        if contain(|| act(outpost, &mut self.tools.buffers)).is_none() {
+            outpost.report(Report::failure());
+            contain(|| drop(self.outposts.remove(&id)));
+        }
+    }
+
     /// The join that the room is opened for comes next, and settles it.
     fn open(&mut self, plan: &Plan, load: Load) {
         let tick_rate = plan.release.build.schema.tick_rate;
-        let alike = self.rooms.values().filter(|room| room.tick_rate() == tick_rate);
-        let phase = Phases::choose(alike.map(|room| (room.phase, room.tick_cost)));
+        let rooms = self.rooms.values().map(|room| (room.tick_rate(), room.phase, room.tick_cost));
+        let phase = self.phases.choose(tick_rate, clock::now(), rooms);
         let first_tick_at = self.phases.next_tick(phase, tick_rate, clock::now());
 
         let reason = match contain(|| Room::open(plan, (phase, first_tick_at), load, &self.tools)) {
@@ -125,7 +168,9 @@ impl Worker {
         // The socket stays out here until the host has answered, so it is told even of a panic.
         match self.with_room(id, |room, _| room.admit(joiner)) {
             Some(Ok(admission)) => {
-                self.with_room(id, |room, tools| room.attach(admission, socket, load, tools));
+                self.with_room(id, |room, tools| {
+                    room.attach(Guest { admission, socket, load }, tools)
+                });
             }
             Some(Err(refusal)) => socket.close(Some(refusal)),
             None if lobby.directory.lock().is_suspended(id) => {
@@ -188,7 +233,10 @@ impl Worker {
         act: impl FnOnce(&mut Room, &mut Tools) -> T,
     ) -> Option<T> {
         let room = self.rooms.get_mut(&id)?;
-        let result = contain(|| act(room, &mut self.tools));
+        let result = contain(|| {
+            room.rouse(&self.tools);
+            act(room, &mut self.tools)
+        });
         if result.is_none() {
             let failed =
                 Departure::Failed { refusal: Refusal::HostFailed, reason: PANICKED.into() };

@@ -5,7 +5,8 @@ use tickroom_room::Standing;
 use tickroom_room::wire::{Hello, encode_options};
 use tickroom_sim::{Conditions, Sim, Who};
 
-use crate::{DUEL, assert_near, settled};
+use super::{settled, new_sim};
+use crate::{DUEL, assert_near};
 
 const SHOOT: u8 = 0;
 const ROCKET: u8 = 1;
@@ -130,7 +131,7 @@ fn pulses_are_never_merged_and_keep_their_order() {
 
 #[test]
 fn a_forward_kind_is_drawn_at_the_local_tick() {
-    let mut sim = Sim::new(&DUEL, 6);
+    let mut sim = new_sim(&DUEL, 6);
     let options = encode_options(&DUEL.schema, &Rows { len: 1, words: vec![1], lists: Vec::new() });
     let [ada, bob] = [1, 2].map(|player| {
         sim.join_as(

@@ -3,7 +3,8 @@
 use tickroom_engine::{EntityId, Verdict};
 use tickroom_sim::{Conditions, Sim};
 
-use crate::walkers;
+use super::{walkers};
+
 
 fn shared_list<'s>(sim: &'s Sim, name: &str) -> &'s tickroom_engine::Rows {
     let room = sim.host.world().get(EntityId::ROOM).unwrap();

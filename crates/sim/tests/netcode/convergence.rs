@@ -9,10 +9,11 @@ use tickroom_room::wire::Hello;
 use tickroom_room::{Status, Time};
 use tickroom_sim::{Conditions, Sim, Who};
 
+use super::{new_sim};
 use crate::{CHURN, assert_near};
 
 fn play(seed: u64) -> (Sim<'static>, Vec<Who>) {
-    let (mut sim, mut random) = (Sim::new(&CHURN, seed), ChaCha8Rng::seed_from_u64(seed));
+    let (mut sim, mut random) = (new_sim(&CHURN, seed), ChaCha8Rng::seed_from_u64(seed));
     let hello =
         |player: usize| Hello { token: [player as u8; 16], watch: player == 3, ..Hello::default() };
     let link = |random: &mut ChaCha8Rng| {

@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 use tickroom_engine::{Edit, Effect, Entity, EntityId, KindId, Schema, Tick, Verdict, declare};
 use tickroom_room::wire::{Hello, Welcome};
-use tickroom_room::{Host, Joiner, PlayerId, Replica, Standing, Time, View};
+use tickroom_room::{Gate, Host, Joiner, PlayerId, Replica, Standing, Time, View};
 
 use crate::saves::{GOLDEN, restore, sealed, unsealed};
 use crate::{CHURN, WALK};
@@ -45,14 +45,19 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut ChaCha8Rng) {
 fn play(host: &mut Host, ticks: i64) -> Vec<Vec<u8>> {
     let player = host.players().next().unwrap_or(PlayerId([1; 16]));
     let joiner = Joiner { player, name: "Ada".into(), watch: false, options: vec![], resume: None };
-    let peer = host.handle_join(Time(0), joiner).ok();
+    let mut gate = Gate::new(host.world().schema().clone());
+    gate.handle_bulletin(&host.first_bulletin());
+    let admission = host.handle_join(Time(0), joiner).ok();
+    let peer = admission.as_ref().map(|admission| admission.peer);
+    admission.into_iter().for_each(|admission| gate.admit(admission));
     let mut messages = Vec::new();
     for now in (0..ticks).map(|tick| Time::from_ms(50 * tick)) {
         let mut message = Vec::new();
-        if peer.is_some_and(|peer| host.poll_transmit(now, peer, &mut message)) {
+        if peer.is_some_and(|peer| gate.poll_transmit(now, peer, &mut message)) {
             messages.push(message);
         }
         host.handle_tick(now);
+        gate.handle_bulletin(host.bulletin());
     }
     messages
 }

@@ -3,7 +3,8 @@
 use tickroom_room::Time;
 use tickroom_sim::Conditions;
 
-use crate::{assert_near, walkers};
+use super::{walkers};
+use crate::{assert_near};
 
 #[test]
 fn a_tap_moves_the_same_distance_wherever_the_tick_edges_fall() {

@@ -1,60 +1,102 @@
 //! Hosts and replicas playing real games over simulated links.
 
-mod actions;
 mod claims;
-mod commands;
-mod convergence;
 mod drawing;
 mod feel;
 mod fuzzing;
-mod input;
-mod reconnecting;
-mod rewind;
 mod saves;
 mod seats;
-mod secrets;
 mod space;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use tickroom_rules::Build;
-use tickroom_sim::{Conditions, Sim, Who};
+
+/// Runs the same scenarios with the gate beside the host, and through gates on other threads.
+macro_rules! routed {
+    ($name:ident, $route:ident) => {
+        #[path = "."]
+        #[allow(clippy::duplicate_mod)]
+        mod $name {
+            mod actions;
+            mod commands;
+            mod convergence;
+            mod input;
+            mod interest;
+            mod reconnecting;
+            mod rewind;
+            mod roster;
+            mod secrets;
+            mod turns;
+
+            use tickroom_rules::Build;
+            use tickroom_sim::{Conditions, Route, Sim, Who};
+
+            fn new_sim(build: &Build, seed: u64) -> Sim<'_> {
+                Sim::routed(build, seed, Route::$route)
+            }
+
+            /// A room of `walk` in which this many players have settled in.
+            pub fn walkers<const N: usize>(
+                seed: u64,
+                link: Conditions,
+            ) -> (Sim<'static>, [Who; N]) {
+                settled(&crate::WALK, seed, link)
+            }
+
+            pub fn settled<const N: usize>(
+                build: &Build,
+                seed: u64,
+                link: Conditions,
+            ) -> (Sim<'_>, [Who; N]) {
+                let mut sim = new_sim(build, seed);
+                let players = [(); N].map(|()| sim.join(link));
+                sim.run_ms(4000);
+                (sim, players)
+            }
+        }
+    };
+}
+
+routed!(directly, Direct);
+routed!(through_gates, ThroughGates);
+use directly::{settled, walkers};
 
 static WALK: LazyLock<Build> = LazyLock::new(|| game("walk"));
 static CHURN: LazyLock<Build> = LazyLock::new(|| game("churn"));
 static DUEL: LazyLock<Build> = LazyLock::new(|| game("duel"));
 static YARD: LazyLock<Build> = LazyLock::new(|| game("yard"));
+static PLAINS: LazyLock<Build> = LazyLock::new(|| game("plains"));
 static SECRETS: LazyLock<Build> = LazyLock::new(|| game("secrets"));
 
 /// `duel`, with one change to its declarations.
 fn duel_with(from: &str, to: &str) -> Build {
-    let declarations = include_str!("games/duel/game.ts");
-    assert!(declarations.contains(from));
-    let files = [
-        ("game.ts", &*declarations.replace(from, to)),
-        ("steps.ts", include_str!("games/duel/steps.ts")),
-        ("rules.ts", include_str!("games/duel/rules.ts")),
-        ("map.json", include_str!("games/duel/map.json")),
-    ];
-    Build::from_files(&files).unwrap()
+    game_with("duel", from, to)
+}
+
+fn game_with(name: &str, from: &str, to: &str) -> Build {
+    let read = |entry: std::io::Result<std::fs::DirEntry>| {
+        let entry = entry.unwrap();
+        let (file, text) = (
+            entry.file_name().into_string().unwrap(),
+            std::fs::read_to_string(entry.path()).unwrap(),
+        );
+        assert!(file != "game.ts" || text.contains(from));
+        let text = if file == "game.ts" { text.replace(from, to) } else { text };
+        (file, text)
+    };
+    let files: Vec<_> = std::fs::read_dir(folder(name)).unwrap().map(read).collect();
+    let files: Vec<_> = files.iter().map(|(file, text)| (file.as_str(), text.as_str())).collect();
+    Build::from_files(&files).unwrap_or_else(|error| panic!("{}", error.render_plain()))
+}
+
+fn folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/netcode/games").join(name)
 }
 
 fn game(name: &str) -> Build {
-    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/netcode/games").join(name);
-    Build::load(&dir).unwrap_or_else(|error| panic!("{}", error.render_plain()))
-}
-
-/// A room of `walk` in which this many players have settled in.
-fn walkers<const N: usize>(seed: u64, link: Conditions) -> (Sim<'static>, [Who; N]) {
-    settled(&WALK, seed, link)
-}
-
-fn settled<const N: usize>(build: &Build, seed: u64, link: Conditions) -> (Sim<'_>, [Who; N]) {
-    let mut sim = Sim::new(build, seed);
-    let players = [(); N].map(|()| sim.join(link));
-    sim.run_ms(4000);
-    (sim, players)
+    Build::load(&folder(name)).unwrap_or_else(|error| panic!("{}", error.render_plain()))
 }
 
 #[track_caller]

@@ -6,7 +6,8 @@ use tickroom_room::wire::Hello;
 use tickroom_room::{Refusal, Status, Time};
 use tickroom_sim::{Conditions, Sim, Who};
 
-use crate::{WALK, assert_near, walkers};
+use super::{walkers, new_sim};
+use crate::{WALK, assert_near};
 
 fn link() -> Conditions {
     Conditions::round_trip(60)
@@ -122,7 +123,7 @@ fn a_player_who_outstays_the_hold_is_seated_anew_and_open_commands_are_not_repea
 
 #[test]
 fn a_page_that_was_offline_does_not_take_the_seat_back_from_a_newer_one() {
-    let (mut sim, hello) = (Sim::new(&WALK, 7), Hello { token: [7; 16], ..Hello::default() });
+    let (mut sim, hello) = (new_sim(&WALK, 7), Hello { token: [7; 16], ..Hello::default() });
     let laptop = sim.join_as(hello.clone(), link());
     sim.run_ms(500);
     go_offline(&mut sim, laptop);

@@ -5,7 +5,8 @@ use tickroom_room::wire::{Entry, InputFrame};
 use tickroom_room::{Epoch, Standing};
 use tickroom_sim::{Conditions, Sim, Who};
 
-use crate::{DUEL, assert_near, duel_with, settled};
+use super::{settled};
+use crate::{DUEL, assert_near, duel_with};
 
 /// Ada is at the origin. Bob, 10 m away, runs across her view at 6 m/s.
 fn crossing(sim: &mut Sim, bob: Who) {

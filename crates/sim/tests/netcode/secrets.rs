@@ -9,7 +9,8 @@ use tickroom_engine::{Rows, Verdict};
 use tickroom_room::wire::{Hello, encode_options};
 use tickroom_sim::{Conditions, Sim, Who};
 
-use crate::SECRETS;
+use super::{new_sim};
+use crate::{SECRETS};
 
 /// The first player's, by the order of the game's options.
 const OWNER: usize = 0;
@@ -21,7 +22,7 @@ const MARKERS: [f32; 2] = [1234.5677, 8765.432];
 
 /// Seats 0 and 2 are red, and 1 and 3 blue. The last client is a watcher.
 fn table(secret: usize, marker: f32) -> (Sim<'static>, [Who; 5]) {
-    let mut sim = Sim::new(&SECRETS, 1);
+    let mut sim = new_sim(&SECRETS, 1);
     let clients = [0, 1, 2, 3, 4].map(|player| {
         let mut options = SECRETS.schema.options.init();
         options.words[secret] = if player == 0 { marker.to_bits() } else { 0 };

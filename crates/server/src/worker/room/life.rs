@@ -12,15 +12,15 @@ use crate::clock;
 use crate::identity::{random_bytes, random_instance};
 use crate::log::Level;
 use crate::metrics::Counted;
-use crate::socket::MAX_READ_GAP;
 use crate::store::rooms::Label;
-use crate::worker::links::Links;
+use crate::worker::gates::Gates;
+use crate::worker::load::Load;
 use crate::worker::phases::Phase;
 use crate::worker::saver::{Overgrown, Saver};
-use crate::worker::{Load, Origin, Plan};
+use crate::worker::{Origin, Plan};
 
 /// How often a paused room attends to its watchers. Without any, it is not woken at all.
-const WATCH_GAP: Duration = Duration::from_millis(250);
+pub(in crate::worker) const WATCH_GAP: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
 pub(super) struct Pause {
@@ -95,7 +95,9 @@ impl Room {
             release: Arc::clone(release),
             saver: Saver::new(label, has_save, &host, lobby.services.config.forgive_after),
             host,
-            links: Links::new(Arc::clone(&lobby.metrics)),
+            gates: Gates::new(Arc::clone(lobby), (tools.worker, *id)),
+            dozes_until: None,
+            is_alert: false,
             pause,
             frozen: false,
             failure: None,
@@ -135,13 +137,17 @@ impl Room {
             self.depart(Departure::Failed { refusal: Refusal::RoomOver, reason }, tools);
             return Next::Gone;
         }
-        match self.host.next_tick_at() {
-            Some(at) => Next::DueAt(Some(at.min(clock::after(self.links.read_at, MAX_READ_GAP)))),
-            None => self.wait(),
+        self.gates.announce(self.host.next_tick_at());
+        let Some(tick_at) = self.host.next_tick_at() else { return self.wait() };
+        if self.gates.may_doze() && !self.is_alert {
+            self.dozes_until = self.host.next_event_at();
         }
+        let tick_at = self.dozes_until.unwrap_or(self.gates.ready_at(tick_at));
+        Next::DueAt(Some(self.gates.read_due_at().map_or(tick_at, |read_at| read_at.min(tick_at))))
     }
 
     fn wait(&mut self) -> Next {
+        self.host.rest();
         let (now, mut directory) = (clock::now(), self.lobby.directory.lock());
         let hold = Duration::from_millis(self.release.build.schema.survival.hold_ms.into());
         let Pause { unload_at, ends_at } = *self.pause.get_or_insert_with(|| Pause {
@@ -155,10 +161,12 @@ impl Room {
         let is_deserted = self.saver.label.automatic && self.host.is_empty();
         if ends_at.is_some_and(|ends_at| ends_at <= now || is_deserted) {
             directory.end(self.id);
-            self.links.close_all(&Refusal::RoomOver);
+            self.gates.close_all(&Refusal::RoomOver);
             Next::Gone
-        } else if !self.links.is_empty() {
-            Next::DueAt(Some(clock::after(self.links.read_at, WATCH_GAP)))
+        } else if !self.gates.is_empty() {
+            // Mail does not put this off, or a stream of it would leave the watchers unheard.
+            let kept = self.due_at.filter(|at| *at > now);
+            Next::DueAt(kept.into_iter().chain([clock::after(now, WATCH_GAP)]).min())
         } else if unload_at <= now || self.host.is_empty() {
             directory.sleep(self.id, ends_at, None, now);
             Next::Gone
@@ -172,6 +180,7 @@ impl Room {
         self.save_changes(tools);
         // One that could not be saved fails as it settles.
         self.frozen = frozen && self.failure.is_none();
+        self.is_alert = true;
     }
 
     /// Tells the directory, and everyone who is connected. The room must then be dropped.
@@ -199,7 +208,7 @@ impl Room {
                 self.explain(refusal)
             }
         };
-        self.links.close_all(&refusal);
+        self.gates.close_all(&refusal);
     }
 
     fn save_changes(&mut self, tools: &Tools) {

@@ -8,19 +8,22 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use tickroom_engine::{Cause, Fault};
-use tickroom_room::{Host, HostEvent, Joiner, PlayerId, Refusal, Time};
+use tickroom_room::{Admission, Host, HostEvent, Joiner, PlayerId, Refusal, Time};
 
 use self::life::Pause;
-pub(super) use self::life::{Departure, Next};
-use super::links::{Admission, Links};
+pub(super) use self::life::{Departure, Next, WATCH_GAP};
+use super::WorkerId;
+use super::gates::Gates;
+use super::links::Guest;
+use super::load::Load;
+use super::outpost::{OutpostId, Report};
 use super::phases::Phase;
 use super::saver::Saver;
-use super::{Load, WorkerId};
 use crate::directory::RoomId;
 use crate::lobby::{Lobby, visitor};
 use crate::log::{Level, Log};
 use crate::metrics::Counted;
-use crate::socket::{Buffers, Socket};
+use crate::socket::Buffers;
 use crate::store::Marker;
 use crate::{Release, clock};
 
@@ -44,9 +47,13 @@ pub(super) struct Room {
     id: RoomId,
     release: Arc<Release>,
     host: Host,
-    links: Links,
+    gates: Gates,
     saver: Saver,
     pause: Option<Pause>,
+    /// The ticks before this time do nothing but count, so they wait for the room's next turn.
+    dozes_until: Option<Time>,
+    /// It does not doze before its next tick, which a newcomer or an unread socket is waiting for.
+    is_alert: bool,
     /// Stands still while a deploy works on its save.
     frozen: bool,
     /// Why the rules cannot go on.
@@ -76,13 +83,36 @@ impl Room {
             self.lobby.services.workers.evict(worker, room, player);
         }
         if answer.is_ok() && !watches {
-            (self.pause, self.saver.dirty) = (None, true);
+            (self.pause, self.saver.dirty, self.saver.eventful) = (None, true, true);
         }
-        Ok(Admission { peer: answer?, watches })
+        answer
     }
 
-    pub fn attach(&mut self, admission: Admission, socket: Socket, load: Load, tools: &mut Tools) {
-        self.links.attach((admission, socket, load), &mut self.host, &mut tools.buffers);
+    pub fn attach(&mut self, guest: Guest, tools: &mut Tools) {
+        self.is_alert = true;
+        self.gates.attach(guest, &mut self.host, &mut tools.buffers);
+    }
+
+    pub fn listen(&mut self, tools: &mut Tools) {
+        if !self.frozen {
+            self.saver.dirty |= !self.host.is_paused();
+            self.gates.read(&mut self.host, &mut tools.buffers);
+        }
+    }
+
+    pub fn handle_report(&mut self, from: OutpostId, report: &Report) {
+        self.saver.dirty |= !self.host.is_paused();
+        self.gates.handle_report(from, report, &mut self.host);
+    }
+
+    /// Runs the ticks that have passed while it dozed. It comes before anything else is done to the
+    /// room, which would otherwise happen in the past.
+    pub fn rouse(&mut self, tools: &Tools) {
+        let Some(until) = self.dozes_until.take() else { return };
+        let now = clock::now();
+        while self.host.next_tick_at().is_some_and(|at| at < until && at <= now) {
+            self.tick(tools);
+        }
     }
 
     /// Frees the seat of a player who has sat down elsewhere, unless they have since come back.
@@ -104,22 +134,24 @@ impl Room {
     /// Reads the sockets and runs the tick that is due, then as many overdue ones as fit in `slice`.
     pub fn take_turn(&mut self, slice: Duration, tools: &mut Tools) {
         let turn_end = clock::after(clock::now(), slice);
-        self.saver.dirty |= !self.host.is_paused();
         loop {
-            self.links.read(&mut self.host, &mut tools.buffers);
+            let started = clock::now();
+            self.listen(tools);
             self.handle_events(&tools.log);
             let lateness = match self.host.next_tick_at() {
-                Some(due_at) if due_at <= self.links.read_at => {
-                    clock::between(due_at, self.links.read_at)
+                Some(due_at) if self.gates.ready_at(due_at) <= started => {
+                    clock::between(due_at, started)
                 }
                 Some(_) => return,
-                None => return self.links.send(&mut self.host, &mut tools.buffers),
+                None => return self.gates.send(&mut self.host, &mut tools.buffers),
             };
             self.tick(tools);
-            self.links.send(&mut self.host, &mut tools.buffers);
+            self.gates.send(&mut self.host, &mut tools.buffers);
+            self.is_alert = false;
 
             let now = clock::now();
-            let cost = clock::between(self.links.read_at, now);
+            let cost = clock::between(started, now);
+            self.lobby.metrics.late_inputs.inc_by(self.host.take_late_inputs());
             self.tick_cost = (self.tick_cost * 7 + cost) / 8;
             self.lobby.metrics.tick_seconds.observe(cost.as_secs_f64());
             self.lobby.metrics.lateness_seconds.observe(lateness.as_secs_f64());
@@ -147,14 +179,17 @@ impl Room {
             self.host.handle_tick_cost(clock::after(Time(0), cpu.elapsed()));
         }
         self.saver.dirty = true;
+        self.saver.eventful |= !self.host.was_uneventful();
         self.handle_events(&tools.log);
+        self.gates.publish(&self.host);
     }
 
     fn handle_events(&mut self, log: &Log) {
         while let Some(event) = self.host.poll_event() {
             match event {
                 HostEvent::Closed { peer, refusal } => {
-                    self.links.close(peer, refusal.map(|refusal| self.explain(refusal)));
+                    let refusal = refusal.map(|refusal| self.explain(refusal));
+                    self.gates.close(peer, refusal);
                 }
                 HostEvent::SeatFreed { player } => {
                     self.lobby.directory.lock().seat_freed(self.id, player);
@@ -164,9 +199,6 @@ impl Room {
                 HostEvent::Fault(fault) => self.report(&fault, log),
                 HostEvent::Log(text) => self.log(log, Level::Info, &text),
             }
-        }
-        for _ in 0..std::mem::take(&mut self.links.watchers_gone) {
-            self.lobby.directory.lock().watcher_left(self.id);
         }
     }
 
