@@ -27,7 +27,7 @@ pub mod wire;
 pub use gate::Gate;
 pub use host::{
     Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, PeerId, Placing, PlayerId,
-    RoundResult,
+    RoundResult, Save,
 };
 pub use replica::{Replica, Standing, Stats, Status, View};
 pub use time::{Epoch, Time};

@@ -73,6 +73,10 @@ impl<'b> Sim<'b> {
         }
     }
 
+    pub fn save(&self) -> Vec<u8> {
+        self.host.save().to_bytes()
+    }
+
     /// Kills the host with all its connections, and starts another from a save under `build`.
     pub fn restart(&mut self, build: &'b Build, save: &[u8]) -> Result<(), RestoreError> {
         let config = config(Epoch(self.epoch.0 + 1), self.now, &mut self.random);

@@ -7,6 +7,7 @@ mod load;
 mod monitoring;
 mod new;
 mod peers;
+mod scale;
 mod serve;
 mod support;
 #[cfg(unix)]

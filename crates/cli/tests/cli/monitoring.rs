@@ -5,6 +5,14 @@ use serde_json::Value;
 use crate::support::{Player, Running, Scratch, get, rules};
 use crate::survival::eventually;
 
+pub fn scrape(url: &str, token: &str, series: &str) -> f64 {
+    let bearer = format!("Bearer {}", token.trim());
+    let mut response = ureq::get(url).header("authorization", bearer).call().unwrap();
+    let text = response.body_mut().read_to_string().unwrap();
+    let value = text.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+    value.unwrap_or_else(|| panic!("no {series} in {text}")).parse().unwrap()
+}
+
 struct Watched {
     server: Running,
     game: String,
@@ -38,11 +46,7 @@ impl Watched {
     }
 
     fn read(&self, series: &str) -> f64 {
-        let bearer = format!("Bearer {}", self.scratch.read("data/owner.key").trim());
-        let mut response = ureq::get(&self.metrics).header("authorization", bearer).call().unwrap();
-        let text = response.body_mut().read_to_string().unwrap();
-        let value = text.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
-        value.unwrap_or_else(|| panic!("no {series} in {text}")).parse().unwrap()
+        scrape(&self.metrics, &self.scratch.read("data/owner.key"), series)
     }
 
     fn of_game(&self, name: &str) -> f64 {

@@ -7,6 +7,7 @@ mod catalog;
 mod convert;
 mod former;
 mod migration;
+mod pages;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use catalog::Catalog;
 pub(crate) use catalog::field_of;
 pub(crate) use former::Former;
+pub(crate) use pages::Pages;
 use serde::{Deserialize, Serialize};
 
 use crate::simulation::Backlog;
@@ -69,18 +71,25 @@ impl Schema {
 }
 
 impl Simulation {
-    /// Appends the whole room, with the records that wait. Call it between ticks.
-    pub fn save(&self, out: &mut Vec<u8>) {
-        let schema = self.world().schema();
+    /// The whole room, with the records that wait, after the bytes `open`. Call it between ticks. The
+    /// save is all the parts in a row, which a caller can leave to another thread to join.
+    pub fn save(&self, mut open: Vec<u8>) -> Vec<Arc<[u8]>> {
+        let (world, backlog) = (self.world(), self.backlog());
+        let schema = world.schema();
         let catalog = schema.catalog.0.get_or_init(|| {
             postcard::to_allocvec(&Catalog::of(schema))
                 .expect("a catalog has only sized collections")
         });
-        out.push(SAVE_VERSION);
-        out.extend_from_slice(catalog);
-        let saved =
-            postcard::to_extend(&(self.world().state(), self.backlog()), std::mem::take(out));
-        *out = saved.expect("state has only sized collections");
+        open.push(SAVE_VERSION);
+        open.extend_from_slice(catalog);
+        let State { tick, slots: _, events, history, last_event, seed, random_position } =
+            world.state_but_slots();
+        let mut parts = Vec::new();
+        append(&mut open, &(tick, world.slot_count()));
+        self.pages.borrow_mut().write(world, &mut open, &mut parts);
+        append(&mut open, &(events, history, last_event, seed, random_position, backlog));
+        parts.push(open.into());
+        parts
     }
 
     /// What the restore that made this room let go, by the names that authors use.
@@ -121,6 +130,11 @@ impl Simulation {
             _ => Ok((simulation, changed)),
         }
     }
+}
+
+fn append(out: &mut Vec<u8>, value: &impl Serialize) {
+    *out =
+        postcard::to_extend(value, std::mem::take(out)).expect("state has only sized collections");
 }
 
 impl State<'_> {

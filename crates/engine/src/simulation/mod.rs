@@ -7,6 +7,7 @@ mod round;
 mod seats;
 mod steps;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ pub use record::{Record, Reply, TickOutput, Verdict, Work};
 
 use crate::calls::Role;
 use crate::runner::{Invoker, Runner, Undone};
-use crate::save::Former;
+use crate::save::{Former, Pages};
 use crate::schema::columns::room;
 use crate::schema::{Handler, Kind, KindHandlers};
 use crate::{Cause, EntityId, Fault, KindId, Layout, Rows, Schema, Seat, Tick, World, limits};
@@ -25,6 +26,7 @@ pub struct Simulation {
     schema: Arc<Schema>,
     world: World,
     backlog: Backlog,
+    pub(crate) pages: RefCell<Pages>,
     invoker: Invoker,
     output: TickOutput,
     /// Whether a round's results wait to be stored before they are final.
@@ -51,6 +53,7 @@ impl Simulation {
             neutral_input: world.schema.input.init(),
             world,
             backlog,
+            pages: RefCell::default(),
             invoker: Invoker::new(runner),
             output: TickOutput::default(),
             durable: false,
@@ -170,6 +173,7 @@ impl Simulation {
         self.world.commit();
         self.world.remember();
         self.world.take_changes(&mut self.output.changes);
+        self.pages.get_mut().note(&self.output.changes.slots);
         self.output.effects.append(&mut self.world.effects);
         self.output.logs.append(&mut self.invoker.buffers.logs);
         &self.output

@@ -190,13 +190,24 @@ impl World {
     }
 
     pub(crate) fn state(&self) -> State<'_> {
-        let slots = self.entities.slots.iter().map(|slot| StoredSlot {
-            generation: slot.generation,
-            entity: slot.entity.as_ref().map(|entity| (entity.kind, Cow::Borrowed(&entity.row))),
-        });
+        let slots = (0..self.slot_count()).map(|slot| self.stored_slot(slot)).collect();
+        State { slots, ..self.state_but_slots() }
+    }
+
+    pub(crate) fn slot_count(&self) -> usize {
+        self.entities.slots.len()
+    }
+
+    pub(crate) fn stored_slot(&self, slot: usize) -> StoredSlot<'_> {
+        let slot = &self.entities.slots[slot];
+        let entity = slot.entity.as_ref().map(|entity| (entity.kind, Cow::Borrowed(&entity.row)));
+        StoredSlot { generation: slot.generation, entity }
+    }
+
+    pub(crate) fn state_but_slots(&self) -> State<'_> {
         State {
             tick: self.tick,
-            slots: slots.collect(),
+            slots: Vec::new(),
             events: self.events.iter().map(Cow::Borrowed).collect(),
             history: Cow::Borrowed(&self.history),
             last_event: self.last_event,

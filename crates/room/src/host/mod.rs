@@ -21,6 +21,7 @@ use peers::Peer;
 pub use peers::{Admission, Joiner, PeerId};
 use results::Awaited;
 pub use results::{Placing, RoundResult};
+pub use save::Save;
 use seats::{Presence, Seats};
 use serde::{Deserialize, Serialize};
 use tickroom_engine::{

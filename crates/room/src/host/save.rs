@@ -17,16 +17,43 @@ const VERSION: u8 = 1;
 /// Whatever the game's own hold, players get this long to come back from a restart or a deploy.
 const GRACE_SECONDS: u32 = 10;
 
+/// A save that is quick to make and to clone, because joining and summing it are left for later.
+#[derive(Clone, Debug)]
+pub struct Save {
+    parts: Arc<[Arc<[u8]>]>,
+    has_checksum: bool,
+}
+
+impl Save {
+    /// Of [`Save::to_bytes`].
+    pub fn length(&self) -> usize {
+        let checksum = if self.has_checksum { 0 } else { size_of::<u64>() };
+        self.parts.iter().map(|part| part.len()).sum::<usize>() + checksum
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.length());
+        self.parts.iter().for_each(|part| bytes.extend_from_slice(part));
+        if !self.has_checksum {
+            bytes.extend(xxh64(&bytes, 0).to_le_bytes());
+        }
+        bytes
+    }
+}
+
+impl From<&[u8]> for Save {
+    fn from(bytes: &[u8]) -> Save {
+        Save { parts: [bytes.into()].into(), has_checksum: true }
+    }
+}
+
 impl Host {
     /// The room as it is between two ticks.
-    pub fn save(&self) -> Vec<u8> {
+    pub fn save(&self) -> Save {
         let seats = (self.last_session, &self.seats.occupants);
-        let mut save =
+        let seats =
             postcard::to_extend(&seats, vec![VERSION]).expect("seats have only sized collections");
-        self.simulation.save(&mut save);
-        let checksum = xxh64(&save, 0);
-        save.extend(checksum.to_le_bytes());
-        save
+        Save { parts: self.simulation.save(seats).into(), has_checksum: false }
     }
 
     /// The fields and kinds whose stored values [`Host::restore`] let go.

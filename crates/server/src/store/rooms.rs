@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, SqliteConnection, SqlitePool};
-use tickroom_room::PlayerId;
+use tickroom_room::{PlayerId, Save};
 
 /// A save comes last in its row, so that listing the rooms does not read it.
 pub(super) const TABLES: &str = "
@@ -56,7 +56,7 @@ pub(crate) struct Label {
 #[derive(Clone)]
 pub(crate) struct SavedRoom {
     pub label: Label,
-    pub save: Arc<[u8]>,
+    pub save: Save,
 }
 
 impl Label {
@@ -116,7 +116,7 @@ pub(crate) async fn write(to: &mut SqliteConnection, rooms: &[&SavedRoom]) -> sq
                 .push_bind(label.recorded_round)
                 .push_bind(label.saved_at_ms)
                 .push_bind(players)
-                .push_bind(&**save);
+                .push_bind(save.to_bytes());
         });
         query.push(
             " ON CONFLICT (game, name) DO UPDATE SET
@@ -182,6 +182,6 @@ pub(crate) async fn kept(
         query.bind(&*label.game).bind(build).bind(&*label.name).fetch_optional(reader).await?;
     Ok(row.map(|(recorded_round, save)| SavedRoom {
         label: Label { recorded_round, ..label.clone() },
-        save: save.into(),
+        save: save[..].into(),
     }))
 }

@@ -57,7 +57,7 @@ impl<'a> Trial<'a> {
     /// For when the switch has been recorded, and every room sleeps.
     pub fn apply(&self, directory: &mut Directory, now: Time) {
         for (room, saved) in &self.rewritten {
-            directory.rewritten(*room, saved.save.len() as u64, now);
+            directory.rewritten(*room, saved.save.length() as u64, now);
         }
         for (room, _) in &self.ended {
             directory.end(*room);
@@ -143,8 +143,8 @@ async fn migrate(
             first_tick_at: Time(0),
             durable: true,
         };
-        let host = Host::restore(schema, release.runner(), config, &save)?;
-        Ok((SavedRoom { label, save: host.save().into() }, host.dropped().to_vec()))
+        let host = Host::restore(schema, release.runner(), config, &save.to_bytes())?;
+        Ok((SavedRoom { label, save: host.save() }, host.dropped().to_vec()))
     });
     task.await.map_err(|_| SwitchError::Panicked)
 }

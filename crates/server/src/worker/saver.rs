@@ -81,7 +81,7 @@ impl Saver {
         let save = host.save();
         self.label.players = {
             let mut directory = lobby.directory.lock();
-            if !directory.fit_save(room, save.len() as u64) {
+            if !directory.fit_save(room, save.length() as u64) {
                 return Err(Overgrown);
             }
             directory.players(room)
@@ -101,7 +101,7 @@ impl Saver {
                 confirm: Box::new(move || workers.confirm(worker, room, round)),
             }
         });
-        store.save(SavedRoom { label: self.label.clone(), save: save.into() }, receipt, patience);
+        store.save(SavedRoom { label: self.label.clone(), save }, receipt, patience);
         (self.dirty, self.has_save, self.due_at) = (false, true, next_turn(&self.label, host));
         self.eventful = false;
         Ok(())

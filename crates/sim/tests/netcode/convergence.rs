@@ -23,7 +23,7 @@ fn play(seed: u64) -> (Sim<'static>, Vec<Who>) {
     };
     let mut clients: Vec<Who> =
         (0..4).map(|player| sim.join_as(hello(player), link(&mut random))).collect();
-    let mut save = sim.host.save();
+    let mut save = sim.save();
     for _ in 0..250 {
         let player = random.random_range(0..clients.len());
         let who = clients[player];
@@ -36,7 +36,7 @@ fn play(seed: u64) -> (Sim<'static>, Vec<Who>) {
             }
             2..=4 => sim.client(who).reads_every = random.random_range(1..6),
             11 => sim.drop_link(who),
-            12..=14 => save = sim.host.save(),
+            12..=14 => save = sim.save(),
             15 => sim.restart(&CHURN, &save).unwrap(),
             5..=9 if playing => drop(sim.command(who, "draw", &[])),
             10 if playing => drop(sim.command(who, "respawn", &[])),

@@ -97,7 +97,7 @@ fn saves() {
         let build = if random.random_ratio(1, 8) { &WALK } else { &CHURN };
         let Ok(mut host) = restore(build, &sealed(&body)) else { return false };
         play(&mut host, 4);
-        restore(build, &host.save()).expect("a room's own save opens");
+        restore(build, &host.save().to_bytes()).expect("a room's own save opens");
         true
     });
 }

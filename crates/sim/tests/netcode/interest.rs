@@ -257,7 +257,7 @@ fn after_any_play_every_screen_shows_just_what_is_in_its_view() {
         let mut clients = [0, 1, 2, 3, 4].map(|player| sim.join_as(hello(player), link().jitter(30).loss(0.01)));
         sim.run_ms(1000);
         order(&mut sim, clients[0], "set", &[1.0, 0.0]);
-        let mut save = sim.host.save();
+        let mut save = sim.save();
         for _ in 0..300 {
             let player = random.random_range(0..clients.len());
             let (who, [x, y]) = (clients[player], [(); 2].map(|()| random.random_range(-1.0..1.0)));
@@ -272,7 +272,7 @@ fn after_any_play_every_screen_shows_just_what_is_in_its_view() {
                 }
                 3..=6 => sim.client(who).reads_every = random.random_range(1..4),
                 7..=9 if playing => drop(sim.command(who, "put", &[30.0 * x, 30.0 * y])),
-                10 => save = sim.host.save(),
+                10 => save = sim.save(),
                 11 if seed >= 4 => sim.restart(build, &save).unwrap(),
                 roll => sim.input(who, &[("x", x), ("y", y), ("fire", f64::from(roll % 2))]),
             }

@@ -165,7 +165,7 @@ fn a_room_pauses_without_people_whoever_watches_and_resumes_on_the_same_tick() {
 fn after_a_crash_players_are_back_in_their_seats_at_the_saved_tick_under_a_new_epoch() {
     let (mut sim, [ada, bob]) = walkers(9, link());
     let (save, tick, bodies) =
-        (sim.host.save(), sim.host.world().tick(), [ada, bob].map(|who| sim.body(who)));
+        (sim.save(), sim.host.world().tick(), [ada, bob].map(|who| sim.body(who)));
     sim.input(ada, &[("x", 1.0)]);
     sim.run_ms(900);
     sim.input(ada, &[("x", 0.0)]);
@@ -193,7 +193,7 @@ fn input_and_commands_that_were_waiting_at_a_save_are_not_lost() {
     sim.run_ms(31);
     let body = sim.body(ada);
     assert_eq!(sim.truth(body, "jumps"), 0.0);
-    sim.restart(&WALK, &sim.host.save()).unwrap();
+    sim.restart(&WALK, &sim.save()).unwrap();
     sim.run_ms(2000);
     assert_eq!((sim.truth(body, "jumps"), log(&sim)), (1.0, vec![4]));
 }

@@ -1,5 +1,7 @@
 //! A restored room has the future that the saved one had, and old saves keep opening.
 
+use std::sync::Arc;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tickroom_engine::schema::columns::seat;
@@ -9,7 +11,7 @@ use tickroom_rules::Build;
 use tickroom_sim::{Conditions, Sim};
 use xxhash_rust::xxh64::xxh64;
 
-use crate::CHURN;
+use crate::{CHURN, PLAINS, settled};
 
 /// A room of `churn` in format 1. It is never rewritten: a new format gets a file of its own.
 pub const GOLDEN: &[u8] = include_bytes!("churn-1.save");
@@ -63,8 +65,7 @@ fn a_room_that_is_restored_into_a_new_vm_before_every_tick_plays_the_same() {
         steady.queue(waiting[0].clone());
         restored.queue(waiting[0].clone());
 
-        let mut save = Vec::new();
-        restored.save(&mut save);
+        let save = restored.save(Vec::new()).concat();
         let migrated;
         (restored, migrated) =
             Simulation::restore(CHURN.schema.clone(), CHURN.runner(), &save).unwrap();
@@ -79,10 +80,52 @@ fn a_room_that_is_restored_into_a_new_vm_before_every_tick_plays_the_same() {
 }
 
 #[test]
+fn a_big_rooms_save_encodes_only_what_has_changed_and_is_still_whole() {
+    let (mut sim, [ada]) = settled(&PLAINS, 1, Conditions::round_trip(20));
+    for _ in 0..3 {
+        sim.command(ada, "sow", &[900.0, 0.0, 2.0, 1000.0, 500.0]);
+    }
+    sim.command(ada, "set", &[1.0, 0.0]);
+    for round in 0..30 {
+        sim.command(ada, "sow", &[900.0, 0.0, 2.0, 7.0, 500.0]);
+        sim.run_ms(50 + 40 * round);
+        let hash = sim.host.world().hash();
+        assert_eq!(restore(&PLAINS, &sim.save()).unwrap().world().hash(), hash, "round {round}");
+    }
+    assert!(sim.host.world().entities().count() > 3000);
+
+    let (mut room, _) =
+        Simulation::restore(PLAINS.schema.clone(), PLAINS.runner(), &engine_save(&PLAINS)).unwrap();
+    let before = room.save(Vec::new());
+    room.tick(&[]);
+    let shared =
+        before.iter().zip(room.save(Vec::new())).filter(|(old, new)| Arc::ptr_eq(old, new)).count();
+    assert!(shared >= 15 && before.len() - shared <= 3, "{shared} of {}", before.len());
+}
+
+/// A room with a thousand walls and nothing that moves.
+fn engine_save(build: &Build) -> Vec<u8> {
+    let mut room = Simulation::new(build.schema.clone(), build.runner(), [1; 32]);
+    let (seat, command) =
+        (Seat(0), build.schema.commands.iter().position(|it| it.name == "sow").unwrap());
+    let mut args = build.schema.commands[command].layout.init();
+    build.schema.commands[command].layout.store(
+        0,
+        &[900.0, 0.0, 2.0, 1100.0, 500.0],
+        &mut args.words,
+    );
+    room.tick(&[
+        Record::Join { seat, name: "Ada".into(), options: build.schema.options.init() },
+        Record::Command { seat, ticket: 1, command: command as u16, args },
+    ]);
+    room.save(Vec::new()).concat()
+}
+
+#[test]
 fn the_pinned_save_opens_and_is_written_back_as_it_was() {
     let host = restore(&CHURN, GOLDEN).unwrap();
     assert!(host.is_paused() && host.players().len() == 2 && host.world().tick().0 > 170);
-    assert!(host.save() == GOLDEN, "the format has changed, so its version must go up");
+    assert!(host.save().to_bytes() == GOLDEN, "the format has changed, so its version must go up");
 }
 
 #[test]
@@ -127,6 +170,6 @@ fn write_a_save_to_pin() {
     sim.run_ms(45);
     players.into_iter().for_each(|who| sim.cut(who));
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/churn.save");
-    std::fs::write(path, sim.host.save()).unwrap();
+    std::fs::write(path, sim.save()).unwrap();
     println!("wrote {path}");
 }

@@ -67,7 +67,7 @@ fn who_learns(secret: usize, act: impl Fn(&mut Sim, &mut [Who; 5])) -> Vec<usize
         assert_eq!(sim.screen(clients[1]).replies.last(), Some(&(ticket, Verdict::Failed)));
         clients.iter().for_each(|who| sim.drop_link(*who));
         sim.run_ms(1000);
-        sim.restart(&SECRETS, &sim.host.save()).unwrap();
+        sim.restart(&SECRETS, &sim.save()).unwrap();
         sim.run_ms(1000);
         clients.map(|who| sim.client(who).received.take().unwrap())
     });

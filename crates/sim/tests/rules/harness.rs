@@ -118,8 +118,7 @@ impl Room {
 
     /// This room, saved and then opened under a build.
     pub fn restored(&self, build: &Build) -> Result<Room, RestoreError> {
-        let mut save = Vec::new();
-        self.simulation.save(&mut save);
+        let save = self.simulation.save(Vec::new()).concat();
         let (simulation, _) = Simulation::restore(build.schema.clone(), build.runner(), &save)?;
         let (twin, _) = Simulation::restore(build.schema.clone(), build.interpreter(), &save)?;
         Ok(Room { simulation, twin, schema: build.schema.clone(), records: Vec::new() })

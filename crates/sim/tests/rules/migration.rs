@@ -299,7 +299,7 @@ fn players_come_back_to_a_migrated_match_and_see_what_migrate_did() {
     let [ada, bob] = [(); 2].map(|()| sim.join(Conditions::round_trip(40)));
     sim.run_ms(500);
     let body = sim.body(ada);
-    sim.restart(&after, &sim.host.save()).unwrap();
+    sim.restart(&after, &sim.save()).unwrap();
     sim.run_ms(1000);
     assert_eq!((sim.body(ada), sim.drawn(bob, body, "pos.x")), (body, 8.0));
 }

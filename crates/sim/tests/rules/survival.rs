@@ -120,13 +120,13 @@ fn play_goes_on_without_a_disk_and_one_rounds_answer_confirms_no_other() {
 fn a_restored_room_asks_again_for_results_that_it_never_saw_stored() {
     let build = rounds(8);
     let mut sim = pending(&build);
-    sim.restart(&build, &sim.host.save()).unwrap();
+    sim.restart(&build, &sim.save()).unwrap();
     sim.run_ms(500);
     assert_eq!((shown(&sim), &sim.unstored[1]), ((1, "pending"), &sim.unstored[0]));
 
     sim.host.handle_stored(1);
     sim.run_ms(50);
-    sim.restart(&build, &sim.host.save()).unwrap();
+    sim.restart(&build, &sim.save()).unwrap();
     sim.run_ms(500);
     assert_eq!((shown(&sim), sim.unstored.len()), ((1, "final"), 2));
 }

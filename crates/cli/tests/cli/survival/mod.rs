@@ -8,4 +8,5 @@ mod seats;
 mod site;
 mod sleep;
 
-pub use site::eventually;
+pub use guest::{Guest, refusal};
+pub use site::{Site, eventually};

@@ -77,7 +77,8 @@ impl Room {
                 (Host::new(schema, release.runner(), config), label, None)
             }
             Origin::Saved { saved, ends_at } => {
-                let restore = || Host::restore(schema, release.runner(), config, &saved.save);
+                let restore =
+                    || Host::restore(schema, release.runner(), config, &saved.save.to_bytes());
                 let host = tools.marker.around(saved.label.instance, restore)?;
                 // Unless a person comes in, it goes on with the pause that it slept in.
                 let pause = Pause { unload_at: clock::now(), ends_at: *ends_at };
