@@ -13,6 +13,7 @@ use super::places::Places;
 use super::published::{Cut, Party, Press, Published};
 use super::roster::{Roster, Viewer};
 use super::runs::{Part, Run, Runs, write_records};
+use super::spot::Spot;
 use crate::Bulletin;
 use crate::host::bulletin::News;
 use crate::wire::{self, Picks, Record, Writer};
@@ -21,6 +22,8 @@ pub(super) struct Frame {
     pub tick: Tick,
     round_over: bool,
     pub slots: Vec<Published>,
+    /// By slot, in a game with a view.
+    pub spots: Vec<Spot>,
     pub roster: Roster,
     pub places: Places,
     pub effects: Effects,
@@ -34,6 +37,8 @@ pub(super) struct Frame {
     runs: Runs,
     /// The slots to publish in the next tick whether they change or not.
     restless: Vec<u32>,
+    /// The slots whose spots are to be made again.
+    touched: Vec<u32>,
     /// Reused: one reader's runs, and whether each is among the joined ones.
     cut: Vec<(Run, bool)>,
 }
@@ -44,6 +49,8 @@ impl Frame {
             tick: Tick(0),
             round_over: false,
             slots: Vec::new(),
+            spots: Vec::new(),
+            touched: Vec::new(),
             roster: Roster::default(),
             places: Places::new(schema),
             effects: Effects::default(),
@@ -92,6 +99,7 @@ impl Frame {
             self.renew(schema, Visibility::Results);
         }
         self.gather_runs(schema);
+        self.make_spots(schema);
         self.roster.rank(schema, self.tick, &self.slots);
         self.effects.publish(schema, &bulletin.effects, &self.slots);
     }
@@ -110,6 +118,7 @@ impl Frame {
         self.places.remove(published);
         published.replace(&press, entity, owner.unwrap_or_default());
         self.places.insert(published, self.tick);
+        self.touched.push(slot);
         if published.is_shared || published.unshared_at == self.tick {
             self.shared.insert(slot);
             self.shared_news.push(slot);
@@ -120,11 +129,13 @@ impl Frame {
         let mut press =
             Press { schema, tick: self.tick, round_over: self.round_over, bits: &mut self.bits };
         let published = &mut self.slots[slot as usize];
+        let from = published.pos;
         published.change(&mut press, words, edits);
         if published.is_shared {
             self.shared_news.push(slot);
         } else {
-            self.places.relocate(schema, published);
+            self.places.relocate(schema, (published, from));
+            self.touched.push(slot);
             self.restless.extend(published.is_restless().then_some(slot));
         }
     }
@@ -139,11 +150,24 @@ impl Frame {
             {
                 published.renew(self.tick, self.roster.party_of(schema, entity));
                 self.shared_news.extend(published.is_shared.then_some(slot));
+                self.touched.push(slot);
             }
         }
         self.roster.changed_at = self.tick;
         self.shared_news.sort_unstable();
         self.shared_news.dedup();
+    }
+
+    fn make_spots(&mut self, schema: &Schema) {
+        let touched = self.touched.drain(..);
+        if schema.view.radius.is_some() {
+            self.spots.resize(self.slots.len(), Spot::default());
+            for slot in touched.map(|slot| slot as usize) {
+                self.spots[slot] =
+                    Spot::of(&self.slots[slot], (self.tick, self.slots.len()), &self.bits);
+            }
+            self.places.end_tick(schema);
+        }
     }
 
     fn gather_runs(&mut self, schema: &Schema) {

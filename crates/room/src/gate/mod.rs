@@ -10,6 +10,7 @@ mod places;
 mod published;
 mod roster;
 mod runs;
+mod spot;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

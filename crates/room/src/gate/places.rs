@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tickroom_engine::space::Index;
-use tickroom_engine::{EntityId, KindId, Schema, Tick};
+use tickroom_engine::{DVec3, EntityId, KindId, Schema, Tick};
 
 use super::published::Published;
 
@@ -26,6 +26,9 @@ pub(super) struct Layer {
     pub index: Index,
     pub reach: f64,
     pub is_solid: bool,
+    /// Those that have appeared, jumped or moved fast in this tick, which cannot wait for a survey.
+    pub sudden: Option<Index>,
+    noted: Vec<(EntityId, DVec3)>,
     /// For a solid kind: the highest speed in this tick.
     pub fastest: f64,
 }
@@ -40,6 +43,8 @@ impl Places {
                 index: Index::new(schema.dimensions, Vec::new()),
                 reach: declared.body.reach().length(),
                 is_solid: declared.body.solid,
+                sudden: None,
+                noted: Vec::new(),
                 fastest: 0.0,
             });
         }
@@ -50,6 +55,13 @@ impl Places {
         self.layers.iter_mut().for_each(|layer| layer.fastest = 0.0);
     }
 
+    pub fn end_tick(&mut self, schema: &Schema) {
+        for layer in &mut self.layers {
+            let noted = Some(std::mem::take(&mut layer.noted)).filter(|noted| !noted.is_empty());
+            layer.sudden = noted.map(|noted| Index::new(schema.dimensions, noted));
+        }
+    }
+
     fn layer(&mut self, published: &Published) -> Option<(&mut Layer, EntityId)> {
         let entity = published.entity.as_ref()?;
         Some((&mut self.layers[self.layer_of[entity.kind.index()]?], entity.id))
@@ -58,6 +70,7 @@ impl Places {
     pub fn insert(&mut self, published: &Published, tick: Tick) {
         if let Some((layer, id)) = self.layer(published) {
             layer.index.insert(id, published.pos);
+            layer.noted.push((id, published.pos));
         }
         if let Some(pair) = published.owner.0.zip(published.id).filter(|_| !published.is_shared) {
             self.owned.insert(pair);
@@ -74,9 +87,13 @@ impl Places {
         }
     }
 
-    pub fn relocate(&mut self, schema: &Schema, published: &Published) {
+    pub fn relocate(&mut self, schema: &Schema, (published, from): (&Published, DVec3)) {
         if let Some((layer, id)) = self.layer(published) {
             layer.index.relocate(id, published.pos);
+            let (ticks, slack) = survey_pace(schema);
+            if from.distance_squared(published.pos) * f64::from(ticks * ticks) > slack * slack {
+                layer.noted.push((id, published.pos));
+            }
             if layer.is_solid {
                 layer.fastest = layer.fastest.max(speed_of(schema, published));
             }
@@ -86,6 +103,12 @@ impl Places {
     pub fn owned_by(&self, owner: EntityId) -> impl Iterator<Item = EntityId> {
         self.owned.range((owner, EntityId(0))..=(owner, EntityId(u32::MAX))).map(|(_, id)| *id)
     }
+}
+
+/// A reader looks all round for what has walked into view after this many ticks, or once it has
+/// itself moved this far. Nothing that waits for that moves further meanwhile.
+pub(super) fn survey_pace(schema: &Schema) -> (u32, f64) {
+    ((schema.tick_rate * 3 / 20).max(1), schema.view.radius.unwrap_or(0.0) / 25.0)
 }
 
 pub(super) fn speed_of(schema: &Schema, published: &Published) -> f64 {

@@ -8,6 +8,7 @@
 //! had let the entity coast from the key before would be visibly wrong. A stride leads from one key
 //! to the next. Keys are ordinary versions too, so a reader changes runs at any of them for free.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use tickroom_engine::schema::columns::entity;
@@ -22,6 +23,9 @@ pub(super) type Party = (Option<EntityId>, Option<u32>);
 /// What a reader holds of an entity that it has not been sent.
 pub(super) const UNKNOWN: Tick = Tick(0);
 
+/// No reader holds this.
+const NEVER: Tick = Tick(u32::MAX);
+
 /// How far off a far entity may be drawn: this part of the view's radius, and at most these metres.
 const TOLERANCE: (f64, f64) = (1.0 / 256.0, 0.1);
 
@@ -34,9 +38,7 @@ pub(super) struct Press<'a> {
     pub bits: &'a mut Writer,
 }
 
-/// In the order that picking reads it, so that most looks touch two cache lines.
 #[derive(Debug, Default)]
-#[repr(C)]
 pub(super) struct Published {
     /// `None` for an empty slot.
     pub id: Option<EntityId>,
@@ -76,6 +78,39 @@ struct Step {
 pub(super) enum Cut {
     Bits(Range<u32>),
     Whole,
+}
+
+/// The versions from which something leads to the newest, in one tick and for one audience.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ways {
+    pub version: Tick,
+    key: Tick,
+    pub steps_from: Tick,
+    pub strides_from: Tick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Way {
+    Stay,
+    Step,
+    Stride,
+    Whole,
+}
+
+impl Ways {
+    /// A reader that holds the latest key waits for the next if it is far, or has left the steps.
+    #[inline]
+    pub fn from(&self, held: Tick, is_far: bool) -> Way {
+        // Which it is cannot be foreseen, so nothing here branches.
+        let (steps, strides) = (held == self.steps_from, held == self.strides_from);
+        let stays = (held == self.version) | ((held == self.key) & (is_far | !steps));
+        let moves = select_unpredictable(
+            steps,
+            Way::Step,
+            select_unpredictable(strides, Way::Stride, Way::Whole),
+        );
+        select_unpredictable(stays, Way::Stay, moves)
+    }
 }
 
 impl Published {
@@ -218,24 +253,35 @@ impl Published {
         (*version > seen).then(|| if follows { Cut::Bits(bits.clone()) } else { Cut::Whole })
     }
 
+    #[inline]
+    pub fn ways(&self, audience: Audience, tick: Tick) -> Ways {
+        let (step, strides) =
+            (self.step(audience), audience == Audience::Others && self.key.is_some());
+        let from = |step: &Step, is_open: bool| {
+            if is_open && step.builds_on != UNKNOWN { step.builds_on } else { NEVER }
+        };
+        Ways {
+            version: step.version,
+            key: if strides { self.stride.version } else { NEVER },
+            steps_from: from(step, step.version == tick),
+            strides_from: from(&self.stride, strides && self.keyed_at == tick),
+        }
+    }
+
+    /// The bits of this tick's step and of its stride, for whichever [`Published::ways`] offers.
+    pub fn encodings(&self, audience: Audience) -> [Range<u32>; 2] {
+        [self.step(audience).bits.clone(), self.stride.bits.clone()]
+    }
+
     /// What to send a reader that holds this version, if anything is due.
     #[inline]
     pub fn after(&self, audience: Audience, held: Tick, tick: Tick, is_far: bool) -> Option<Cut> {
-        let (step, stride) = (self.step(audience), &self.stride);
-        let (follows, strides) =
-            (step.version == tick && step.builds_on == held, audience == Audience::Others);
-        if held == UNKNOWN {
-            Some(Cut::Whole)
-        } else if held == step.version
-            || (strides && held == stride.version && (is_far || !follows))
-        {
-            None
-        } else if follows {
-            Some(Cut::Bits(step.bits.clone()))
-        } else if strides && self.keyed_at == tick && stride.builds_on == held {
-            Some(Cut::Bits(stride.bits.clone()))
-        } else {
-            Some(Cut::Whole)
+        let [step, stride] = self.encodings(audience);
+        match self.ways(audience, tick).from(held, is_far) {
+            Way::Stay => None,
+            Way::Step => Some(Cut::Bits(step)),
+            Way::Stride => Some(Cut::Bits(stride)),
+            Way::Whole => Some(Cut::Whole),
         }
     }
 

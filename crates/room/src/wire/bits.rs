@@ -82,12 +82,18 @@ impl Writer {
     /// Writes a run of the bits that another writer holds.
     #[inline]
     pub fn copy(&mut self, from: &Writer, run: Range<usize>) {
-        let word = |at: usize| from.full.get(at).copied().unwrap_or(from.partial);
         for start in run.clone().step_by(56) {
-            let pair = u128::from(word(start / 64)) | u128::from(word(start / 64 + 1)) << 64;
             let count = (run.end - start).min(56) as u32;
-            self.bits((pair >> (start % 64)) as u64 & ((1 << count) - 1), count);
+            self.bits(from.written(start, count), count);
         }
+    }
+
+    /// At most 63 of the bits that have been written.
+    #[inline]
+    pub fn written(&self, start: usize, count: u32) -> u64 {
+        let word = |at: usize| self.full.get(at).copied().unwrap_or(self.partial);
+        let pair = u128::from(word(start / 64)) | u128::from(word(start / 64 + 1)) << 64;
+        (pair >> (start % 64)) as u64 & ((1 << count) - 1)
     }
 
     /// Appends the bits, padded with zeros to a whole byte.

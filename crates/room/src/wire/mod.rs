@@ -4,6 +4,7 @@ mod bits;
 mod entity;
 mod messages;
 mod motion;
+mod picks;
 mod refusal;
 mod snapshot;
 mod values;
@@ -16,10 +17,11 @@ pub use messages::{
     BEAT, ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name,
 };
 pub(crate) use motion::{Motion, longest_stride};
+pub(crate) use picks::{Packed, Picks};
 pub use refusal::Refusal;
 pub use snapshot::{Ack, Baseline, Header, Snapshot, Update};
 pub(crate) use snapshot::{
-    Picks, Record, write_appending, write_effect, write_effect_count, write_origin, write_replies,
+    Record, write_appending, write_effect, write_effect_count, write_origin, write_replies,
 };
 
 /// Goes up with any change to the format. Both ends must have the same.

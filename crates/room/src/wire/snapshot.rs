@@ -103,40 +103,6 @@ impl Record {
     }
 }
 
-/// The records that are picked for one reader. They come in any order, so each names its slot.
-pub(crate) struct Picks<'w> {
-    pub out: &'w mut Writer,
-    width: u32,
-    pub count: usize,
-}
-
-impl<'w> Picks<'w> {
-    /// For a room with this many slots.
-    pub fn begin(out: &'w mut Writer, slots: usize) -> Picks<'w> {
-        let width = slots.max(1).ilog2() + 1;
-        out.bits(width.into(), 5);
-        Picks { out, width, count: 0 }
-    }
-
-    /// Starts a record, and returns where the rest of it goes.
-    #[inline]
-    pub fn about(&mut self, slot: u32) -> &mut Writer {
-        self.count += 1;
-        self.out.bits((slot + 1).into(), self.width);
-        self.out
-    }
-
-    /// The bits that start a record.
-    pub fn overhead(&self) -> usize {
-        self.width as usize
-    }
-
-    pub fn end(self) -> usize {
-        self.out.bits(0, self.width);
-        self.count
-    }
-}
-
 /// Writes a change to the room that is nothing but this edit.
 pub(crate) fn write_appending(out: &mut Writer, schema: &Schema, words: &[u32], edit: &Edit) {
     let (state, sight) =

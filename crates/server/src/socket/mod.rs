@@ -35,14 +35,15 @@ const MAX_READ_BYTES: usize = 16 * 1024;
 /// One worker's scratch space. Sockets share it, so it stays in cache and an idle one holds none.
 pub(crate) struct Buffers {
     incoming: Box<[u8]>,
-    message: Vec<u8>,
+    /// For a caller to gather messages in.
+    pub messages: Vec<u8>,
     outgoing: Vec<u8>,
 }
 
 impl Buffers {
     pub fn new() -> Buffers {
         let incoming = vec![0; MAX_READ_BYTES].into();
-        Buffers { incoming, message: Vec::new(), outgoing: Vec::new() }
+        Buffers { incoming, messages: Vec::new(), outgoing: Vec::new() }
     }
 }
 
@@ -128,13 +129,8 @@ impl Socket {
         self.check_pulse(reading.now)
     }
 
-    /// Writes once. `compose` is asked for a message only if the last one has left, which is how a
-    /// slow reader skips ahead.
-    pub fn send(
-        &mut self,
-        buffers: &mut Buffers,
-        compose: impl FnOnce(&mut Vec<u8>) -> bool,
-    ) -> Result<(), Ended> {
+    /// Writes once. A socket that is backed up must be given no message, which is an empty one.
+    pub fn send(&mut self, message: &[u8], buffers: &mut Buffers) -> Result<(), Ended> {
         if !self.unsent.is_empty() {
             let written = self.write(&self.unsent)?;
             if written > 0 {
@@ -143,10 +139,9 @@ impl Socket {
             return Ok(());
         }
 
-        let Buffers { message, outgoing, .. } = buffers;
-        message.clear();
+        let outgoing = &mut buffers.outgoing;
         outgoing.clear();
-        if compose(message) {
+        if !message.is_empty() {
             write_frame(BINARY, message, outgoing);
         }
         self.framing.take_pong(outgoing);

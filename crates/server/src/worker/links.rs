@@ -1,6 +1,7 @@
 //! A gate with the sockets that it serves. It is on its room's worker, or on another as an outpost.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
@@ -14,8 +15,9 @@ use crate::socket::{Buffers, Ended, Reading, Socket};
 
 /// A socket that rings a bell is read at once, so what it has is no older than this.
 const BELL_DELAY: Duration = Duration::from_millis(8);
-/// How many sockets are written between two looks at the clock.
-const STRIDE: usize = 16;
+/// This many messages are made and then written, so that the kernel does not keep pushing the gate
+/// out of the processor's caches.
+const BATCH: usize = 32;
 
 /// Someone whom the host has let in.
 pub(super) struct Guest {
@@ -68,9 +70,9 @@ impl Links {
         self.places.insert(peer, at);
         self.gate.admit(admission);
         // A watcher's first snapshot follows at once, since no tick may be coming.
-        let mut bytes = 0;
-        let _still_there = (0..2).all(|_| self.send_to(at, clock::now(), buffers, &mut bytes));
-        self.metrics.sent_bytes.inc_by(bytes);
+        for _ in 0..2 {
+            self.send_to(at..self.links.len(), clock::now(), buffers);
+        }
     }
 
     pub fn move_load_to(&mut self, meter: &Arc<Meter>) {
@@ -122,29 +124,37 @@ impl Links {
     /// Goes on writing, from the last link to the first. So one that takes the place of a link that
     /// is closed has been served already, and none is passed over.
     pub fn send_until(&mut self, end: Time, buffers: &mut Buffers) {
-        let (mut bytes, mut now) = (0, clock::now());
         self.unserved = self.unserved.min(self.links.len());
-        while self.unserved > 0 && now < end {
-            self.unserved -= 1;
-            self.send_to(self.unserved, now, buffers, &mut bytes);
-            if self.unserved > 0 && self.unserved.is_multiple_of(STRIDE) {
-                now = clock::now();
+        while self.unserved > 0 {
+            let (now, first) = (clock::now(), self.unserved.saturating_sub(BATCH));
+            if now >= end {
+                return;
             }
+            self.send_to(first..self.unserved, now, buffers);
+            self.unserved = first;
         }
-        self.metrics.sent_bytes.inc_by(bytes);
     }
 
-    /// False if that was the end of the link.
-    fn send_to(&mut self, at: usize, now: Time, buffers: &mut Buffers, bytes: &mut u64) -> bool {
-        let Link { peer, socket, .. } = &mut self.links[at];
-        self.is_backed_up |= socket.is_backed_up();
-        let sent = socket.send(buffers, |message| {
-            let has_message = self.gate.poll_transmit(now, *peer, message);
-            *bytes += message.len() as u64;
-            has_message
-        });
-        self.is_backed_up |= socket.is_backed_up();
-        sent.map_err(|Ended(refusal)| self.disconnect(at, refusal)).is_ok()
+    fn send_to(&mut self, places: Range<usize>, now: Time, buffers: &mut Buffers) {
+        let (mut messages, mut starts) = (std::mem::take(&mut buffers.messages), [0; BATCH]);
+        messages.clear();
+        for (link, start) in self.links[places.clone()].iter().zip(&mut starts) {
+            *start = messages.len();
+            // None is made until the last has left, which is how a slow reader skips ahead.
+            if link.socket.is_backed_up() {
+                self.is_backed_up = true;
+            } else {
+                self.gate.poll_transmit(now, link.peer, &mut messages);
+            }
+        }
+        self.metrics.sent_bytes.inc_by(messages.len() as u64);
+        for (at, start) in places.clone().rev().zip(starts[..places.len()].iter().rev()) {
+            let sent = self.links[at].socket.send(&messages[*start..], buffers);
+            messages.truncate(*start);
+            self.is_backed_up |= self.links[at].socket.is_backed_up();
+            sent.unwrap_or_else(|Ended(refusal)| self.disconnect(at, refusal));
+        }
+        buffers.messages = messages;
     }
 
     /// Closes the socket of a peer that the host has forgotten.

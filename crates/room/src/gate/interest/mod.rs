@@ -40,6 +40,8 @@ pub(super) struct Interest {
     seats: Cursor,
     /// By layer, and then for the roster.
     surveys: Vec<Cursor>,
+    /// When and from where it last found all that is in view.
+    surveyed: Option<(Tick, DVec3)>,
     /// The next of the things that are looked at in every tick to be challenged for that place.
     challenged: usize,
     /// Whether the seats may need something though none has changed.
@@ -64,6 +66,8 @@ struct Picking<'a, 'w> {
     wants: &'a mut Wants,
     /// The bodies that have come into view.
     newcomers: Vec<EntityId>,
+    /// The bits that have been written and taken from the budget already.
+    paid: usize,
 }
 
 impl Interest {
@@ -76,6 +80,7 @@ impl Interest {
             things: Cursor::default(),
             seats: Cursor::default(),
             surveys: Vec::new(),
+            surveyed: None,
             challenged: 0,
             seats_unsettled: false,
         }
@@ -111,7 +116,8 @@ impl Interest {
         wants.list.clear();
         wants.bits = 0;
         let newcomers = Vec::new();
-        let mut picking = Picking { interest: self, picks, schema, frame, turn, wants, newcomers };
+        let mut picking =
+            Picking { interest: self, picks, schema, frame, turn, wants, newcomers, paid: 0 };
         // Nothing is taken off a shelf between a want that names a place on it and the sharing.
         picking.review_vital();
         picking.review_things();
@@ -162,18 +168,19 @@ impl Picking<'_, '_> {
 
     /// Takes an entity from the reader, and the shelf's last takes its place.
     fn forget(&mut self, shelf: Shelf, at: usize) {
-        let slot = self.interest.known.take(shelf, at).id.slot();
+        let id = self.interest.known.take(shelf, at).id;
+        let slot = id.slot();
         // One that everyone is sent has just taken its slot at the reader.
         if !self.frame.slots[slot as usize].is_shared {
             Record::Removal.write(self.picks.about(slot));
         }
-        self.interest.seats_unsettled = true;
+        self.see_off_seat_of(id);
     }
 
     fn share(&mut self) {
         let Picking { interest, picks, schema, frame, newcomers, .. } = self;
-        let Interest { known, budget, near, seats_unsettled, .. } = interest;
-        budget.spend_on_musts(picks.out.position());
+        let Interest { known, budget, near, seats_unsettled, surveyed, .. } = interest;
+        budget.spend_on_musts(picks.out.position() - self.paid);
         let fits = budget.share(self.wants, |want| {
             let (start, published) = (picks.out.position(), &frame.slots[want.slot as usize]);
             let version = published.version(want.audience);
@@ -191,6 +198,7 @@ impl Picking<'_, '_> {
             picks.out.position() - start
         });
         *seats_unsettled |= !fits;
+        surveyed.take_if(|_| !fits);
         // Before anything has to wait, more of it is sent as the far things are.
         *near = if fits { (*near + NEAR / 64.0).min(NEAR) } else { (*near - NEAR / 8.0).max(0.0) };
     }

@@ -63,6 +63,24 @@ impl Picking<'_, '_> {
         self.interest.seats_unsettled = !is_settled;
     }
 
+    /// Follows the leaving of an entity that may have been a body.
+    pub(super) fn see_off_seat_of(&mut self, id: EntityId) {
+        let Some(body) = self.frame.get(id).and_then(|published| published.entity.as_ref()) else {
+            // Whose it was is no longer known.
+            self.interest.seats_unsettled = true;
+            return;
+        };
+        let holder = body
+            .seat()
+            .and(body.owner())
+            .filter(|holder| !self.frame.roster.leaders.contains(holder));
+        let seats = self.interest.known.on(Shelf::Seats);
+        if let Some(at) = holder.and_then(|holder| seats.iter().position(|held| held.id == holder))
+        {
+            self.forget(Shelf::Seats, at);
+        }
+    }
+
     /// A body is never sent without its seat, so a view always has a name to draw over it.
     pub(super) fn introduce_seats(&mut self) {
         if self.has_whole_roster() {

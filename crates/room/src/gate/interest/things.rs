@@ -1,11 +1,14 @@
 //! What is in a reader's view: keeping it up to date, letting it go, and finding more.
 
+use std::ops::Range;
+
 use tickroom_engine::space::Aabb;
 use tickroom_engine::{DVec3, limits};
 
-use super::known::Shelf;
+use super::known::{Cursor, Shelf};
 use super::{LEAVING, Picking, want_whole};
-use crate::wire::longest_stride;
+use crate::gate::places::survey_pace;
+use crate::wire::{Packed, longest_stride};
 
 impl Picking<'_, '_> {
     /// The middle of the view, and its radius.
@@ -18,41 +21,85 @@ impl Picking<'_, '_> {
     /// The first half of the looks go to the head of the shelf, and the rest to a window of its tail.
     pub(super) fn review_things(&mut self) {
         let view = self.view().unwrap_or((DVec3::MAX, 0.0));
-        let half = self.turn.looks / 2;
-        let window = self.interest.things.window(half);
-        self.review(0..half, view);
-        self.review(half + window.start..half + window.end, view);
+        let (looks, count) = (self.turn.looks, self.interest.known.on(Shelf::Things).len());
+        let (half, window) = (looks / 2, self.interest.things.window(looks / 2));
+        // With this much to spare there is nothing to choose, and short records are written at once.
+        let is_ample = self.interest.budget.spare_bits() >= 2 * count * Packed::MOST as usize;
+        if count <= looks {
+            self.review(0..count, view, is_ample);
+        } else {
+            self.review(0..half, view, false);
+            self.review(half + window.start..half + window.end, view, false);
+        }
         let tail = self.interest.known.on(Shelf::Things).len().saturating_sub(half);
         self.interest.things.advance(half, tail);
     }
 
-    #[inline]
-    fn review(&mut self, places: std::ops::Range<usize>, (centre, radius): (DVec3, f64)) {
+    fn review(&mut self, places: Range<usize>, (centre, radius): (DVec3, f64), is_ample: bool) {
         let (leaving, near) = (radius * LEAVING, (radius * self.interest.near).powi(2));
-        let mut at = places.start;
         // Forgetting takes a look too, so that a crowd that scatters costs no more than one that stays.
-        for _ in 0..2 * places.len() {
-            let held = self.interest.known.on(Shelf::Things).get(at).filter(|_| at < places.end);
-            let Some(&held) = held else { return };
-            let published = &self.frame.slots[held.id.slot() as usize];
-            let distance_squared = published.pos.distance_squared(centre);
-            let limit = leaving + f64::from(published.reach);
-            if published.id != Some(held.id) || distance_squared > limit * limit {
-                self.forget(Shelf::Things, at);
-                continue;
+        let (mut at, mut end, mut spare_looks) = (places.start, places.end, self.turn.looks / 2);
+        loop {
+            let (things, start) =
+                (self.interest.known.on(Shelf::Things), self.picks.out.position());
+            end = end.min(things.len());
+            let mut unusual = None;
+            for held in things.get_mut(at..end).unwrap_or_default() {
+                let spot = &self.frame.spots[held.id.slot() as usize];
+                let (distance_squared, limit) =
+                    (spot.pos().distance_squared(centre), leaving + f64::from(spot.reach));
+                let (has_left, is_far) = (
+                    !spot.is(held.id) | (distance_squared > limit * limit),
+                    distance_squared >= near,
+                );
+                match spot.after(held.version, self.frame.tick, is_far) {
+                    Some((record, version))
+                        if !has_left && (is_ample || record == Packed::default()) =>
+                    {
+                        self.picks.push(record);
+                        (held.version, at) = (version, at + 1);
+                    }
+                    _ => {
+                        unusual = Some((*held, has_left, (distance_squared, is_far)));
+                        break;
+                    }
+                }
             }
-            self.want_news(held, (Shelf::Things, at), (distance_squared, distance_squared >= near));
-            at += 1;
+            let written = self.picks.out.position() - start;
+            self.interest.budget.spend(written);
+            self.paid += written;
+            match unusual {
+                Some((held, false, distance)) => {
+                    self.want_news(held, (Shelf::Things, at), distance);
+                    at += 1;
+                }
+                Some(_) if spare_looks > 0 => {
+                    self.forget(Shelf::Things, at);
+                    spare_looks -= 1;
+                }
+                _ => return,
+            }
         }
     }
 
     pub(super) fn survey_things(&mut self) {
         let Some((centre, radius)) = self.view() else { return };
-        let (known, most) = (&self.interest.known, 2 * self.turn.looks);
+        let (tick, (ticks, slack)) = (self.frame.tick, survey_pace(self.schema));
+        let is_recent = self.interest.surveyed.is_some_and(|(at, from)| {
+            self.turn.seen.next() == tick
+                && tick.since(at) < ticks
+                && from.distance_squared(centre) <= slack * slack
+        });
+        let (known, most, mut found_all) = (&self.interest.known, 2 * self.turn.looks, true);
         for (layer, cursor) in self.frame.places.layers.iter().zip(&mut self.interest.surveys) {
+            let (index, cursor) = match &layer.sudden {
+                _ if !is_recent => (&layer.index, cursor),
+                Some(sudden) => (sudden, &mut Cursor::default()),
+                None => continue,
+            };
             let (limit, window, mut passed) = (radius + layer.reach, cursor.window(most), 0);
             let (full, mut stopped_at) = (self.wants.list.len() + self.turn.looks, None);
-            layer.index.search(&Aabb::around(centre, DVec3::splat(limit)), &mut |items| {
+            index.search(&Aabb::around(centre, DVec3::splat(limit)), &mut |items| {
                 let start = window.start.saturating_sub(passed).min(items.len());
                 let end = window.end.saturating_sub(passed).min(items.len());
                 for (at, (id, pos)) in items[start..end].iter().enumerate() {
@@ -69,8 +116,11 @@ impl Picking<'_, '_> {
                 }
                 passed += items.len();
             });
-            cursor.advance(stopped_at.unwrap_or(most), passed);
+            found_all &= cursor.advance(stopped_at.unwrap_or(most), passed);
         }
+        self.interest.surveyed =
+            if is_recent { self.interest.surveyed } else { Some((tick, centre)) }
+                .filter(|_| found_all);
     }
 
     /// On a shelf that is too long for one tick, brings near things that change to its head.
