@@ -23,6 +23,7 @@ mod declare;
 mod ids;
 pub mod limits;
 mod nesting;
+pub mod order;
 mod rows;
 mod runner;
 mod save;
@@ -30,7 +31,7 @@ pub mod schema;
 mod simulation;
 pub mod space;
 mod step;
-#[cfg(feature = "ways")]
+#[cfg(feature = "rules")]
 mod ways;
 mod world;
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::order::sort_distinct;
 use crate::schema::{Layout, ListColumn, ListForm};
 
 /// `len` rows of one [`Layout`], stored row after row.
@@ -270,7 +271,7 @@ impl Rows {
     fn in_key_order(self, column: &ListColumn) -> Result<Rows, ValueError> {
         let item = &column.item;
         let mut order: Vec<u32> = (0..self.len).collect();
-        order.sort_unstable_by_key(|row| self.key(item, *row));
+        sort_distinct(&mut order, |a, b| self.key(item, *a).cmp(self.key(item, *b)));
         if order.windows(2).any(|pair| self.key(item, pair[0]) == self.key(item, pair[1])) {
             return Err(ValueError::DuplicateKey(column.name.clone()));
         }

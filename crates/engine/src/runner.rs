@@ -116,7 +116,7 @@ impl Invoker {
             ))),
             (None, None) => Ok(()),
         };
-        #[cfg(feature = "ways")]
+        #[cfg(feature = "rules")]
         self.buffers.ways.conclude(result.is_err());
         if result.is_err() {
             world.rollback(mark, &mut |_, _| {});

@@ -55,7 +55,7 @@ fn locate<'w>(
 impl Context<'_> {
     #[inline]
     fn stepping(&self) -> Option<EntityId> {
-        (self.role == Role::Step).then_some(self.subject)
+        (self.role() == Role::Step).then_some(self.subject)
     }
 
     #[inline]

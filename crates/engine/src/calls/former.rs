@@ -1,10 +1,13 @@
 //! The calls with which `migrate` reads a room as it was stored.
 
-use super::{Answer, CallError, Context, Op};
+use super::{Answer, CallError, Context, Op, Role};
 use crate::{EntityId, Rows};
 
 impl Context<'_> {
     pub(super) fn former(&mut self, op: Op, id: EntityId) -> Answer {
+        if self.role() != Role::Migrate {
+            return Err(CallError::Malformed);
+        }
         let name = Rows { words: self.streamed_text().collect(), ..Rows::default() }.to_text();
         let former = self.buffers.former.as_mut().ok_or(CallError::Malformed)?;
         let out = &mut self.buffers.to_script;

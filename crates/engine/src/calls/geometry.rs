@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::space::SEARCH_UNITS;
 use super::{Answer, Args, CallError, Context, Role};
+use crate::order::sort_distinct;
 use crate::schema::columns::entity;
 use crate::space::{Body, Shape};
 use crate::{Entity, EntityId, REWIND_STEPS, limits};
@@ -70,10 +71,10 @@ impl Context<'_> {
         }
         filter.except.clear();
         filter.except.extend(except.iter().map(|id| EntityId(*id as u32)).chain(own));
-        filter.except.sort_unstable();
+        sort_distinct(&mut filter.except, Ord::cmp);
         filter.moment = match self.buffers.timing.rewind {
             _ if has_tick != 0.0 => self.past(tick)?,
-            rewind @ 1.. if self.role == Role::Step => {
+            rewind @ 1.. if self.role() == Role::Step => {
                 Some(f64::from(self.world.tick.0) - f64::from(rewind) / f64::from(REWIND_STEPS))
             }
             _ => None,

@@ -2,6 +2,7 @@
 //! the round.
 
 use super::{Answer, Args, CallError, Context, Role};
+use crate::order::sort_distinct;
 use crate::schema::Message;
 use crate::schema::columns::{request, room};
 use crate::{Effect, EntityId, KindId, Origin, Rows, Seat, limits};
@@ -37,7 +38,7 @@ impl Context<'_> {
         let payload = self.payload(&self.world.schema.events, event)?;
         self.near(args[1], self.vector(&args[2..]), args[5])?;
         for at in 0..self.buffers.found.len() {
-            if self.units > self.role.units() {
+            if self.units > self.role().units() {
                 return Err(CallError::BudgetSpent);
             }
             self.queue(self.buffers.found[at].1, event, payload.clone(), 0)?;
@@ -57,7 +58,7 @@ impl Context<'_> {
             .iter()
             .filter_map(|id| self.world.readable(EntityId(*id as u32)));
         let mut seats: Vec<Seat> = named.filter_map(|entity| self.world.owner_of(entity)).collect();
-        seats.sort_unstable();
+        sort_distinct(&mut seats, Ord::cmp);
         self.buffers.to = Some(seats);
         Ok(0.0)
     }
@@ -98,7 +99,7 @@ impl Context<'_> {
     }
 
     pub(super) fn refuse(&mut self) -> Answer {
-        if self.role != Role::Command {
+        if self.role() != Role::Command {
             return Err(CallError::OnlyIn("refuse", "a command's handler"));
         }
         let words = self.streamed_text().take(limits::REASON_CHARS).collect();
@@ -107,7 +108,7 @@ impl Context<'_> {
     }
 
     pub(super) fn bot_command(&mut self, command: u16) -> Answer {
-        if self.role != Role::Think {
+        if self.role() != Role::Think {
             return Err(CallError::OnlyIn("command", "`think`"));
         }
         self.charge(MESSAGE_UNITS);
@@ -117,6 +118,9 @@ impl Context<'_> {
     }
 
     pub(super) fn steer(&mut self) -> Answer {
+        if self.role() != Role::Think {
+            return Err(CallError::Malformed);
+        }
         // A bot claims no pose.
         self.buffers.from_script.resize(self.world.schema.input.words.len(), 0.0);
         self.buffers.bot_input = Some(self.streamed(&self.world.schema.input)?);

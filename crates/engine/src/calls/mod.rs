@@ -15,7 +15,7 @@ mod math;
 mod messages;
 mod space;
 mod table;
-#[cfg(feature = "ways")]
+#[cfg(feature = "rules")]
 mod ways;
 
 use error::CallError;
@@ -29,6 +29,9 @@ use crate::{
     Descent, Entity, EntityId, KindId, Layout, Mark, Rows, Scalar, Seat, Span, Timing, World,
     limits,
 };
+
+/// A replica runs only steps.
+pub(crate) const HAS_RULES: bool = cfg!(feature = "rules");
 
 pub const IO_LEN: usize = 256;
 /// The memory that a script and the engine share.
@@ -83,7 +86,7 @@ pub(crate) struct Buffers {
     pub logs: Vec<String>,
     /// While `migrate` runs.
     pub former: Option<Former>,
-    #[cfg(feature = "ways")]
+    #[cfg(feature = "rules")]
     pub ways: crate::ways::Ways,
 }
 
@@ -118,6 +121,7 @@ impl<'a> Context<'a> {
         subject: EntityId,
         argument: Option<(&'a Layout, &'a Rows)>,
     ) -> Context<'a> {
+        assert!(HAS_RULES || role == Role::Step, "rules need the engine's `rules` feature");
         let start = (world.mark(), buffers.logs.len(), buffers.bot_commands.len());
         let mut context = Context {
             world,
@@ -153,7 +157,7 @@ impl<'a> Context<'a> {
     pub fn restart(&mut self) {
         let (mark, logs, bot_commands) = self.start;
         self.world.rollback(mark, &mut |_, _| {});
-        #[cfg(feature = "ways")]
+        #[cfg(feature = "rules")]
         self.buffers.ways.conclude(true);
         self.buffers.logs.truncate(logs);
         self.buffers.bot_commands.truncate(bot_commands);
@@ -161,6 +165,12 @@ impl<'a> Context<'a> {
         (self.paged, self.units, self.waived, self.step_draws, self.refusal) =
             (0, 0, false, 0, None);
         self.prepare();
+    }
+
+    /// Without rules it is a constant, so the compiler drops all that only they can do.
+    #[inline(always)]
+    fn role(&self) -> Role {
+        if HAS_RULES { self.role } else { Role::Step }
     }
 
     pub fn schema(&self) -> &std::sync::Arc<crate::Schema> {
@@ -217,7 +227,7 @@ impl<'a> Context<'a> {
         self.buffers.to_script.clear();
         self.charge(if op == Some(Op::Length) { 0 } else { CALL_UNITS as usize });
         let answer = match op {
-            _ if self.units > self.role.units() => Err(CallError::BudgetSpent),
+            _ if self.units > self.role().units() => Err(CallError::BudgetSpent),
             Some(op) => self.dispatch(op, args),
             None => Err(CallError::Malformed),
         };
@@ -280,9 +290,9 @@ impl<'a> Context<'a> {
             Op::Command => self.bot_command(args[0] as u16),
             Op::Steer => self.steer(),
             Op::FormerHas | Op::FormerAll | Op::FormerGet | Op::FormerDrop => self.former(op, id),
-            #[cfg(feature = "ways")]
+            #[cfg(feature = "rules")]
             Op::Route | Op::Flow => self.find_way(op, args),
-            #[cfg(not(feature = "ways"))]
+            #[cfg(not(feature = "rules"))]
             Op::Route | Op::Flow => Err(CallError::Malformed),
             Op::Math | Op::Waive | Op::Push | Op::Pull | Op::Enter => Err(CallError::Malformed),
         }
@@ -308,7 +318,7 @@ impl<'a> Context<'a> {
     /// A step's numbers follow from the public seed, the seat and the tick, so that its player
     /// can predict them and learns nothing of the room's own.
     fn random(&mut self) -> f64 {
-        let bits = if self.role == Role::Step {
+        let bits = if self.role() == Role::Step {
             self.step_draws += 1;
             // Not the id: a replica does not know that of what it has just spawned.
             let stepping = self.world.get(self.subject);
@@ -344,17 +354,17 @@ impl<'a> Context<'a> {
         let entity = self.world.get(id).ok_or(CallError::Despawned)?;
         // A step writes what it spawns straight away, so the search is from the end.
         let spawned = || self.buffers.spawned.iter().rev().any(|spawned| *spawned == id);
-        let allowed = self.role != Role::Step || id == self.subject || spawned();
+        let allowed = self.role() != Role::Step || id == self.subject || spawned();
         allowed.then_some(entity).ok_or(CallError::NotSelf)
     }
 
     /// In a step, the id of the seat whose player predicts it.
     fn predictor(&self) -> Option<EntityId> {
-        self.world.readable(self.subject).filter(|_| self.role == Role::Step)?.owner()
+        self.world.readable(self.subject).filter(|_| self.role() == Role::Step)?.owner()
     }
 
     fn rule_only(&self, call: &'static str) -> Result<(), CallError> {
-        if self.role == Role::Step { Err(CallError::NotInStep(call)) } else { Ok(()) }
+        if self.role() == Role::Step { Err(CallError::NotInStep(call)) } else { Ok(()) }
     }
 
     /// The row that the script streamed.

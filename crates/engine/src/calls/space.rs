@@ -57,7 +57,7 @@ impl Context<'_> {
     pub(super) fn place(&mut self, id: EntityId, at: DVec3) -> Answer {
         self.body_of(self.writable(id)?)?;
         // A step's own teleport is predicted, so the input that follows it is still good.
-        self.world.place(id, at, self.role != Role::Step);
+        self.world.place(id, at, self.role() != Role::Step);
         Ok(0.0)
     }
 
@@ -69,7 +69,7 @@ impl Context<'_> {
         }
         let given = match owner {
             EntityId(0) => None,
-            _ if self.role == Role::Step => {
+            _ if self.role() == Role::Step => {
                 return Err(CallError::NotInStep("spawn` with an `owner"));
             }
             _ => self.world.readable(owner).ok_or(CallError::Despawned)?.owner(),
@@ -90,7 +90,7 @@ impl Context<'_> {
         row.words[entity::POS..entity::VEL].copy_from_slice(&pos);
         row.words[entity::SEAT] = seat.map_or(0, |seat| u32::from(seat.0) + 1);
         row.words[entity::OWNER] = owner.map_or(0, |owner| owner.0);
-        if self.role == Role::Step {
+        if self.role() == Role::Step {
             row.words[entity::BORN] = self.world.tick.0;
             row.words[entity::BORN_LATE_BY] = self.buffers.timing.late_by.into();
         }

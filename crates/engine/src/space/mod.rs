@@ -20,7 +20,7 @@ pub use body::{Body, Character, Region, turn};
 pub use index::Index;
 pub use map::Map;
 pub use shape::{Aabb, Contact, Shape};
-#[cfg(feature = "ways")]
+#[cfg(feature = "rules")]
 pub(crate) use slide::worn;
 pub use slide::{Obstacles, Slid, Touch};
 pub use solid::Solid;

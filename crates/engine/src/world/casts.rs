@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::World;
+use crate::order::sort_distinct;
 use crate::space::{Aabb, Character, Contact, Obstacles, Shape, Slid, Solid};
 use crate::{Entity, EntityId, KindId};
 
@@ -114,7 +115,7 @@ impl World {
                 }
             });
         }
-        live.sort_unstable_by_key(|(id, _)| *id);
+        sort_distinct(&mut live, |a, b| a.0.cmp(&b.0));
         live
     }
 }

@@ -2,10 +2,9 @@
 //!
 //! This is raw storage that keeps its lookups in step. It remembers nothing for undo.
 
-use std::collections::BTreeSet;
-
 use glam::DVec3;
 
+use crate::order::SortedSet;
 use crate::schema::columns::{entity, seat};
 use crate::space::Index;
 use crate::{EntityId, KindId, Pose, Rows, Scalar, Schema, Seat};
@@ -74,8 +73,8 @@ pub(super) struct Entities {
     pub slots: Vec<Slot>,
     /// Empty slots with generations left. The lowest is used first, so ids follow from the slots
     /// alone and stay small on the wire.
-    free: BTreeSet<u32>,
-    by_kind: Vec<BTreeSet<EntityId>>,
+    free: SortedSet<u32>,
+    by_kind: Vec<SortedSet<EntityId>>,
     /// Made when a kind is first searched, or from the start for a solid one.
     indexes: Vec<Option<Index>>,
     seats: Vec<Option<EntityId>>,
@@ -88,8 +87,8 @@ impl Entities {
     pub fn new(schema: &Schema) -> Entities {
         Entities {
             slots: Vec::new(),
-            free: BTreeSet::new(),
-            by_kind: vec![BTreeSet::new(); schema.kinds.len()],
+            free: SortedSet::default(),
+            by_kind: vec![SortedSet::default(); schema.kinds.len()],
             indexes: schema
                 .kinds
                 .iter()
@@ -114,13 +113,13 @@ impl Entities {
         self.slots[id.slot() as usize].entity.as_mut().expect("the caller checked the id")
     }
 
-    pub fn of_kind(&self, kind: KindId) -> &BTreeSet<EntityId> {
+    pub fn of_kind(&self, kind: KindId) -> &SortedSet<EntityId> {
         &self.by_kind[kind.index()]
     }
 
     /// How many are of the author's kinds.
     pub fn count(&self) -> usize {
-        self.by_kind[KindId::SEAT.index() + 1..].iter().map(BTreeSet::len).sum()
+        self.by_kind[KindId::SEAT.index() + 1..].iter().map(SortedSet::len).sum()
     }
 
     pub fn seat(&self, seat: Seat) -> Option<EntityId> {

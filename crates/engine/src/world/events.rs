@@ -1,9 +1,8 @@
 //! Events that wait to be delivered. A timer is an event that is due later.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
+use crate::order::SortedMap;
 use crate::{EntityId, Rows, Seat, Tick};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,8 +34,8 @@ impl Sponsor {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Events {
-    queue: BTreeMap<(Tick, u32), Event>,
-    due_by_number: BTreeMap<u32, Tick>,
+    queue: SortedMap<(Tick, u32), Event>,
+    due_by_number: SortedMap<u32, Tick>,
     /// Of all the payloads.
     pub size: usize,
 }

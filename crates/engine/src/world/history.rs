@@ -4,12 +4,13 @@
 //! `place` and at a new round, and a moment before its start reads as its start, so nothing is ever
 //! rewound through either.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::World;
+use crate::order::SortedMap;
 use crate::schema::columns::{entity, room};
 use crate::space::{Aabb, Tree};
 use crate::{EntityId, Scalar, Tick};
@@ -20,7 +21,7 @@ pub const REWIND_STEPS: u16 = 64;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct History {
     round: u32,
-    trails: BTreeMap<EntityId, Trail>,
+    trails: SortedMap<EntityId, Trail>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,7 +69,7 @@ impl World {
                 let trail = history
                     .trails
                     .entry(body.id)
-                    .or_insert(Trail { placed, poses: VecDeque::new() });
+                    .or_insert_with(|| Trail { placed, poses: VecDeque::new() });
                 if std::mem::replace(&mut trail.placed, placed) != placed {
                     trail.poses.clear();
                 }

@@ -5,6 +5,7 @@
 
 use super::World;
 use super::events::Event;
+use crate::calls::HAS_RULES;
 use crate::{Edit, EntityId};
 
 #[derive(Clone, Debug)]
@@ -61,7 +62,8 @@ impl World {
                 }
                 Undo::Edit { id, inverse } => {
                     undone(id, &inverse);
-                    self.apply(id, *inverse).expect("an inverse edit fits");
+                    let applied = self.apply(id, *inverse);
+                    assert!(applied.is_ok(), "an inverse edit fits");
                 }
                 Undo::Spawn(id) => self.entities.uninsert(id),
                 Undo::Despawn(id) => self.entities.set_alive(id, true),
@@ -72,7 +74,8 @@ impl World {
         self.changes.edits.truncate(mark.edits);
         self.effects.truncate(mark.effects);
         self.last_event = mark.last_event;
-        if self.random.get_word_pos() != mark.random_position {
+        // Steps draw their numbers from elsewhere.
+        if HAS_RULES && self.random.get_word_pos() != mark.random_position {
             self.random.set_word_pos(mark.random_position);
         }
     }

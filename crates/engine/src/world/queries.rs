@@ -6,6 +6,7 @@ mod tests;
 use glam::DVec3;
 
 use super::World;
+use crate::order::sort_distinct;
 use crate::space::Aabb;
 use crate::{EntityId, KindId};
 
@@ -13,7 +14,7 @@ use crate::{EntityId, KindId};
 pub(crate) type Found = Vec<(f64, EntityId)>;
 
 fn sort(found: &mut Found) {
-    found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    sort_distinct(found, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 }
 
 impl World {

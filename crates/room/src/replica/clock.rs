@@ -8,6 +8,7 @@
 use std::collections::VecDeque;
 
 use tickroom_engine::Tick;
+use tickroom_engine::order::sort_distinct;
 
 use crate::Time;
 
@@ -56,7 +57,7 @@ impl Clock {
         let sign = if self.side == Side::Ahead { -1 } else { 1 };
         let mut origins: Vec<i64> =
             self.samples.iter().map(|(_, origin)| origin.0 * sign).collect();
-        origins.sort_unstable();
+        sort_distinct(&mut origins, Ord::cmp);
         let (usual, bad) = (origins[origins.len() / 2], origins[origins.len() * 9 / 10]);
         let (least, most) = match self.side {
             // A page's next frame may hold an entry up for longer than its last ones did.
@@ -78,7 +79,8 @@ impl Clock {
             target
         } else {
             let pull = error * (elapsed / ticks(EASE)).min(1.0);
-            last + elapsed + pull.clamp(-SLEW * elapsed, SLEW * elapsed)
+            // Not `clamp`, whose panic would bring the printing of floats into the Wasm.
+            last + elapsed + pull.max(-SLEW * elapsed).min(SLEW * elapsed)
         };
         let position = free.min(limit).max(last);
         self.reading = Some((position, now.max(at)));

@@ -1,24 +1,23 @@
 //! Joins a graph's modules in one scope, where an import is a plain variable.
 
 mod hoist;
+mod minify;
 mod names;
 mod script;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use oxc_allocator::Allocator;
 use oxc_codegen::{Codegen, CodegenOptions, CommentOptions};
-use oxc_mangler::{MangleOptions, MangleOptionsKeepNames, Mangler};
 
+pub(crate) use self::minify::minify;
 use self::names::Names;
 use self::script::Origin;
 pub(crate) use self::script::{Authorship, Script};
 use crate::error::Result;
 use crate::graph::{Binding, Graph, Location, ModuleId};
-use crate::source::SourceFile;
 use crate::template::Templates;
-use crate::{lower, module};
+use crate::lower;
 
 /// A graph with every module printed, from which bundles are cut.
 pub(crate) struct Bundler<'a> {
@@ -63,17 +62,7 @@ impl<'a> Bundler<'a> {
         for (name, binding) in &exports {
             script.push_glue(&format!("export {{ {} as {name} }};\n", self.names.of(*binding)));
         }
-
-        let allocator = Allocator::new();
-        let program = module::parse(&allocator, &SourceFile::new("bundle.js", &script.text))?;
-        let keep_names = MangleOptionsKeepNames { class: true, function: false };
-        let options = MangleOptions { keep_names, ..MangleOptions::default() };
-        let mangled = Mangler::new().with_options(options).build(&program);
-        let codegen = Codegen::new()
-            .with_options(CodegenOptions::minify())
-            .with_scoping(Some(mangled.scoping))
-            .with_private_member_mappings(Some(mangled.class_private_mappings));
-        Ok(codegen.build(&program).code)
+        minify(&script)
     }
 
     fn join(&self, entry: ModuleId, script: &mut Script, mut namespaces: BTreeSet<ModuleId>) {

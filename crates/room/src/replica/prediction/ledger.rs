@@ -5,6 +5,7 @@
 //! host's own copy is matched in the same way: by tick, by name and in order, never by distance.
 
 use tickroom_engine::Tick;
+use tickroom_engine::order::sort_by_key;
 
 /// The ticks that one step answers for: its own, and those of the late input that it acted on.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +65,7 @@ impl<T> Ledger<T> {
     pub fn claimed(&self) -> Vec<&T> {
         let mut claimed: Vec<_> =
             self.0.iter().filter(|forecast| forecast.claimed_at.is_some()).collect();
-        claimed.sort_by_key(|forecast| forecast.claimed_at);
+        sort_by_key(&mut claimed, |forecast| forecast.claimed_at);
         claimed.into_iter().map(|forecast| &forecast.value).collect()
     }
 

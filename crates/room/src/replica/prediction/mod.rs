@@ -9,10 +9,9 @@ mod figure;
 mod ledger;
 mod run;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use figure::{Figure, Frame};
 use ledger::{Ledger, Window};
+use tickroom_engine::order::{SortedMap, SortedSet, sort_by_key};
 use tickroom_engine::schema::columns::entity::{BORN, BORN_LATE_BY};
 use tickroom_engine::{Edit, Effect, Entity, EntityId, Mark, Predictor, Seat, Tick, World};
 
@@ -28,7 +27,7 @@ pub(super) struct Prediction {
     holder: Option<EntityId>,
     body: Option<EntityId>,
     /// The host's entities that are drawn from here.
-    members: BTreeSet<EntityId>,
+    members: SortedSet<EntityId>,
     spawns: Ledger<Provisional>,
     effects: Ledger<Effect>,
     provisional_count: u32,
@@ -39,7 +38,7 @@ pub(super) struct Prediction {
     /// The last tick that has been stepped.
     reached: Tick,
     /// By the id that the view knows.
-    figures: BTreeMap<EntityId, Figure>,
+    figures: SortedMap<EntityId, Figure>,
     drawn_at: Time,
     /// What the view has yet to hear.
     news: Vec<News>,
@@ -175,7 +174,7 @@ impl Prediction {
                             entity,
                         ));
                     }
-                    self.figures.entry(entity.id).and_modify(|figure| figure.stale = true);
+                    if let Some(figure) = self.figures.get_mut(&entity.id) { figure.stale = true; }
                 }
                 Update::Changed { id, edits, .. } if self.members.contains(id) => {
                     self.edits.extend(edits.iter().map(|edit| (*id, edit.clone())));
@@ -188,12 +187,12 @@ impl Prediction {
         });
 
         // Within one tick, ids rise in the order of spawning.
-        born.sort_by_key(|(window, _)| window.tick);
+        sort_by_key(&mut born, |(window, _)| window.tick);
         for (window, entity) in born {
             let provisional = self.spawns.confirm(window, entity.kind.0).map(|spawn| spawn.in_view);
             if let Some((provisional, figure)) = provisional
                 .filter(|_| !self.figures.contains_key(&entity.id))
-                .and_then(|id| self.figures.remove_entry(&id))
+                .and_then(|id| Some((id, self.figures.remove(&id)?)))
             {
                 self.figures.insert(entity.id, figure.restaled());
                 self.news.push(News::Confirm { provisional, id: entity.id });
@@ -225,9 +224,10 @@ impl Prediction {
     pub fn draw(&mut self, world: &mut World, now: Time, input: &Input, view: &mut impl View) {
         self.take_back_throwaway(world);
         self.run_to(world, input.closed, input);
-        let words = |(id, entity): (EntityId, &Entity)| (id, entity.row.words.clone());
-        let from: BTreeMap<EntityId, Vec<u32>> =
-            self.living(world).into_iter().map(words).collect();
+        let mut from = SortedMap::default();
+        for (id, entity) in self.living(world) {
+            from.insert(id, entity.row.words.clone());
+        }
         if self.reached == input.closed && !input.is_hidden() && self.predictor.is_some() {
             self.before_throwaway = Some(self.mark(world));
             let open = input.open(world.schema(), &self.latest);
@@ -236,9 +236,17 @@ impl Prediction {
         self.tell(view);
 
         let living = self.living(world);
-        let kinds: BTreeMap<_, _> = living.iter().map(|(id, entity)| (*id, entity.kind)).collect();
-        let gone = |id: &EntityId, figure: &mut Figure| kinds.get(id) != Some(&figure.kind);
-        self.figures.extract_if(.., gone).for_each(|(id, _)| view.leave(id));
+        let mut kinds = SortedMap::default();
+        for (id, entity) in &living {
+            kinds.insert(*id, entity.kind);
+        }
+        self.figures.retain(|id, figure| {
+            let stays = kinds.get(id) == Some(&figure.kind);
+            if !stays {
+                view.leave(*id);
+            }
+            stays
+        });
         for (id, edit) in self.edits.drain(..) {
             if let Some(figure) = self.figures.get(&id).filter(|figure| !figure.stale) {
                 view.edit(id, figure.kind, &edit);

@@ -1,5 +1,6 @@
 //! Running one predicted tick: the same steps, in the same order, as the host.
 
+use tickroom_engine::order::sort_by_key;
 use tickroom_engine::schema::columns::entity::BORN;
 use tickroom_engine::{Entity, EntityId, Mark, Rows, Tick, Timing, World};
 
@@ -38,7 +39,7 @@ impl Prediction {
     ) {
         self.mark(world);
         let mut due = self.living(world);
-        due.sort_by_key(|(_, entity)| match entity.seat() {
+        sort_by_key(&mut due, |(_, entity)| match entity.seat() {
             Some(seat) => (false, seat.0.into()),
             None => (true, entity.row.words[BORN]),
         });
