@@ -1,4 +1,5 @@
 //! `cargo xtask bench`: sets up what the driver in `bench/driver` asks for, then runs it.
+//! The `client` workload is in `bench/client`.
 
 use std::ffi::OsString;
 use std::process::Command;
@@ -10,6 +11,10 @@ use crate::{Result, shell};
 const OLDEST_NODE: NodeVersion = (22, 18);
 
 pub fn run(args: &[OsString]) -> Result {
+    if args.iter().any(|arg| arg == "client") {
+        return run_client(args);
+    }
+
     // Optimised, since it is also the floor's server and runs the rules of `compute`.
     build_release("tickroom-bench")?;
     let program = shell::built("release/tickroom-bench")?;
@@ -32,6 +37,24 @@ pub fn run(args: &[OsString]) -> Result {
         driver.arg("--tickroom").arg(shell::built("release/tickroom")?);
     }
     shell::hand_over(driver.args(args))
+}
+
+/// This workload is measured in a browser, by a script of its own.
+fn run_client(args: &[OsString]) -> Result {
+    let options: Vec<_> = args.iter().filter(|arg| *arg != "client").collect();
+    if options.iter().any(|option| *option != "--json") {
+        return Err("the only option of `bench client` is `--json`".into());
+    }
+    let node = setup::workspace_packages()?;
+    setup::chromium()?;
+    setup::wasm()?;
+    build_release("tickroom")?;
+    shell::hand_over(
+        shell::at_root(Command::new(node.program))
+            .arg("bench/client/main.mjs")
+            .args(options)
+            .env("TICKROOM_BIN", shell::built("release/tickroom")?),
+    )
 }
 
 /// One package at a time, so that the product has just the features that a user's build has.

@@ -24,7 +24,8 @@ Each task first sets up what it needs.
 
   dev [DIR] [OPTIONS]         Build, then run `tickroom dev` on DIR [default: examples/coins]
   test                        Run every formatter check, linter and test
-  bench [WORKLOAD] [--json]   Measure Tickroom beside Colyseus; `bench --help` has more options";
+  bench [WORKLOAD] [--json]   Measure Tickroom beside Colyseus; `bench --help` has more options
+  bench client [--json]       Measure a page's download, and its netcode time a frame";
 
 fn main() -> ExitCode {
     let mut args = env::args_os().skip(1);

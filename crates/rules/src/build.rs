@@ -10,7 +10,7 @@ use oxc_allocator::Allocator;
 use tickroom_engine::{Declared, Runner, Schema, Source};
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::bundle::{Bundler, Script};
+use crate::bundle::{Bundler, Script, minify};
 use crate::error::{BuildError, Result};
 use crate::folder::Folder;
 use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
@@ -39,7 +39,7 @@ pub struct Build {
     pub shapes: String,
     /// The declarations, steps and rules, as the expression `(function ($link) { ... })`.
     pub host_script: String,
-    /// The same without the rules, for browsers.
+    /// The same without the rules and minified, for browsers.
     pub steps_script: String,
     pub page: Page,
     image: Arc<Image>,
@@ -91,8 +91,10 @@ impl Build {
         let sources = folder.into_sources();
         sources.check()?;
 
+        let steps_script = minify(&steps)?.trim_end_matches(';').to_owned();
+
         let mut hasher = Xxh64::new(0);
-        digest(&mut hasher, steps.text.as_bytes());
+        digest(&mut hasher, steps_script.as_bytes());
         digest(&mut hasher, &schema.to_bytes());
         digest(&mut hasher, shapes.as_bytes());
         for (name, file) in page.iter() {
@@ -108,7 +110,7 @@ impl Build {
             image: Arc::new(Image { compiled, shapes: shapes.clone() }),
             shapes,
             host_script,
-            steps_script: steps.text,
+            steps_script,
             page,
             sources,
         })

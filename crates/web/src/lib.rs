@@ -11,3 +11,8 @@ mod replica;
 mod script;
 #[cfg(feature = "simulation")]
 mod simulation;
+
+/// Smaller and faster than the standard library's.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -5,6 +5,7 @@ use oxc_codegen::{Codegen, CodegenOptions};
 use oxc_mangler::{MangleOptions, MangleOptionsKeepNames, Mangler};
 use oxc_semantic::SemanticBuilder;
 
+use super::shake::shake;
 use super::{Authorship, Script};
 use crate::error::Result;
 use crate::module;
@@ -14,8 +15,10 @@ use crate::source::SourceFile;
 /// find what the host finds.
 pub(crate) fn minify(script: &Script) -> Result<String> {
     let allocator = Allocator::new();
-    let program = module::parse(&allocator, &SourceFile::new("bundle.js", &script.text))?;
+    let mut program = module::parse(&allocator, &SourceFile::new("bundle.js", &script.text))?;
     let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
+    shake(script, &scoping, &mut program);
+
     let of_game = scoping.symbol_ids().filter(|&symbol| {
         script.authorship_at(scoping.symbol_span(symbol).start as usize) == Authorship::Game
     });

@@ -4,6 +4,7 @@ mod hoist;
 mod minify;
 mod names;
 mod script;
+mod shake;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

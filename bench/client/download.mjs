@@ -1,0 +1,23 @@
+// What a page downloads of Tickroom's own, as the server sends it.
+
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { enter } from '../../tests/browser/support/browser.mjs';
+
+/** Joins the game at `url`, and returns the gzipped bytes of each of our files that it took. */
+export async function measureDownload(device, url) {
+  const ours = new URL('_tickroom/', url).href;
+  const addresses = new Set();
+  device.on('request', (request) => addresses.add(request.url()));
+  await (await enter(device, url)).close();
+
+  const files = {};
+  for (const address of [...addresses].filter((each) => each.startsWith(ours)).sort()) {
+    // `fetch` would unpack the body.
+    const request = get(address, { headers: { 'accept-encoding': 'gzip' } });
+    const [response] = await once(request, 'response');
+    files[address.slice(ours.length)] = (await buffer(response)).length;
+  }
+  return { files, total: Object.values(files).reduce((sum, bytes) => sum + bytes, 0) };
+}

@@ -1,0 +1,65 @@
+// The `client` workload: what a page downloads, and the time that it spends on netcode.
+
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { launch, newDevice } from '../../tests/browser/support/browser.mjs';
+import { COINS, copyGame, ROOT, startServer } from '../../tests/browser/support/tickroom.mjs';
+import { measureDownload } from './download.mjs';
+import { BARE_PAGE, BARE_VIEW, measureFrames } from './frames.mjs';
+
+const REPEATS = 3;
+const SECONDS = 10;
+
+function hordeWithPage() {
+  const game = copyGame(join(ROOT, 'bench/games/horde'));
+  writeFileSync(join(game, 'index.html'), BARE_PAGE);
+  writeFileSync(join(game, 'view.ts'), BARE_VIEW);
+  return game;
+}
+
+/** Gives `measure` a new browser and a new server of `game`, and stops both afterwards. */
+async function withGame(game, measure) {
+  const stops = [];
+  const scope = { after: (stop) => stops.unshift(stop) };
+  try {
+    const { url } = await startServer(scope, 'serve', game);
+    return await measure(await newDevice(await launch(scope)), url);
+  } finally {
+    for (const stop of stops) await stop();
+  }
+}
+
+async function measureAll() {
+  const { files, total } = await withGame(COINS, measureDownload);
+  const runs = [];
+  while (runs.length < REPEATS) {
+    runs.push(await withGame(hordeWithPage(), (...where) => measureFrames(...where, SECONDS)));
+  }
+  const median = runs.sort((a, b) => a.meanMs - b.meanMs)[REPEATS >> 1];
+  return {
+    gzipped_bytes: total,
+    files,
+    frame_ms: Number(median.meanMs.toFixed(3)),
+    frame_p99_ms: Number(median.p99Ms.toFixed(1)),
+    frames_per_s: Math.round(median.perSecond),
+    moving_entities: Math.round(median.moving),
+  };
+}
+
+function print(ours) {
+  console.log('client: what a page of examples/coins downloads of Tickroom, gzipped');
+  for (const [name, bytes] of Object.entries({ ...ours.files, total: ours.gzipped_bytes })) {
+    console.log(`  ${name.padEnd(14)}${(bytes / 1000).toFixed(1).padStart(6)} kB`);
+  }
+  console.log(
+    `client: netcode time a frame in Chromium, with ${ours.moving_entities} entities moving, ` +
+      `at ${ours.frames_per_s} frames a second`,
+  );
+  console.log(`  mean ${ours.frame_ms.toFixed(2)} ms, 99th percentile ${ours.frame_p99_ms} ms`);
+}
+
+const { values } = parseArgs({ options: { json: { type: 'boolean' } } });
+const ours = await measureAll();
+if (values.json) console.log(JSON.stringify({ workload: 'client', ours }));
+else print(ours);

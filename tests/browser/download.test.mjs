@@ -1,0 +1,14 @@
+// A page's download of Tickroom's own code stays small.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { measureDownload } from '../../bench/client/download.mjs';
+import { launch, newDevice } from './support/browser.mjs';
+import { COINS, startServer } from './support/tickroom.mjs';
+
+test('a page of coins takes at most 150 kB of script and Wasm, gzipped', async (t) => {
+  const { url } = await startServer(t, 'serve', COINS);
+  const { files, total } = await measureDownload(await newDevice(await launch(t)), url);
+  for (const name of ['client.js', 'game.js', 'replica.wasm']) assert.ok(files[name] > 0, name);
+  assert.ok(total <= 150_000, `${total} bytes: ${JSON.stringify(files)}`);
+});
