@@ -35,7 +35,7 @@ async function play(seconds) {
   const seen = new Map();
   const frames = [];
   meter.spentMs = 0;
-  for (const end = performance.now() + seconds * 1000; performance.now() < end; ) {
+  for (const end = performance.now() + seconds * 1000; performance.now() < end;) {
     const now = await new Promise(meter.untimedFrame);
     const start = performance.now();
     tickroom.input({ x: Math.cos(now / 1000), y: Math.sin(now / 1000) });

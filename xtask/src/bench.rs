@@ -12,7 +12,7 @@ const OLDEST_NODE: NodeVersion = (22, 18);
 
 pub fn run(args: &[OsString]) -> Result {
     if args.iter().any(|arg| arg == "client") {
-        return run_client(args);
+        return shell::hand_over(&mut client(args)?);
     }
 
     // Optimised, since it is also the floor's server and runs the rules of `compute`.
@@ -36,11 +36,17 @@ pub fn run(args: &[OsString]) -> Result {
         build_release("tickroom")?;
         driver.arg("--tickroom").arg(shell::built("release/tickroom")?);
     }
-    shell::hand_over(driver.args(args))
+    driver.args(args);
+    // With no workload and no option that only the driver knows, every workload is run.
+    if args.iter().all(|arg| arg == "--json") {
+        shell::run(&mut driver)?;
+        return shell::hand_over(&mut client(args)?);
+    }
+    shell::hand_over(&mut driver)
 }
 
 /// This workload is measured in a browser, by a script of its own.
-fn run_client(args: &[OsString]) -> Result {
+fn client(args: &[OsString]) -> Result<Command> {
     let options: Vec<_> = args.iter().filter(|arg| *arg != "client").collect();
     if options.iter().any(|option| *option != "--json") {
         return Err("the only option of `bench client` is `--json`".into());
@@ -49,12 +55,10 @@ fn run_client(args: &[OsString]) -> Result {
     setup::chromium()?;
     setup::wasm()?;
     build_release("tickroom")?;
-    shell::hand_over(
-        shell::at_root(Command::new(node.program))
-            .arg("bench/client/main.mjs")
-            .args(options)
-            .env("TICKROOM_BIN", shell::built("release/tickroom")?),
-    )
+    let mut script = shell::at_root(Command::new(node.program));
+    script.arg("bench/client/main.mjs").args(options);
+    script.env("TICKROOM_BIN", shell::built("release/tickroom")?);
+    Ok(script)
 }
 
 /// One package at a time, so that the product has just the features that a user's build has.

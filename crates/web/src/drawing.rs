@@ -25,6 +25,7 @@ enum Item {
 pub struct Drawing<'a> {
     pub schema: &'a Schema,
     pub out: &'a mut Vec<f64>,
+    pub for_frame: bool,
 }
 
 impl Drawing<'_> {
@@ -95,6 +96,10 @@ impl View for Drawing<'_> {
     fn values(&mut self, id: EntityId, values: &[f64]) {
         self.start(Item::Values, &[id.0]);
         self.out.extend_from_slice(values);
+    }
+
+    fn wants_glides(&self) -> bool {
+        self.for_frame
     }
 
     fn edit(&mut self, id: EntityId, kind: KindId, edit: &Edit) {

@@ -140,13 +140,14 @@ extern "C" fn leave() {
     with_open(|open| open.replica.leave());
 }
 
-/// Leaves what to draw in the numbers, and returns when to be called again at the latest.
+/// Leaves what to draw in the numbers, and returns when to be called again at the latest. Others
+/// move between two ticks only for a frame.
 #[unsafe(no_mangle)]
-extern "C" fn update(now: f64) -> f64 {
+extern "C" fn update(now: f64, for_frame: u32) -> f64 {
     with_open(|Open { schema, replica, welcome }| {
         NUMBERS_OUT.with_borrow_mut(|out| {
             out.clear();
-            let mut drawing = Drawing { schema, out };
+            let mut drawing = Drawing { schema, out, for_frame: for_frame != 0 };
             if replica.welcome() != welcome.as_ref() {
                 *welcome = replica.welcome().cloned();
                 welcome.iter().for_each(|welcome| drawing.welcome(welcome));

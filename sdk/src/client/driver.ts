@@ -67,7 +67,7 @@ export class Driver {
     const frame = document.timeline.currentTime;
     if (frame === this.#frameDrawn) return;
     this.#frameDrawn = frame;
-    this.#update();
+    this.#update({ forFrame: true });
   }
 
   /** After a refusal to join: tries the next room, if there is one and that could help. */
@@ -99,7 +99,7 @@ export class Driver {
     else this.#update();
   }
 
-  #update(): void {
+  #update({ forFrame = false } = {}): void {
     const { signal } = this.#listeners;
     if (signal.aborted) return;
     const { exports } = this.#engine;
@@ -107,7 +107,7 @@ export class Driver {
     const hidden = document.hidden || this.#shelved;
     if (hidden) this.#screen.releaseControls();
     exports.set_hidden(now, Number(hidden));
-    const dueAt = exports.update(now);
+    const dueAt = exports.update(now, Number(forFrame));
     this.#screen.draw(this.#engine.takeNumbers(), now);
     if (signal.aborted) return;
 

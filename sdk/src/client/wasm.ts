@@ -37,7 +37,7 @@ interface Exports {
   command(command: number): number;
   pose_at(id: number, tick: number): number;
   leave(): void;
-  update(now: number): number;
+  update(now: number, forFrame: number): number;
   transmit(): number;
 }
 

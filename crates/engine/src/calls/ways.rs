@@ -42,7 +42,11 @@ impl Context<'_> {
             })
         };
         self.charge(units);
-        if self.units > self.role().units() { Err(CallError::BudgetSpent) } else { Ok(count as f64) }
+        if self.units > self.role().units() {
+            Err(CallError::BudgetSpent)
+        } else {
+            Ok(count as f64)
+        }
     }
 
     fn traveller(

@@ -20,7 +20,8 @@ fn sorted_positions(len: usize, is_less: &dyn Fn(usize, usize) -> bool) -> Vec<u
             let (middle, end) = (len.min(start + width), len.min(start + 2 * width));
             let (mut left, mut right) = (start, middle);
             for place in &mut merged[start..end] {
-                let from_right = left == middle || (right < end && is_less(runs[right], runs[left]));
+                let from_right =
+                    left == middle || (right < end && is_less(runs[right], runs[left]));
                 let next = if from_right { &mut right } else { &mut left };
                 *place = runs[*next];
                 *next += 1;

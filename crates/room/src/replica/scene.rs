@@ -165,6 +165,9 @@ impl Scene {
                 && words.len() == to.len()
                 && glides(schema, *kind, words, to)
             {
+                if !view.wants_glides() {
+                    return true;
+                }
                 blend(schema, *kind, words, Some((words, to, fraction)), &mut self.values);
                 view.values(id, &self.values);
                 any = true;

@@ -12,6 +12,10 @@ pub trait View {
     fn leave(&mut self, _id: EntityId) {}
     /// An entity's words as they are to be drawn, one value for each column.
     fn values(&mut self, _id: EntityId, _values: &[f64]) {}
+    /// Whether the others' values between two ticks are of use now. Between frames they are not.
+    fn wants_glides(&self) -> bool {
+        true
+    }
     fn edit(&mut self, _id: EntityId, _kind: KindId, _edit: &Edit) {}
     /// The host's own entity takes the place of a predicted spawn, whose id had generation zero.
     fn confirm(&mut self, _provisional: EntityId, _id: EntityId) {}
@@ -42,7 +46,8 @@ pub(super) fn glides(schema: &Schema, kind: KindId, from: &[u32], to: &[u32]) ->
         && columns.any(|(column, (from, to))| column.smooth && from != to)
 }
 
-/// Fills `values` from `shown`, but with the smooth columns part of the way along `glide`.
+/// Fills `values` from `shown`, but with the smooth columns part of the way along `glide`, of
+/// which `shown` is one end.
 pub(super) fn blend(
     schema: &Schema,
     kind: KindId,
@@ -51,19 +56,18 @@ pub(super) fn blend(
     values: &mut Vec<f64>,
 ) {
     values.clear();
-    for (at, column) in schema.kind(kind).layout.words.iter().enumerate() {
-        let scalar = column.scalar;
-        values.push(match glide {
-            Some((from, to, fraction)) if column.smooth => {
-                let (from, to) = (scalar.load(from[at]), scalar.load(to[at]));
-                wrapped(scalar, from + wrapped(scalar, to - from) * fraction)
-            }
-            _ => scalar.load(shown[at]),
-        });
+    let columns = &schema.kind(kind).layout.words;
+    values.extend(columns.iter().zip(shown).map(|(column, word)| column.scalar.load(*word)));
+    let Some((from, to, fraction)) = glide else { return };
+    for ((value, column), (from, to)) in values.iter_mut().zip(columns).zip(from.iter().zip(to)) {
+        if from != to && column.smooth {
+            let scalar = column.scalar;
+            let (from, to) = (scalar.load(*from), scalar.load(*to));
+            *value = wrapped(scalar, from + wrapped(scalar, to - from) * fraction);
+        }
     }
     // A fall goes on at full speed until the moment of contact, and is then over.
-    if let (Some((from, to, fraction)), Some(landed)) =
-        (glide, schema.kind(kind).landed.map(usize::from))
+    if let Some(landed) = schema.kind(kind).landed.map(usize::from)
         && from[landed] != to[landed]
         && to[landed] & 0xff != 0
     {

@@ -17,8 +17,8 @@ use self::script::Origin;
 pub(crate) use self::script::{Authorship, Script};
 use crate::error::Result;
 use crate::graph::{Binding, Graph, Location, ModuleId};
-use crate::template::Templates;
 use crate::lower;
+use crate::template::Templates;
 
 /// A graph with every module printed, from which bundles are cut.
 pub(crate) struct Bundler<'a> {

@@ -194,6 +194,14 @@ fn browsers_get_nothing_of_the_rules() {
 }
 
 #[test]
+fn browsers_get_only_the_library_that_steps_use() {
+    let has_vec3 =
+        |steps| build(&[("steps.ts", steps)]).unwrap().steps_script.contains("fromAngles");
+    assert!(has_vec3("import { vec3 } from 'tickroom'; const up = vec3.flat; export default {};"));
+    assert!(!has_vec3("import { vec } from 'tickroom'; const up = vec.add; export default {};"));
+}
+
+#[test]
 fn a_folder_builds_as_its_files_do() {
     let folder = tempfile::Builder::new().prefix("mon jeu é#").tempdir().unwrap();
     let rules = rules("import n from './é n';", "n");

@@ -36,17 +36,47 @@ fn check(cases: impl IntoIterator<Item = String>) {
         sources.push(source);
     }
 
+    let actual = run_in_v8(&scripts);
+    assert_eq!(actual.len(), expected.len());
+    for ((actual, expected), source) in actual.iter().zip(&expected).zip(&sources) {
+        assert_eq!(actual, expected, "{source}");
+    }
+}
+
+fn run_in_v8(scripts: &[Value]) -> Vec<Value> {
     let input = tempfile::NamedTempFile::new().unwrap();
     let job = json!({ "budget": limits::HANDLER_UNITS, "scripts": scripts });
     std::fs::write(&input, job.to_string()).unwrap();
     let harness = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/run-in-v8.mjs");
     let node = Command::new("node").arg(harness).arg(input.path()).output().expect("node runs");
     assert!(node.status.success(), "{}", String::from_utf8_lossy(&node.stderr));
+    serde_json::from_slice(&node.stdout).unwrap()
+}
 
-    let actual: Vec<Value> = serde_json::from_slice(&node.stdout).unwrap();
-    assert_eq!(actual.len(), expected.len());
-    for ((actual, expected), source) in actual.iter().zip(&expected).zip(&sources) {
-        assert_eq!(actual, expected, "{source}");
+#[test]
+fn a_minified_step_does_what_the_hosts_does() {
+    let game = "import { defineGame } from 'tickroom';
+        export const game = defineGame({ seats: 2, kinds: { ball: {} } });";
+    let names = (
+        "function outer() { const inner = () => {}; return inner.name; } class Shot {}",
+        "[outer.name, outer(), Shot.name]",
+    );
+    let library = ("import * as sdk from 'tickroom';", "[Object.keys(sdk), sdk.rng(1).next()]");
+    let cases = lowering::CASES.iter().map(|(module, expression, _)| (*module, *expression));
+    let (mut sources, mut scripts) = (Vec::new(), Vec::new());
+    for (module, expression) in cases.chain([names, library]) {
+        let steps = format!(
+            "{module}\nexport default {{ ball() {{ console.log(JSON.stringify({expression})); }} }};"
+        );
+        let build = build(&[("game.ts", game), ("steps.ts", &steps)]).unwrap();
+        let both = [&build.host_script, &build.steps_script];
+        scripts.extend(both.map(|script| json!({ "script": script, "shapes": build.shapes })));
+        sources.push(steps);
+    }
+    let outcomes = run_in_v8(&scripts);
+    for (pair, source) in outcomes.chunks(2).zip(&sources) {
+        assert_eq!(pair[0]["threw"], false, "{source}");
+        assert_eq!(pair[0], pair[1], "{source}");
     }
 }
 

@@ -174,7 +174,9 @@ impl Prediction {
                             entity,
                         ));
                     }
-                    if let Some(figure) = self.figures.get_mut(&entity.id) { figure.stale = true; }
+                    if let Some(figure) = self.figures.get_mut(&entity.id) {
+                        figure.stale = true;
+                    }
                 }
                 Update::Changed { id, edits, .. } if self.members.contains(id) => {
                     self.edits.extend(edits.iter().map(|edit| (*id, edit.clone())));
