@@ -146,5 +146,6 @@ impl Columns {
 
 /// The declared field that a column belongs to: `hand` for `hand[].rank`.
 pub(crate) fn field_of(column: &str) -> &str {
-    column.split(['.', '[']).next().unwrap_or(column).trim_end_matches(" key")
+    let field = column.split(['.', '[']).next().unwrap_or(column);
+    field.strip_suffix(" key").unwrap_or(field)
 }

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use tickroom_engine::order::sort_distinct;
 use tickroom_engine::{EntityId, KindId, Schema, Tick};
 
 use super::clock::{Clock, Side};
@@ -97,7 +98,7 @@ impl Scene {
             snapshot.updates.iter().filter_map(slot).collect()
         };
         let mut named = arrivals(whole);
-        named.sort_unstable();
+        sort_distinct(&mut named, Ord::cmp);
         let known = self
             .drawn
             .iter()
