@@ -1,4 +1,4 @@
-// What the workloads share: a room of eight runners in a square, each steered by a stick.
+// What the workloads share: a room of runners in a square, each steered by a stick.
 // The simulation runs on plain numbers; a schema holds only what is sent, in the smallest type.
 import assert from 'node:assert/strict';
 import { Room } from '@colyseus/core';
@@ -19,8 +19,9 @@ class Body {
   velocityX = 0;
   velocityY = 0;
 
-  constructor(sessionId, input, synced, side) {
+  constructor(sessionId, key, input, synced, side) {
     this.sessionId = sessionId;
+    this.key = key;
     this.input = input;
     this.synced = synced;
     this.x = Math.random() * side;
@@ -53,15 +54,22 @@ export class RunnersRoom extends Room {
     this.inputs = this.defineInput(Stick, { bufferMaxSize: 0 });
   }
 
+  /** The key in `state.runners` of the next runner. */
+  keyOf(sessionId) {
+    return sessionId;
+  }
+
   onJoin({ sessionId }) {
-    const body = new Body(sessionId, this.inputs.get(sessionId), this.newRunner(), this.side);
+    const input = this.inputs.get(sessionId);
+    const body = new Body(sessionId, this.keyOf(sessionId), input, this.newRunner(), this.side);
     this.bodies.push(body);
-    this.state.runners.set(sessionId, body.synced);
+    this.state.runners.set(body.key, body.synced);
   }
 
   onLeave({ sessionId }) {
-    this.bodies = this.bodies.filter((body) => body.sessionId !== sessionId);
-    this.state.runners.delete(sessionId);
+    const index = this.bodies.findIndex((body) => body.sessionId === sessionId);
+    const [body] = this.bodies.splice(index, 1);
+    this.state.runners.delete(body.key);
   }
 }
 

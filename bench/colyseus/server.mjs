@@ -1,6 +1,9 @@
 // Serves one workload on loopback, under Node or Bun: `server.mjs WORKLOAD PORT`.
-// Prints a line once it listens, then answers each line of input with a census.
+// Prints a line once it listens, then answers each line of input with a census. The line `open N`
+// first adds N empty rooms.
 import { createInterface } from 'node:readline';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { matchMaker, Server } from '@colyseus/core';
 
 const [workload, port] = process.argv.slice(2);
@@ -28,6 +31,20 @@ async function census() {
   return { rooms: listings.length, inputs };
 }
 
+function collectGarbage() {
+  if (process.versions.bun) return Bun.gc(true);
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+}
+
+async function openEmptyRooms(count) {
+  for (let opened = 0; opened < count; opened++) {
+    const { roomId } = await matchMaker.createRoom(workload, {});
+    matchMaker.getLocalRoomById(roomId).autoDispose = false;
+  }
+  collectGarbage();
+}
+
 const server = new Server({
   transport: await nativeTransport(),
   greet: false,
@@ -37,7 +54,9 @@ server.define(workload, WorkloadRoom);
 await server.listen(Number(port), '127.0.0.1');
 console.log(JSON.stringify({ listening: `127.0.0.1:${port}` }));
 
-for await (const _ of createInterface({ input: process.stdin })) {
+for await (const line of createInterface({ input: process.stdin })) {
+  const [command, count] = line.split(' ');
+  if (command === 'open') await openEmptyRooms(Number(count));
   console.log(JSON.stringify(await census()));
 }
 process.exit();

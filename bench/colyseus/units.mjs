@@ -1,7 +1,9 @@
 // The tick rate and the precision that every workload shares with Tickroom.
 
-export const TICK_MS = 50;
-export const TICK_SECONDS = TICK_MS / 1000;
+/** The game's time in one tick. */
+export const TICK_SECONDS = 0.05;
+/** The clock's, which the driver stretches if a tick's work would not fit. */
+export const TICK_MS = 50 * Number(process.env.BENCH_STRETCH ?? 1);
 
 /** A distance that is not negative, in 256ths of a metre. */
 export function packMetres(metres) {

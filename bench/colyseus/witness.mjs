@@ -1,11 +1,11 @@
-// The one player that uses the real SDK: `witness.mjs WORKLOAD ADDRESS PLAYERS`.
+// The one player that uses the real SDK: `witness.mjs WORKLOAD ADDRESS`.
 // Reserves every seat, takes one and prints the socket paths of the rest. It then answers
 // `start` and `end` with its counters, and at `end` checks the state that it has decoded.
 import { createInterface } from 'node:readline';
 import { Client } from '@colyseus/sdk';
-import { TICK_MS } from './units.mjs';
+import { TICK_MS, TICK_SECONDS } from './units.mjs';
 
-const [workload, address, players] = process.argv.slice(2);
+const [workload, address] = process.argv.slice(2);
 const { checkState } = await import(`./workloads/${workload}.mjs`);
 
 async function reserveSeat() {
@@ -24,7 +24,7 @@ function socketPath({ processId, roomId, sessionId }) {
 
 // One at a time, so that each room fills before the next opens.
 const seats = [];
-while (seats.length < Number(players)) seats.push(await reserveSeat());
+while (seats.length < Number(process.env.BENCH_PLAYERS)) seats.push(await reserveSeat());
 
 const room = await new Client(`http://${address}`).consumeSeatReservation(seats.pop());
 room.reconnection.enabled = false;
@@ -38,11 +38,11 @@ room.connection.transport.ws.addEventListener('message', ({ data }) => {
   traffic.bytes += data.byteLength;
 });
 
-// Turning by the golden angle once a second covers every direction with no random source.
+// Turning by the golden angle once a game second covers every direction with no random source.
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const stick = room.input();
 setInterval(() => {
-  const angle = Math.floor((traffic.inputs * TICK_MS) / 1000) * GOLDEN_ANGLE;
+  const angle = Math.floor(traffic.inputs * TICK_SECONDS) * GOLDEN_ANGLE;
   stick.data.x = Math.round(Math.cos(angle) * 127);
   stick.data.y = Math.round(Math.sin(angle) * 127);
   stick.send();

@@ -1,7 +1,9 @@
 //! Measures Tickroom beside Colyseus and the socket floor. `docs/benchmarks.md` gives the method.
 
+mod capacity;
 mod compute;
 mod floor;
+mod memory;
 mod options;
 mod os;
 mod players;
@@ -13,13 +15,13 @@ mod workload;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use crate::options::{Options, Role};
 use crate::report::Report;
 use crate::sides::Side;
-use crate::workload::Load;
+use crate::workload::{Load, Workload};
 
 fn main() -> ExitCode {
     let options = Options::parse();
@@ -43,10 +45,10 @@ fn main() -> ExitCode {
 fn print_needs(options: &Options) {
     for workload in options.workloads() {
         for side in options.sides(workload) {
-            match (side, workload.load()) {
-                (Side::Ours, Some(_)) if options.tickroom.is_none() => println!("tickroom"),
-                (Side::Node | Side::Bun, Some(_)) => println!("node\ncolyseus"),
-                (Side::Node, None) => println!("node"),
+            match (side, workload == Workload::Compute) {
+                (Side::Ours, false) if options.tickroom.is_none() => println!("tickroom"),
+                (Side::Node | Side::Bun, false) => println!("node\ncolyseus"),
+                (Side::Node, true) => println!("node"),
                 _ => {}
             }
         }
@@ -54,21 +56,23 @@ fn print_needs(options: &Options) {
 }
 
 fn measure_all(options: &Options) -> Result<()> {
-    ensure!(
-        options.workloads().next().is_some(),
-        "nothing to run: only `compute` has kernels, and its sides are `ours` and `node`",
-    );
+    options.check()?;
+    // The driver's own players need a descriptor each, and its children inherit the limit.
+    rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
     for workload in options.workloads() {
-        let (line, table) = match workload.load() {
-            Some(load) => {
-                let report = measure(&load, &Vec::from_iter(options.sides(workload)), options)?;
-                (report.to_json(), report.to_string())
+        let sides = Vec::from_iter(options.sides(workload));
+        let (line, table) = match (workload.load(options), workload) {
+            (Some(load), _) => {
+                measure(&load, &sides, options).map(|it| (it.to_json(), it.to_string()))
             }
-            None => {
-                let report = compute::measure(options)?;
-                (report.to_json(), report.to_string())
+            (None, Workload::Capacity) => {
+                capacity::measure(options).map(|it| (it.to_json(), it.to_string()))
             }
-        };
+            (None, Workload::Memory) => {
+                memory::measure(&sides, options).map(|it| (it.to_json(), it.to_string()))
+            }
+            (None, _) => compute::measure(options).map(|it| (it.to_json(), it.to_string())),
+        }?;
         if options.json {
             println!("{line}");
         } else {
@@ -84,12 +88,11 @@ fn measure(workload: &Load, sides: &[Side], options: &Options) -> Result<Report>
     for repeat in 1..=options.repeats {
         for &side in sides {
             let label = format!("{}, {side}, run {repeat} of {}", workload.name, options.repeats);
-            let figures = side
-                .run(workload, options)
-                .and_then(|run| run.figures(workload))
-                .with_context(|| label.clone())?;
+            let run = side.run(workload, options).with_context(|| label.clone())?;
+            let figures = run.figures(&side.version_of(workload)).with_context(|| label.clone())?;
             eprintln!("{label}: {figures}");
             report.add(side, figures);
+            report.qualities.extend(run.quality);
         }
     }
     Ok(report)

@@ -1,13 +1,14 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::compute::Kernel;
-use crate::sides::Side;
-use crate::workload::Workload;
+use crate::sides::{Side, Timing};
+use crate::workload::{MOST_SEATS, Workload};
 
 /// Measures Tickroom beside Colyseus and the socket floor.
 #[derive(Parser)]
@@ -28,11 +29,23 @@ pub struct Options {
     #[arg(long)]
     pub kernel: Option<Kernel>,
 
-    /// Runs of each side; the median is reported
+    /// The size of `crowd` [default: 1000], or the most that `capacity` tries [default: 8192]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(32..=100_000))]
+    pub players: Option<u32>,
+
+    /// In `crowd`, keep everyone within a few metres of one spot
+    #[arg(long)]
+    pub pile_up: bool,
+
+    /// The idle rooms that `memory` opens, and twice its quiet ones [default: 2000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(100..=9000))]
+    pub rooms: Option<u32>,
+
+    /// Runs of each side; the median is reported. `capacity` and `memory` run once
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=99))]
     pub repeats: u32,
 
-    /// Seconds measured in each run [default: 10, or 3 for `compute`]
+    /// Seconds measured in each run [default: from 3 to 10, by workload]
     #[arg(long, value_parser = value_parser!(u32).range(2..=600))]
     pub seconds: Option<u32>,
 
@@ -69,6 +82,39 @@ pub enum Role {
 }
 
 impl Options {
+    /// Refuses what would be ignored, or would fail only after minutes.
+    pub fn check(&self) -> Result<()> {
+        let is_named = |workload| self.workload == Some(workload);
+        let is_crowd = is_named(Workload::Crowd);
+        ensure!(!self.pile_up || is_crowd, "--pile-up is for `crowd`");
+        ensure!(self.rooms.is_none() || is_named(Workload::Memory), "--rooms is for `memory`");
+        if let Some(players) = self.players {
+            ensure!(
+                is_crowd || is_named(Workload::Capacity),
+                "--players is for `crowd` and `capacity`"
+            );
+            ensure!(!is_crowd || players <= MOST_SEATS, "a room seats at most {MOST_SEATS}");
+        }
+        ensure!(
+            self.workloads().next().is_some(),
+            "nothing to run: only `compute` has kernels, and not every workload has every side",
+        );
+        Ok(())
+    }
+
+    pub fn tickroom(&self) -> Result<&Path> {
+        self.tickroom
+            .as_deref()
+            .context("name the binary with --tickroom, or run `cargo xtask bench`")
+    }
+
+    pub fn timing(&self, usual_warmup: u32, usual_seconds: u32) -> Timing {
+        Timing {
+            warmup_seconds: self.warmup.unwrap_or(usual_warmup),
+            seconds: self.seconds.unwrap_or(usual_seconds),
+        }
+    }
+
     /// The workloads that the options leave something of.
     pub fn workloads(&self) -> impl Iterator<Item = Workload> {
         Workload::value_variants().iter().copied().filter(|&workload| {
@@ -85,6 +131,6 @@ impl Options {
             .iter()
             .copied()
             .filter(wanted)
-            .filter(move |&side| workload.has(side))
+            .filter(move |&side| workload.has(side, self))
     }
 }

@@ -1,6 +1,6 @@
-//! The two things that the driver needs from Linux. Elsewhere it compiles, and says why it cannot run.
+//! What the driver needs from Linux. Elsewhere it compiles, and says why it cannot run.
 
-pub use platform::{cpu_time, exec_tethered};
+pub use platform::{cpu_time, exec_tethered, on_core};
 
 #[cfg(target_os = "linux")]
 mod platform {
@@ -10,6 +10,7 @@ mod platform {
     use std::time::Duration;
 
     use anyhow::{Context, Result, ensure};
+    use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
     use nix::sys::{prctl, signal::Signal};
     use nix::time::{clock_getcpuclockid, clock_gettime};
     use nix::unistd::Pid;
@@ -18,6 +19,19 @@ mod platform {
     pub fn cpu_time(pid: u32) -> Result<Duration> {
         let clock = clock_getcpuclockid(Pid::from_raw(pid.try_into()?))?;
         Ok(clock_gettime(clock)?.into())
+    }
+
+    /// The processes that `start` starts stay on one core: the `nth` of those that we may use.
+    pub fn on_core<T>(nth: usize, start: impl FnOnce() -> Result<T>) -> Result<T> {
+        let this_thread = Pid::from_raw(0);
+        let allowed = sched_getaffinity(this_thread)?;
+        let mut cores = (0..CpuSet::count()).filter(|core| allowed.is_set(*core) == Ok(true));
+        let mut only = CpuSet::new();
+        only.set(cores.nth(nth).context("this workload needs two cores")?)?;
+        sched_setaffinity(this_thread, &only)?;
+        let started = start();
+        sched_setaffinity(this_thread, &allowed)?;
+        started
     }
 
     /// Replaces this process with `program`, which the kernel kills when `parent` ends in any way.
@@ -39,6 +53,10 @@ mod platform {
     const LINUX_ONLY: &str = "the benchmark reads Linux's per-process CPU clock; run it on Linux";
 
     pub fn cpu_time(_pid: u32) -> Result<Duration> {
+        bail!(LINUX_ONLY)
+    }
+
+    pub fn on_core<T>(_nth: usize, _start: impl FnOnce() -> Result<T>) -> Result<T> {
         bail!(LINUX_ONLY)
     }
 

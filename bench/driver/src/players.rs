@@ -16,7 +16,7 @@ use tungstenite::{Error, Message, WebSocket};
 
 use crate::process::PATIENCE;
 use crate::run::Traffic;
-use crate::workload::{TICK, TICK_RATE};
+use crate::workload::TICK_RATE;
 
 /// The low bits of a Colyseus message's first byte say what it is.
 const CODE_MASK: u8 = 0x1f;
@@ -28,30 +28,31 @@ const SET_FIELD: u8 = 0x80;
 
 pub struct Players {
     players: Vec<Player>,
+    tick: Duration,
     next_tick_at: Instant,
     traffic: Traffic,
 }
 
 impl Players {
     /// Opens one socket for each path.
-    pub fn connect(address: SocketAddr, paths: &[String]) -> Result<Players> {
+    pub fn connect(address: SocketAddr, paths: &[String], tick: Duration) -> Result<Players> {
         let mut players = (0..)
             .zip(paths)
-            .map(|(seed, path)| Player::connect(address, path, seed))
+            .map(|(seed, path)| Player::connect(address, path, seed, tick))
             .collect::<Result<Vec<_>>>()
             .context("a player cannot connect")?;
         players.sort_by_key(|player| player.phase);
-        Ok(Players { players, next_tick_at: Instant::now(), traffic: Traffic::default() })
+        Ok(Players { players, tick, next_tick_at: Instant::now(), traffic: Traffic::default() })
     }
 
     /// Plays on for `seconds`, and returns the totals since connecting.
     pub fn play(&mut self, seconds: u32) -> Result<Traffic> {
-        for _ in 0..seconds * TICK_RATE {
+        for _ in 0..(f64::from(seconds) / self.tick.as_secs_f64()).round() as u32 {
             for player in &mut self.players {
                 sleep_until(self.next_tick_at + player.phase);
                 player.play_tick(&mut self.traffic).context("a player lost its connection")?;
             }
-            self.next_tick_at += TICK;
+            self.next_tick_at += self.tick;
         }
         Ok(self.traffic)
     }
@@ -70,7 +71,7 @@ struct Player {
 }
 
 impl Player {
-    fn connect(address: SocketAddr, path: &str, seed: u64) -> Result<Player> {
+    fn connect(address: SocketAddr, path: &str, seed: u64, tick: Duration) -> Result<Player> {
         let stream = TcpStream::connect(address)?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(PATIENCE))?;
@@ -80,7 +81,7 @@ impl Player {
         let (socket, _) = tungstenite::client::client_with_config(url, stream, Some(config))?;
         socket.get_ref().set_nonblocking(true)?;
         let mut rng = Rng::with_seed(seed);
-        let phase = TICK.mul_f64(rng.f64());
+        let phase = tick.mul_f64(rng.f64());
         Ok(Player { socket, phase, stick: Stick::new(rng), seated: false })
     }
 

@@ -1,11 +1,10 @@
 //! A child process that speaks in lines, is never waited on without a limit, and never outlives us.
 
-use std::env;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{self, Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
@@ -47,6 +46,12 @@ impl Process {
     pub fn cpu_time(&self) -> Result<Duration> {
         os::cpu_time(self.child.id())
             .with_context(|| format!("cannot read the CPU time of {}", self.name))
+    }
+
+    pub fn resident_kib(&self) -> Result<u64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
+        Ok(size.with_context(|| format!("{} has ended", self.name))?.trim().parse()?)
     }
 
     pub fn read_line(&self, limit: Duration) -> Result<String> {

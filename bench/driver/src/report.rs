@@ -5,18 +5,19 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::run::Figures;
+use crate::run::{Figures, Quality};
 use crate::sides::Side;
 use crate::workload::{Load, Per};
 
 pub struct Report {
     workload: Load,
     runs: BTreeMap<Side, Vec<Figures>>,
+    pub qualities: Vec<Quality>,
 }
 
 impl Report {
     pub fn new(workload: Load) -> Report {
-        Report { workload, runs: BTreeMap::new() }
+        Report { workload, runs: BTreeMap::new(), qualities: Vec::new() }
     }
 
     pub fn add(&mut self, side: Side, figures: Figures) {
@@ -34,6 +35,13 @@ impl Report {
         let mut line = json!({ "workload": self.workload.name });
         for (side, figures) in self.medians() {
             line[side.key()] = figures_json(figures);
+        }
+        if let Some(square) = self.workload.square {
+            line["players"] = self.workload.players().into();
+            line["pile_up"] = square.piled_up.into();
+        }
+        for (key, _, figure) in self.quality() {
+            line["ours"][key] = rounded(figure, 3).into();
         }
         if let Some((side, figures)) = self.peer() {
             line["peer"] = figures_json(figures);
@@ -53,6 +61,24 @@ impl Report {
         })
     }
 
+    /// Each figure's key, label and median. There are none outside a crowd.
+    fn quality(&self) -> Vec<(&'static str, &'static str, f64)> {
+        if self.qualities.is_empty() {
+            return Vec::new();
+        }
+        let of = |figure: fn(&Quality) -> f64| median(self.qualities.iter().map(figure));
+        let mut rows = vec![
+            ("on_time", "share of ticks on time", of(|it| it.on_time)),
+            ("lateness_p99_ms", "p99 lateness, at most, ms", of(|it| it.lateness_p99_ms)),
+            ("arrival_p99_ms", "p99 lateness on arrival, ms", of(|it| it.arrival_p99_ms)),
+            ("snapshot_share", "share of snapshots received", of(|it| it.snapshot_share)),
+            ("entities_held", "entities that a replica holds", of(|it| it.entities_held)),
+        ];
+        let expected = self.workload.square.and_then(|it| it.in_view(self.workload.players()));
+        rows.extend(expected.map(|count| ("entities_in_view", "in view, by the density", count)));
+        rows
+    }
+
     fn median_of(&self, wanted: Side) -> Option<Figures> {
         self.medians().find(|&(side, _)| side == wanted).map(|(_, figures)| figures)
     }
@@ -60,7 +86,7 @@ impl Report {
     /// Colyseus on whichever runtime used less CPU.
     fn peer(&self) -> Option<(Side, Figures)> {
         self.medians()
-            .filter(|(side, _)| matches!(side, Side::Node | Side::Bun))
+            .filter(|(side, _)| side.is_colyseus())
             .min_by(|(_, a), (_, b)| a.cpu_us.total_cmp(&b.cpu_us))
     }
 
@@ -74,7 +100,8 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Load { name, rooms, seats, cpu_per, .. } = self.workload;
+        let Load { name, rooms, seats, cpu_per, square, .. } = self.workload;
+        let name = if square.is_some_and(|square| square.piled_up) { "pile-up" } else { name };
         let title = format!("{name}: {rooms} room{} of {seats}", if rooms == 1 { "" } else { "s" });
         let cpu_unit = match cpu_per {
             Per::PlayerTick => "µs a player-tick",
@@ -92,6 +119,13 @@ impl fmt::Display for Report {
         {
             let label = format!("{} / {}", Side::Ours, Side::Floor);
             writeln!(out, "{label:<30}{:>18.2}", ours.cpu_us / floor.cpu_us)?;
+        }
+        for (_, label, figure) in self.quality() {
+            writeln!(out, "  {label:<30}{figure:>16.2}")?;
+        }
+        let stretch = self.workload.for_colyseus().stretch;
+        if stretch > 1 && self.peer().is_some() {
+            writeln!(out, "Colyseus ticked at 1/{stretch} of the rate; its bytes are scaled up.")?;
         }
         Ok(())
     }

@@ -47,12 +47,28 @@ impl Sub for Traffic {
 }
 
 /// One side's measured window.
+#[derive(Default)]
 pub struct Run {
     pub seconds: f64,
     pub server_cpu: Duration,
     pub traffic: Traffic,
     /// Rooms open at the end, on a side that has rooms.
     pub rooms: Option<u32>,
+    /// The server's, at the end.
+    pub resident_kib: u64,
+    pub quality: Option<Quality>,
+}
+
+/// How well Tickroom served a crowd.
+#[derive(Clone, Copy)]
+pub struct Quality {
+    /// By the server's histogram, so the upper bound of a bucket.
+    pub lateness_p99_ms: f64,
+    pub on_time: f64,
+    /// Lateness again, by the snapshots' arrival.
+    pub arrival_p99_ms: f64,
+    pub snapshot_share: f64,
+    pub entities_held: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,8 +91,16 @@ impl Run {
             );
         }
         let Traffic { snapshots, bytes, inputs } = self.traffic;
-        check_every_tick("snapshots received", snapshots, self.seconds, workload)?;
-        check_every_tick("input frames sent", inputs, self.seconds, workload)?;
+        if self.quality.is_some() {
+            // A crowd that is too big has fewer ticks, which its quality shows. Each must be a full one.
+            ensure!(
+                snapshots > 0 && inputs as f64 >= snapshots as f64 * (1.0 - TOLERANCE),
+                "the generator sent only {inputs} input frames for {snapshots} snapshots",
+            );
+        } else {
+            check_every_tick("snapshots received", snapshots, self.seconds, workload)?;
+            check_every_tick("input frames sent", inputs, self.seconds, workload)?;
+        }
         let ticks = match workload.cpu_per {
             Per::PlayerTick => snapshots as f64,
             Per::RoomTick => snapshots as f64 / f64::from(workload.seats),
@@ -90,7 +114,8 @@ impl Run {
 
 /// Checks that `count` is one for each player in each tick of `seconds`.
 pub fn check_every_tick(what: &str, count: u64, seconds: f64, workload: &Load) -> Result<()> {
-    let share = count as f64 / (seconds * f64::from(workload.players() * TICK_RATE));
+    let share =
+        count as f64 / (seconds / workload.tick().as_secs_f64() * f64::from(workload.players()));
     ensure!(
         (share - 1.0).abs() <= TOLERANCE,
         "{what} came to {share:.2} a player a tick instead of 1; \
@@ -116,7 +141,8 @@ mod tests {
     fn figures(snapshots: u64, inputs: u64, rooms: u32) -> Result<Figures> {
         let traffic = Traffic { snapshots, bytes: snapshots * 30, inputs };
         let server_cpu = Duration::from_millis(49);
-        Run { seconds: 10.0, server_cpu, traffic, rooms: Some(rooms) }.figures(&SMALL)
+        Run { seconds: 10.0, server_cpu, traffic, rooms: Some(rooms), ..Run::default() }
+            .figures(&SMALL)
     }
 
     #[test]
@@ -129,7 +155,7 @@ mod tests {
     fn a_hordes_cpu_is_the_whole_rooms_and_its_bytes_are_one_players() {
         let traffic = Traffic { snapshots: 1600, bytes: 1600 * 2000, inputs: 1600 };
         let server_cpu = Duration::from_millis(125);
-        let run = Run { seconds: 10.0, server_cpu, traffic, rooms: Some(1) };
+        let run = Run { seconds: 10.0, server_cpu, traffic, rooms: Some(1), ..Run::default() };
         assert_eq!(run.figures(&HORDE).unwrap(), Figures { cpu_us: 625.0, bytes_per_s: 40_000.0 });
     }
 

@@ -24,7 +24,9 @@ fn driver(workload: &str) -> Command {
 static FAKE_TICKROOM: LazyLock<PathBuf> = LazyLock::new(|| {
     let script = r#"#!/bin/sh
 if [ "$1" = serve ]; then
-    echo 'Serving arena at http://localhost:4321/arena/'
+    echo 'http://127.0.0.1:4321/arena/'
+    echo 'admin http://127.0.0.1:4322/'
+    [ ! -f "$2/square.ts" ] || cat "$2/square.ts" >&2
 else
     echo "$@" >&2
     echo '{"event":"measuring"}'
@@ -44,12 +46,17 @@ fn driver_on_fake(workload: &str) -> Command {
     command
 }
 
-fn done(moved: u32) -> String {
-    json!({
+/// What `load` reports of a good `arena`, with these changes.
+fn done(changes: Value) -> String {
+    let lateness = json!({ "source": "server", "p99": 2.5, "on_time": 1 });
+    let mut done = json!({
         "event": "done", "seconds": 10, "snapshots": 40_000, "bytes": 1_200_000, "inputs": 40_000,
-        "rooms": 25, "moved": moved, "entities_moved": moved,
-    })
-    .to_string()
+        "players": 200, "replicas": 200, "rooms": 25, "moved": 200, "entities_moved": 200,
+        "entities_held": 40, "snapshot_share": 1, "limit": null,
+        "tick_lateness_ms": lateness, "snapshot_lateness_ms": lateness,
+    });
+    done.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    done.to_string()
 }
 
 fn errors(output: &Output) -> String {
@@ -71,15 +78,15 @@ fn the_floor_is_measured_over_real_sockets() {
 
 #[test]
 fn ours_is_loaded_at_the_port_that_it_printed() {
-    let output = driver_on_fake("arena").env("DONE", done(200)).output().unwrap();
+    let output = driver_on_fake("arena").env("DONE", done(json!({}))).output().unwrap();
     assert_eq!(report(&output)["ours"]["bytes_per_s"], 600.0);
-    let load = "load http://127.0.0.1:4321/arena/ --players 200 --warmup 1 --seconds 10 --analogue";
+    let load = "load http://127.0.0.1:4321/arena/ --players 200 --replicas 200 --warmup 1";
     assert!(errors(&output).contains(load), "{}", errors(&output));
 }
 
 #[test]
 fn a_game_that_stands_still_gives_no_figures() {
-    let output = driver_on_fake("arena").env("DONE", done(0)).output().unwrap();
+    let output = driver_on_fake("arena").env("DONE", done(json!({ "moved": 0 }))).output().unwrap();
     assert!(!output.status.success() && output.stdout.is_empty());
     assert!(errors(&output).contains("only 0 of 200 players moved"), "{}", errors(&output));
 }
@@ -87,15 +94,47 @@ fn a_game_that_stands_still_gives_no_figures() {
 #[test]
 fn a_horde_is_measured_only_if_its_mobs_move() {
     let run = |entities_moved: u32| {
-        let done = json!({
-            "event": "done", "seconds": 10, "snapshots": 1600, "bytes": 1_600_000, "inputs": 1600,
+        let done = done(json!({
+            "snapshots": 1600, "bytes": 1_600_000, "inputs": 1600, "players": 8, "replicas": 8,
             "rooms": 1, "moved": 8, "entities_moved": entities_moved,
-        });
-        driver_on_fake("horde").env("DONE", done.to_string()).output().unwrap()
+        }));
+        driver_on_fake("horde").env("DONE", done).output().unwrap()
     };
     assert_eq!(report(&run(1008))["ours"]["bytes_per_s"], 20_000.0);
     let complaint = errors(&run(508));
     assert!(complaint.contains("only 500 of 1000 mobs moved"), "{complaint}");
+}
+
+#[test]
+fn a_crowds_square_follows_its_size_and_its_views_must_fit_the_density() {
+    let run = |entities_held: u32, extra: &[&str]| {
+        let done = done(json!({ "players": 400, "rooms": 1, "entities_held": entities_held }));
+        let mut driver = driver_on_fake("crowd");
+        driver.args(["--players", "400"]).args(extra).env("DONE", done).output().unwrap()
+    };
+    let even = run(45, &[]);
+    assert!(errors(&even).contains("SIDE = 200;"), "{}", errors(&even));
+    assert_eq!(report(&even)["ours"]["entities_held"], 45.0);
+    assert_eq!(report(&even)["ours"]["lateness_p99_ms"], 2.5);
+
+    let complaint = errors(&run(400, &[]));
+    assert!(complaint.contains("held 400.0 entities, where the density gives 42.9"), "{complaint}");
+
+    let piled = run(400, &["--pile-up"]);
+    assert!(errors(&piled).contains("SIDE = 5;"), "{}", errors(&piled));
+    assert_eq!(report(&piled)["pile_up"], true);
+}
+
+#[test]
+fn options_of_another_workload_are_refused() {
+    for (workload, args, complaint) in [
+        ("arena", &["--players", "100"][..], "is for `crowd` and `capacity`"),
+        ("capacity", &["--pile-up"], "is for `crowd`"),
+        ("crowd", &["--players", "5000"], "at most 4096"),
+    ] {
+        let output = driver(workload).args(args).output().unwrap();
+        assert!(errors(&output).contains(complaint), "{}", errors(&output));
+    }
 }
 
 #[test]

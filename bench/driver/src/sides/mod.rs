@@ -1,7 +1,8 @@
 //! The servers that are compared.
 
-mod ours;
-mod peers;
+pub mod ours;
+pub mod peers;
+pub mod served;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,10 @@ const JIT_WARMUP_SECONDS: u32 = 25;
 /// Time for everyone to join and for their clocks to settle.
 const WARMUP_SECONDS: u32 = 5;
 const SECONDS: u32 = 10;
+/// A crowd makes code hot sooner, and gives more to count in each second.
+const CROWD_JIT_WARMUP_SECONDS: u32 = 12;
+const CROWD_WARMUP_SECONDS: u32 = 2;
+const CROWD_SECONDS: u32 = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Side {
@@ -29,9 +34,9 @@ pub enum Side {
 
 /// How long a run plays before it is measured, and while.
 #[derive(Clone, Copy)]
-struct Timing {
-    warmup_seconds: u32,
-    seconds: u32,
+pub struct Timing {
+    pub warmup_seconds: u32,
+    pub seconds: u32,
 }
 
 impl Side {
@@ -45,24 +50,42 @@ impl Side {
         }
     }
 
+    pub fn is_colyseus(self) -> bool {
+        matches!(self, Side::Node | Side::Bun)
+    }
+
+    /// The workload as this side plays it.
+    pub fn version_of(self, workload: &Load) -> Load {
+        if self.is_colyseus() { workload.for_colyseus() } else { *workload }
+    }
+
+    /// The program that runs Colyseus.
+    pub fn runtime(self, options: &Options) -> PathBuf {
+        match self {
+            Side::Bun => in_bench("colyseus/node_modules/.bin/bun"),
+            _ => options.node.clone(),
+        }
+    }
+
     /// Starts a fresh server and its players, measures them and stops them.
     pub fn run(self, workload: &Load, options: &Options) -> Result<Run> {
-        let timing = |usual_warmup| Timing {
-            warmup_seconds: options.warmup.unwrap_or(usual_warmup),
-            seconds: options.seconds.unwrap_or(SECONDS),
+        let warms_slowly = self.is_colyseus() || (self == Side::Ours && workload.ages);
+        let timing = match (workload.square, warms_slowly) {
+            (Some(_), true) => options.timing(CROWD_JIT_WARMUP_SECONDS, SECONDS),
+            (Some(_), false) => options.timing(CROWD_WARMUP_SECONDS, CROWD_SECONDS),
+            (None, true) => options.timing(JIT_WARMUP_SECONDS, SECONDS),
+            (None, false) => options.timing(WARMUP_SECONDS, SECONDS),
         };
-        let node = &options.node;
+        self.run_for(&self.version_of(workload), timing, options)
+    }
+
+    pub fn run_for(self, workload: &Load, timing: Timing, options: &Options) -> Result<Run> {
         match self {
-            Side::Ours => {
-                let warmup = if workload.ages { JIT_WARMUP_SECONDS } else { WARMUP_SECONDS };
-                ours::run(options.tickroom.as_deref(), workload, timing(warmup))
+            Side::Ours => ours::run(options, workload, timing),
+            Side::Node | Side::Bun => {
+                peers::run_colyseus(&self.runtime(options), &options.node, workload, timing)
             }
-            Side::Node => peers::run_colyseus(node, node, workload, timing(JIT_WARMUP_SECONDS)),
-            Side::Bun => {
-                let bun = in_bench("colyseus/node_modules/.bin/bun");
-                peers::run_colyseus(&bun, node, workload, timing(JIT_WARMUP_SECONDS))
-            }
-            Side::Floor => peers::run_floor(workload, timing(WARMUP_SECONDS)),
+            Side::Floor => peers::run_floor(workload, timing),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::{Timing, in_bench};
@@ -34,29 +34,56 @@ struct Census {
     inputs: u64,
 }
 
+pub struct Colyseus {
+    pub server: Process,
+    listening: SocketAddr,
+}
+
+impl Colyseus {
+    pub fn start(runtime: &Path, workload: &Load) -> Result<Colyseus> {
+        // Its Bun transport cannot say which port it got, so we choose one.
+        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        let server = Process::start(
+            "Colyseus",
+            script(runtime, "colyseus/server.mjs", workload)
+                .arg(port.to_string())
+                .env("NODE_ENV", "production")
+                .env("DO_NOT_TRACK", "1"),
+        )?;
+        let Ready { listening } = server.read_json(PATIENCE)?;
+        Ok(Colyseus { server, listening })
+    }
+
+    /// Adds rooms that nobody is in, and then collects the garbage.
+    pub fn open_empty_rooms(&self, count: u32) -> Result<()> {
+        let before: Census = self.server.ask("count")?;
+        let after: Census = self.server.ask(&format!("open {count}"))?;
+        ensure!(
+            after.rooms == before.rooms.map(|rooms| rooms + count),
+            "the rooms did not stay open"
+        );
+        Ok(())
+    }
+}
+
+fn script(runtime: &Path, path: &str, workload: &Load) -> Command {
+    let mut command = Command::new(runtime);
+    command.arg(in_bench(path)).arg(workload.name);
+    command.env("BENCH_PLAYERS", workload.players().to_string());
+    command.env("BENCH_STRETCH", workload.stretch.to_string());
+    command.envs(workload.square.map(|square| ("BENCH_SIDE", square.side_m.to_string())));
+    command
+}
+
 /// Colyseus runs on `runtime`. The witness, the one player that uses its SDK, runs on `node`.
 pub fn run_colyseus(runtime: &Path, node: &Path, workload: &Load, timing: Timing) -> Result<Run> {
-    // Its Bun transport cannot say which port it got, so we choose one.
-    let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
-    let server = Process::start(
-        "Colyseus",
-        Command::new(runtime)
-            .arg(in_bench("colyseus/server.mjs"))
-            .args([workload.name, &port.to_string()])
-            .env("NODE_ENV", "production")
-            .env("DO_NOT_TRACK", "1"),
-    )?;
-    let Ready { listening } = server.read_json(PATIENCE)?;
+    let Colyseus { server, listening } = Colyseus::start(runtime, workload)?;
     let witness = Process::start(
         "the Colyseus SDK client",
-        Command::new(node).arg(in_bench("colyseus/witness.mjs")).args([
-            workload.name,
-            &listening.to_string(),
-            &workload.players().to_string(),
-        ]),
+        script(node, "colyseus/witness.mjs", workload).arg(listening.to_string()),
     )?;
     let Seats { paths } = witness.read_json(PATIENCE)?;
-    let mut players = Players::connect(listening, &paths)?;
+    let mut players = Players::connect(listening, &paths, workload.tick())?;
     let run = measure(&server, &mut players, Some(&witness), workload, timing);
     // Each would report the loss of whoever went before it.
     drop(witness);
@@ -71,7 +98,7 @@ pub fn run_floor(workload: &Load, timing: Timing) -> Result<Run> {
     )?;
     let Ready { listening } = server.read_json(PATIENCE)?;
     let paths = vec!["/".to_owned(); workload.players() as usize];
-    let mut players = Players::connect(listening, &paths)?;
+    let mut players = Players::connect(listening, &paths, workload.tick())?;
     let run = measure(&server, &mut players, None, workload, timing);
     // It would report the loss of its players.
     drop(server);
@@ -114,5 +141,7 @@ fn measure(
         server_cpu: end.server_cpu - start.server_cpu,
         traffic: end.traffic - start.traffic,
         rooms: end.census.rooms,
+        resident_kib: server.resident_kib()?,
+        quality: None,
     })
 }

@@ -1,74 +1,63 @@
-//! Runs all the players on one thread, visiting each when its socket or its clock says so.
+//! Runs all the players on one thread. Each has a turn in every tick, at a moment of its own, in
+//! which it reads once and writes once.
 //!
 //! The thread never waits on a socket. Over loopback, waking a reader is charged to the writer, so
 //! the server would pay for something that remote players do not cost it.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
-use std::io;
-use std::net::TcpStream;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use mio::{Events, Interest, Poll, Token};
-use tickroom_room::{Replica, Time};
+use tickroom_room::Time;
 use tickroom_server::clock;
 
+use super::client::Client;
 use super::dialler::Dialler;
 use super::hands::Hands;
-use super::player::{Failure, Player};
+use super::player::{Commons, Failure, Player};
+use super::target::Target;
 
-/// How often sockets and clocks are looked at, and so the most that this adds to a round trip.
-const POLL_GAP: Duration = Duration::from_millis(1);
+/// The least time between two wake-ups of the thread, each of which serves all who are due.
+const WAKE_GAP: Duration = Duration::from_millis(1);
+const LEAVING_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Its multiples spread evenly round a tick, however many there are.
+const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 
 pub struct Crowd {
-    /// A player who has failed leaves a gap, so that an index stays the same.
+    /// A player who has gone leaves a gap, so that an index stays the same.
     pub players: Vec<Option<Player>>,
     pub failures: BTreeMap<Failure, usize>,
+    pub commons: Commons,
     dialler: Dialler,
     /// How long a player goes on reconnecting.
     patience: Duration,
     agenda: BinaryHeap<Reverse<(Time, usize)>>,
-    /// If set, each socket is read once in this period, at its own moment, and never watched.
-    read_every: Option<Time>,
-    poll: Poll,
-    polled_at: Time,
-    events: Events,
-    message: Vec<u8>,
+    woken_at: Time,
 }
 
 impl Crowd {
-    pub fn new(
-        size: usize,
-        dialler: Dialler,
-        patience: Duration,
-        read_every: Option<Time>,
-    ) -> io::Result<Crowd> {
-        Ok(Crowd {
+    pub fn new(target: &Arc<Target>, patience: Duration) -> Crowd {
+        Crowd {
             players: Vec::new(),
             failures: BTreeMap::new(),
-            dialler,
+            commons: Commons::new(Arc::clone(&target.schema)),
+            dialler: Dialler::new(target),
             patience,
             agenda: BinaryHeap::new(),
-            read_every,
-            poll: Poll::new()?,
-            polled_at: clock::now(),
-            // One poll has to report every socket, or a player left unread would hear silence.
-            events: Events::with_capacity(size),
-            message: Vec::new(),
-        })
+            woken_at: clock::now(),
+        }
     }
 
-    pub fn add(&mut self, stream: TcpStream, replica: Replica, hands: Hands) -> io::Result<()> {
-        let index = self.players.len();
-        let stream = self.register(index, stream)?;
-        self.players.push(Some(Player::new(stream, replica, hands)));
-        self.visit(index, |player, message| player.act(clock::now(), message));
-        Ok(())
-    }
-
-    pub fn add_failure(&mut self, failure: Failure) {
-        *self.failures.entry(failure).or_default() += 1;
+    pub fn add(&mut self, client: Box<dyn Client>, hands: Hands) {
+        let (index, gap) = (self.players.len(), self.commons.turn_gap.0);
+        let phase = ((index as f64 * GOLDEN_RATIO).fract() * gap as f64) as i64;
+        let first_turn_at = Time((clock::now().0 / gap + 1) * gap + phase);
+        let tick_rate = self.commons.schema.tick_rate;
+        self.players.push(Some(Player::new(client, hands, first_turn_at, tick_rate)));
+        self.dialler.dial(index);
     }
 
     pub fn present(&self) -> impl Iterator<Item = &Player> {
@@ -79,104 +68,81 @@ impl Crowd {
         self.present().filter(|player| player.is_seated()).count()
     }
 
+    pub fn unseated(&self) -> usize {
+        self.present().filter(|player| !player.is_seated()).count()
+    }
+
     pub fn failed(&self) -> usize {
         self.failures.values().sum()
     }
 
-    pub fn run_until(&mut self, end: Time) -> io::Result<()> {
+    pub fn run_for(&mut self, duration: Duration) {
+        let end = clock::after(clock::now(), duration);
         while clock::now() < end {
-            self.receive()?;
-            self.hand_out_sockets()?;
-            self.wake_due_players();
-        }
-        Ok(())
-    }
-
-    pub fn drop_unseated(&mut self) {
-        for index in 0..self.players.len() {
-            if self.players[index].take_if(|player| !player.is_seated()).is_some() {
-                self.add_failure(Failure::Other("no seat came in time".into()));
-            }
+            self.step();
         }
     }
 
-    /// Has everyone leave, and waits until the server has hung up on them or `deadline` comes.
-    pub fn disperse(mut self, deadline: Time) -> io::Result<()> {
-        for index in 0..self.players.len() {
-            self.visit(index, |player, message| player.leave(clock::now(), message));
-        }
-        while self.present().next().is_some() && clock::now() < deadline {
-            self.receive()?;
-        }
-        Ok(())
-    }
+    /// Sleeps until the next wake-up, and serves whoever is due.
+    pub fn step(&mut self) {
+        let idle_from = clock::now();
+        thread::sleep(clock::between(idle_from, clock::after(self.woken_at, WAKE_GAP)));
+        self.woken_at = clock::now();
+        self.commons.tally.slept += clock::between(idle_from, self.woken_at);
 
-    fn register(&self, index: usize, stream: TcpStream) -> io::Result<mio::net::TcpStream> {
-        let mut stream = mio::net::TcpStream::from_std(stream);
-        if self.read_every.is_none() {
-            self.poll.registry().register(&mut stream, Token(index), Interest::READABLE)?;
-        }
-        Ok(stream)
-    }
-
-    fn hand_out_sockets(&mut self) -> io::Result<()> {
         while let Some((index, answer)) = self.dialler.poll_answer() {
-            let stream = answer.ok().map(|stream| self.register(index, stream)).transpose()?;
-            self.visit(index, |player, message| {
-                player.handle_answer(clock::now(), stream);
-                player.act(clock::now(), message);
-            });
+            self.visit(index, |player, now, commons| player.handle_answer(now, answer, commons));
         }
-        Ok(())
-    }
-
-    fn receive(&mut self) -> io::Result<()> {
-        thread::sleep(clock::between(clock::now(), clock::after(self.polled_at, POLL_GAP)));
-        match self.poll.poll(&mut self.events, Some(Duration::ZERO)) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),
-            result => result?,
-        }
-        let mut ready: Vec<usize> = self.events.iter().map(|event| event.token().0).collect();
-        // One time for all: waiting for the others to be decoded is no part of a round trip.
-        let now = clock::now();
-        if let Some(period) = self.read_every {
-            let count = self.players.len();
-            let turn = |at: Time| (at.0 as u128 * count as u128 / period.0 as u128) as usize;
-            ready.extend((turn(self.polled_at)..turn(now)).take(count).map(|turn| turn % count));
-        }
-        self.polled_at = now;
-        for index in ready {
-            self.visit(index, |player, message| {
-                player.receive(now);
-                player.act(clock::now(), message);
-            });
-        }
-        Ok(())
-    }
-
-    fn wake_due_players(&mut self) {
-        let now = clock::now();
         while let Some(&Reverse((due_at, index))) = self.agenda.peek()
-            && due_at <= now
+            && due_at <= self.woken_at
         {
             self.agenda.pop();
-            self.visit(index, |player, message| {
+            self.visit(index, |player, now, commons| {
                 // An entry that an earlier one replaced is skipped.
                 if player.wake_at.take_if(|wake_at| *wake_at == due_at).is_some() {
-                    player.act(clock::now(), message);
+                    player.wake(now, commons);
                 }
             });
         }
     }
 
-    /// Acts on a player, then notes their failure, or whether they need a socket and when they are next due.
-    fn visit(&mut self, index: usize, act: impl FnOnce(&mut Player, &mut Vec<u8>)) {
+    pub fn drop_unseated(&mut self) {
+        for place in &mut self.players {
+            if place.take_if(|player| !player.is_seated()).is_some() {
+                *self.failures.entry(Failure::Other("no seat came in time".into())).or_default() +=
+                    1;
+            }
+        }
+    }
+
+    /// Has all but the first `kept` leave, and gives the server a while to hang up on them.
+    pub fn dismiss_beyond(&mut self, kept: usize) {
+        let mut present = (0..self.players.len()).filter(|index| self.players[*index].is_some());
+        let Some(first) = present.nth(kept) else { return };
+        for index in first..self.players.len() {
+            self.visit(index, Player::leave);
+        }
+        let deadline = clock::after(clock::now(), LEAVING_TIMEOUT);
+        while self.players[first..].iter().any(Option::is_some) && clock::now() < deadline {
+            self.step();
+        }
+        self.players[first..].fill_with(|| None);
+    }
+
+    /// Acts on a player, then notes that they have gone, or whether they need a socket and when
+    /// they are next due.
+    fn visit(&mut self, index: usize, act: impl FnOnce(&mut Player, Time, &mut Commons)) {
         let Some(player) = &mut self.players[index] else { return };
-        act(player, &mut self.message);
         let now = clock::now();
-        if let Err(failure) = player.check(now, self.patience) {
+        act(player, now, &mut self.commons);
+        if let Err(failure) = player.check(now, self.patience, &mut self.commons.tally) {
+            *self.failures.entry(failure).or_default() += 1;
             self.players[index] = None;
-            return self.add_failure(failure);
+            return;
+        }
+        if player.has_left() {
+            self.players[index] = None;
+            return;
         }
         if player.poll_dial(now) {
             self.dialler.dial(index);

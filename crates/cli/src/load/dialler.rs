@@ -1,5 +1,6 @@
 //! Opens sockets on threads of its own, because a handshake blocks and the crowd must not.
 
+use std::io;
 use std::net::TcpStream;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -9,11 +10,8 @@ use super::target::Target;
 
 /// Over a long round trip it takes several handshakes at once to connect a crowd.
 const THREADS: usize = 8;
-/// Enough that a busy crowd, which seldom looks, is not kept waiting; and so few that no socket waits
-/// for its hello until the server gives up on it.
-const MOST_UNCLAIMED: usize = 256;
 
-type Answer = (usize, Result<TcpStream, String>);
+type Answer = (usize, io::Result<TcpStream>);
 
 pub struct Dialler {
     lines: Vec<Sender<usize>>,
@@ -22,13 +20,12 @@ pub struct Dialler {
 
 impl Dialler {
     pub fn new(target: &Arc<Target>) -> Dialler {
-        let (answer, answers) = mpsc::sync_channel(MOST_UNCLAIMED);
+        let (answer, answers) = mpsc::channel();
         let start_line = |_| {
             let (line, callers) = mpsc::channel();
             let (target, answer) = (Arc::clone(target), answer.clone());
             thread::spawn(move || {
-                let connect = || target.connect().map_err(|error| error.to_string());
-                callers.iter().try_for_each(|caller| answer.send((caller, connect())))
+                callers.iter().try_for_each(|caller| answer.send((caller, target.connect())))
             });
             line
         };

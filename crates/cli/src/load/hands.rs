@@ -47,19 +47,15 @@ impl Hands {
         &self.values
     }
 
-    pub fn turn_at(&self) -> Time {
-        self.turn_at
-    }
-
     /// Turns if it is time to.
     pub fn advance(&mut self, now: Time) {
         if now >= self.turn_at {
             self.turn();
-            self.turn_at = now + Time(self.random.i64(SHORTEST_RUN_US..=LONGEST_RUN_US));
+            self.turn_at.0 += self.random.i64(SHORTEST_RUN_US..=LONGEST_RUN_US);
         }
     }
 
-    /// Lets go of buttons once they are sent. A replica sends only what has changed, so an analogue
+    /// Lets go of buttons once they are sent. A client sends only what has changed, so an analogue
     /// player also moves a little, which makes the next tick need a frame too.
     pub fn frame_sent(&mut self) {
         for (value, scalar) in self.values.iter_mut().zip(&self.scalars) {

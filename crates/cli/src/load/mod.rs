@@ -1,45 +1,66 @@
-//! `tickroom load`: joins a served game with many players, lets them play, and reports.
+//! `tickroom load`: joins a game with many players, lets them play, and reports.
 
+mod client;
 mod crowd;
 mod dialler;
 mod hands;
+mod header;
+mod light;
+mod line;
+mod local;
+mod owner;
 mod player;
+mod progress;
+mod ramp;
+mod report;
+mod session;
+mod stamps;
+mod stopwatch;
+mod tally;
 mod target;
 mod window;
 
-use std::sync::Arc;
+use std::fmt::Display;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Args, value_parser};
-use miette::{IntoDiagnostic, Result, miette};
-use serde_json::json;
-use tickroom_room::wire::Hello;
-use tickroom_room::{Replica, Time};
-use tickroom_server::clock;
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use miette::{Result, ensure};
+use serde::Serialize;
 
-use self::crowd::Crowd;
-use self::dialler::Dialler;
-use self::hands::Hands;
-use self::player::Failure;
-use self::target::Target;
-use self::window::Window;
+use self::owner::Owner;
+use self::report::Limit;
+use self::session::Session;
 use crate::output::{say, say_json};
 
-const JOIN_POLL_GAP: Duration = Duration::from_millis(5);
-const SEATING_TIMEOUT: Duration = Duration::from_secs(15);
-const LEAVING_TIMEOUT: Duration = Duration::from_secs(2);
 const LONGEST_RUN_SECONDS: f64 = 86_400.0;
+const MOST_PLAYERS: usize = 100_000;
+const FIRST_RAMP_STEP: usize = 100;
 
 #[derive(Args)]
 pub struct Options {
-    /// The game's address, such as http://127.0.0.1:7420/coins/
-    url: String,
+    /// The game's address, such as http://127.0.0.1:7420/coins/, or its folder, to serve it too
+    game: String,
 
-    /// How many players join
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
-    players: u32,
+    /// How many players join; with --ramp, how many at first [default with --ramp: 100]
+    #[arg(long, value_name = "N", value_parser = players(), required_unless_present = "ramp")]
+    players: Option<usize>,
 
-    /// How long to measure
+    /// Find the most players with whom 99% of ticks are under 10 ms late
+    #[arg(long)]
+    ramp: bool,
+
+    /// Where a ramp stops [default: 100000]
+    #[arg(long, value_name = "N", value_parser = players(), requires = "ramp")]
+    max_players: Option<usize>,
+
+    /// How many of the players decode every snapshot. The rest read only its header
+    #[arg(long, value_name = "N", default_value = "32")]
+    replicas: NonZeroUsize,
+
+    /// How long to measure, in each step of a ramp
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     seconds: Duration,
 
@@ -55,22 +76,38 @@ pub struct Options {
     #[arg(long, value_name = "NAME")]
     room: Option<String>,
 
+    /// Open a named room for every N players, and not the fullest ones with space
+    #[arg(long, value_name = "N", value_parser = players(), conflicts_with = "room")]
+    per_room: Option<usize>,
+
     /// Send an input frame every tick, as an analogue stick does
     #[arg(long)]
     analogue: bool,
 
-    /// Read each socket once a tick, at its own moment, and not as soon as it has data. On the
-    /// server's own machine this disturbs it less, but adds up to a tick to the round trips
-    #[arg(long)]
-    unhurried: bool,
+    /// The server's owner's address, to take tick lateness from its own metrics
+    #[arg(long, value_name = "URL")]
+    admin: Option<String>,
+
+    /// Read the owner's token from this file, in place of TICKROOM_TOKEN
+    #[arg(long, value_name = "FILE", requires = "admin")]
+    token_file: Option<PathBuf>,
 
     /// Decides when and where the players turn
     #[arg(long, value_name = "N", default_value = "1")]
     seed: u64,
 
-    /// Print one line of JSON as measuring starts, and one with the results as it ends
+    /// Print the results as one line of JSON. Without --ramp, a line before it marks the start of
+    /// measuring
     #[arg(long)]
     json: bool,
+
+    /// Show no progress
+    #[arg(long)]
+    quiet: bool,
+}
+
+fn players() -> RangedU64ValueParser<usize> {
+    (1..=MOST_PLAYERS as u64).into()
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {
@@ -80,102 +117,39 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let target = Arc::new(Target::fetch(&options.url)?);
-    let read_every = options.unhurried.then(|| Time::of_ticks(1, target.schema.tick_rate));
-    let mut crowd =
-        Crowd::new(options.players as usize, Dialler::new(&target), options.patience, read_every)
-            .into_diagnostic()?;
-    join(&mut crowd, &target, options)?;
-    if crowd.present().next().is_some() {
-        play(&mut crowd, options)?;
+    ensure!(
+        !options.ramp || options.seconds >= Duration::from_secs(1),
+        "a ramp needs --seconds of at least 1, to judge its steps"
+    );
+    let folder = Path::new(&options.game);
+    if folder.is_dir() {
+        ensure!(options.admin.is_none(), "--admin is for a game that is given by its address");
+        return local::serve(folder, |url, owner| play(url, Some(owner), options));
     }
-    let verdict = verdict(&crowd, options.players);
-    crowd.disperse(clock::after(clock::now(), LEAVING_TIMEOUT)).into_diagnostic()?;
-    verdict
+    let owner = options.admin.as_ref().map(|url| Owner::new(url, options.token_file.as_deref()));
+    play(&options.game, owner.transpose()?, options)
 }
 
-fn join(crowd: &mut Crowd, target: &Arc<Target>, options: &Options) -> Result<()> {
-    let dialler = Dialler::new(target);
-    (0..options.players as usize).for_each(|player| dialler.dial(player));
-    let mut seeds = fastrand::Rng::with_seed(options.seed);
-    let mut connecting = options.players;
-    let mut deadline = clock::now();
-    loop {
-        while let Some((_, connection)) = dialler.poll_answer() {
-            connecting -= 1;
-            let now = clock::now();
-            deadline = clock::after(now, SEATING_TIMEOUT);
-            match connection {
-                Ok(stream) => {
-                    let schema = &target.schema;
-                    let replica =
-                        Replica::new(Arc::clone(schema), None, hello(target, options)?, now);
-                    let hands = Hands::new(&schema.input, seeds.u64(..), options.analogue, now);
-                    crowd.add(stream, replica, hands).into_diagnostic()?;
-                }
-                Err(error) => crowd.add_failure(Failure::Other(format!("cannot connect: {error}"))),
-            }
-        }
-        crowd.run_until(clock::after(clock::now(), JOIN_POLL_GAP)).into_diagnostic()?;
-
-        let settled =
-            || crowd.present().all(|player| player.is_seated()) || clock::now() > deadline;
-        if connecting == 0 && settled() {
-            crowd.drop_unseated();
-            return Ok(());
-        }
-    }
-}
-
-fn hello(target: &Target, options: &Options) -> Result<Hello> {
-    // Tokens do not come from the seed, or two runs at once would take each other's seats.
-    let mut token = [0; 16];
-    getrandom::fill(&mut token).map_err(|error| miette!("cannot make a token: {error}"))?;
-    let room = options.room.clone().or_else(|| target.room.clone());
-    Ok(Hello {
-        resume: None,
-        build: target.build,
-        token,
-        room,
-        watch: false,
-        name: None,
-        options: Vec::new(),
-    })
-}
-
-fn play(crowd: &mut Crowd, options: &Options) -> Result<()> {
-    crowd.run_until(clock::after(clock::now(), options.warmup)).into_diagnostic()?;
-
-    let mut window = Window::open(crowd);
-    let end = clock::after(clock::now(), options.seconds);
-    if options.json {
-        say_json(&json!({ "event": "measuring" }))?;
-    } else {
-        tracing::info!("{} players are seated; measuring", crowd.present().count());
-    }
-    while clock::now() < end && crowd.present().next().is_some() {
-        let sample_at = clock::after(clock::now(), Window::SAMPLE_GAP);
-        crowd.run_until(sample_at.min(end)).into_diagnostic()?;
-        window.sample(crowd);
-    }
-    let report = window.close(crowd);
-    if options.json { say_json(&report) } else { say(report) }?;
-
-    // Whoever is reconnecting has yet to succeed or fail, and needs a socket to give up the seat.
-    while crowd.seated() < crowd.present().count() {
-        crowd.run_until(clock::after(clock::now(), JOIN_POLL_GAP)).into_diagnostic()?;
-    }
-    Ok(())
-}
-
-fn verdict(crowd: &Crowd, players: u32) -> Result<()> {
-    if crowd.failures.is_empty() {
+fn play(url: &str, owner: Option<Owner>, options: &Options) -> Result<()> {
+    let mut session = Session::new(url, owner, options)?;
+    let size = options.players.unwrap_or(FIRST_RAMP_STEP);
+    if options.ramp {
+        let capacity = ramp::run(&mut session, size, options.max_players.unwrap_or(MOST_PLAYERS))?;
+        session.progress.around(|| print(&capacity, options))?;
+        ensure!(capacity.players > 0, "no step of the ramp passed");
+        let was_lost = capacity.ended.is_some_and(|step| step.limit == Some(Limit::Lost));
+        ensure!(!was_lost, "the ramp ended because {}", Limit::Lost);
         return Ok(());
     }
-    let line = |(failure, count)| match failure {
-        &Failure::Undecodable => format!("\n{count}: a message could not be decoded"),
-        Failure::Other(reason) => format!("\n{count}: {reason}"),
-    };
-    let reasons: String = crowd.failures.iter().map(line).collect();
-    Err(miette!("{} of {players} players failed{reasons}", crowd.failed()))
+    session.resize(size)?;
+    if session.crowd.seated() > 0 {
+        let report = session.measure()?;
+        session.progress.around(|| print(&report, options))?;
+        session.await_reconnects();
+    }
+    session.check_failures(size)
+}
+
+fn print(results: &(impl Display + Serialize), options: &Options) -> Result<()> {
+    if options.json { say_json(results) } else { say(results) }
 }

@@ -1,34 +1,74 @@
-//! One simulated player: a real replica, a real socket, and hands on the controls.
+//! One simulated player: a client, a real socket, hands on the controls, and a stopwatch.
 
-use std::io::ErrorKind;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::{self, ErrorKind};
+use std::net::TcpStream;
+use std::sync::Arc;
 use std::time::Duration;
 
-use mio::net::TcpStream;
-use tickroom_engine::DVec3;
+use tickroom_engine::Schema;
+use tickroom_room::wire::{ClientMessage, Entry, Header, Welcome};
 use tickroom_room::{Refusal, Replica, Status, Time};
 use tickroom_server::clock;
-use tungstenite::protocol::{Role, WebSocketConfig};
-use tungstenite::{Bytes, Error, Message, WebSocket};
 
+use super::client::Client;
 use super::hands::Hands;
+use super::line::Line;
+use super::stopwatch::Stopwatch;
+use super::tally::Tally;
+use super::{header, stamps};
 
-/// tungstenite clears its whole buffer before each read, and the default is 128 KiB.
-const READ_BUFFER_BYTES: usize = 4096;
+const READ_BUFFER_BYTES: usize = 64 * 1024;
 
-pub struct Player {
-    pub replica: Replica,
-    pub inputs_sent: u64,
-    /// How often it has lost its connection and come back.
-    pub reconnects: u64,
-    /// When the agenda next wakes this player.
-    pub wake_at: Option<Time>,
-    line: Line,
-    lost_at: Option<Time>,
-    hands: Hands,
+/// `EMFILE` on Linux and macOS, and `WSAEMFILE` on Windows.
+const OUT_OF_DESCRIPTORS: [i32; 2] = [24, 10024];
+
+/// What all the players share, so that it stays in cache.
+pub struct Commons {
+    pub schema: Arc<Schema>,
+    pub tally: Tally,
+    /// How often the server has sent each code.
+    pub refusals: BTreeMap<String, u64>,
+    /// The time between a player's regular turns.
+    pub turn_gap: Time,
+    buffer: Box<[u8]>,
+    headers: Vec<Header>,
+    message: Vec<u8>,
 }
 
-enum Line {
-    Open(Box<WebSocket<TcpStream>>),
+impl Commons {
+    pub fn new(schema: Arc<Schema>) -> Commons {
+        Commons {
+            tally: Tally::default(),
+            refusals: BTreeMap::new(),
+            turn_gap: Time::of_ticks(1, schema.tick_rate).min(stamps::MAX_READ_GAP),
+            buffer: vec![0; READ_BUFFER_BYTES].into(),
+            headers: Vec::new(),
+            message: Vec::new(),
+            schema,
+        }
+    }
+}
+
+pub struct Player {
+    /// The room of its last welcome.
+    pub room: Option<String>,
+    pub stopwatch: Stopwatch,
+    /// When the agenda next wakes this player.
+    pub wake_at: Option<Time>,
+    client: Box<dyn Client>,
+    hands: Hands,
+    link: Link,
+    header: Header,
+    turn_at: Time,
+    second_look: Option<Time>,
+    lost_at: Option<Time>,
+    failure: Option<Failure>,
+}
+
+enum Link {
+    Open(Line),
     Dialling,
     Down,
 }
@@ -36,79 +76,118 @@ enum Line {
 /// Why a player is out of the game.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Failure {
-    /// The replica could not make sense of what the server sent.
+    /// The client could not make sense of what the server sent.
     Undecodable,
+    /// This machine has no descriptor or no port for another socket.
+    Exhausted(String),
     Other(String),
 }
 
 impl Player {
-    pub fn new(stream: TcpStream, replica: Replica, hands: Hands) -> Player {
-        let line = Line::open(stream);
-        Player { replica, inputs_sent: 0, reconnects: 0, wake_at: None, line, lost_at: None, hands }
+    /// It waits for a socket, from [`Player::handle_answer`].
+    pub fn new(
+        client: Box<dyn Client>,
+        hands: Hands,
+        first_turn_at: Time,
+        tick_rate: u32,
+    ) -> Player {
+        Player {
+            room: None,
+            stopwatch: Stopwatch::new(tick_rate),
+            wake_at: None,
+            client,
+            hands,
+            link: Link::Dialling,
+            header: Header::default(),
+            turn_at: first_turn_at,
+            second_look: None,
+            lost_at: None,
+            failure: None,
+        }
     }
 
     pub fn is_seated(&self) -> bool {
-        matches!(self.replica.status(), Status::Playing)
+        matches!(self.client.status(), Status::Playing)
     }
 
-    pub fn body_position(&self) -> Option<DVec3> {
-        Some(self.replica.world().body(self.replica.seat()?)?.pos())
+    pub fn has_left(&self) -> bool {
+        matches!(self.client.status(), Status::Closed(None)) && !matches!(self.link, Link::Open(_))
+    }
+
+    pub fn replica(&self) -> Option<&Replica> {
+        self.client.replica()
     }
 
     pub fn due_at(&self) -> Time {
-        self.replica.next_update_at().min(self.hands.turn_at())
+        let update_at = self.replica().map(Replica::next_update_at);
+        [update_at, self.second_look].into_iter().flatten().fold(self.turn_at, Time::min)
     }
 
-    pub fn receive(&mut self, now: Time) {
-        while let Line::Open(socket) = &mut self.line {
-            match socket.read() {
-                Ok(Message::Binary(message)) => self.replica.handle_message(now, &message),
-                Err(error) if is_blocked(&error) => return,
-                Ok(Message::Close(_)) | Err(_) => self.hang_up(now),
-                Ok(_) => {}
-            }
+    /// Does whatever is due. A light client acts only in its regular turns.
+    pub fn wake(&mut self, now: Time, commons: &mut Commons) {
+        let is_turn = now >= self.turn_at;
+        if is_turn {
+            let missed = (now - self.turn_at).0 / commons.turn_gap.0;
+            self.turn_at.0 += (missed + 1) * commons.turn_gap.0;
+            commons.tally.turns += missed as u64 + 1;
+            commons.tally.turns_missed += missed as u64;
         }
-    }
-
-    pub fn act(&mut self, now: Time, message: &mut Vec<u8>) {
-        self.hands.advance(now);
-        self.replica.update(now, &mut ());
-        let sent = self.transmit(now, message);
-        if sent > 0 && self.is_seated() {
-            self.inputs_sent += sent;
-            self.hands.frame_sent();
+        if is_turn || self.second_look.is_some_and(|at| at <= now) {
+            self.receive(now, commons);
+            self.second_look = self.stopwatch.second_look(now);
         }
-        self.replica.set_input(now, self.hands.values());
+        if is_turn || self.replica().is_some() {
+            self.hands.advance(now);
+            self.client.update(now);
+            self.transmit(now, commons);
+            self.client.set_input(now, self.hands.values());
+        }
     }
 
     /// Gives up the seat, so that the next run does not find it held.
-    pub fn leave(&mut self, now: Time, message: &mut Vec<u8>) {
-        self.replica.leave();
-        self.transmit(now, message);
+    pub fn leave(&mut self, now: Time, commons: &mut Commons) {
+        self.client.leave();
+        self.transmit(now, commons);
     }
 
-    /// True when the player is to be given a new socket, by [`Player::handle_answer`].
+    /// True when the player is to be given a new socket.
     pub fn poll_dial(&mut self, now: Time) -> bool {
-        let dials = self.replica.poll_reconnect(now) && !matches!(self.line, Line::Dialling);
+        let dials = self.client.poll_reconnect(now) && !matches!(self.link, Link::Dialling);
         if dials {
-            self.line = Line::Dialling;
+            self.link = Link::Dialling;
         }
         dials
     }
 
-    pub fn handle_answer(&mut self, now: Time, stream: Option<TcpStream>) {
-        let Some(stream) = stream else { return self.hang_up(now) };
-        self.line = Line::open(stream);
-        self.replica.handle_connect(now);
+    pub fn handle_answer(
+        &mut self,
+        now: Time,
+        answer: io::Result<TcpStream>,
+        commons: &mut Commons,
+    ) {
+        match answer.and_then(Line::open) {
+            Ok(line) => {
+                self.link = Link::Open(line);
+                self.client.handle_connect(now);
+                self.transmit(now, commons);
+            }
+            Err(error) if self.room.is_none() => self.failure = Some(Failure::of_dial(&error)),
+            Err(_) => self.hang_up(now),
+        }
     }
 
-    /// Follows the replica's status. A browser would try for ever; this gives up after `patience`.
-    pub fn check(&mut self, now: Time, patience: Duration) -> Result<(), Failure> {
-        match self.replica.status() {
+    /// Follows the client's status. A browser would try for ever; this gives up after `patience`.
+    pub fn check(
+        &mut self,
+        now: Time,
+        patience: Duration,
+        tally: &mut Tally,
+    ) -> Result<(), Failure> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        match self.client.status() {
             Status::Closed(Some(Refusal::BadMessage)) => Err(Failure::Undecodable),
             Status::Closed(Some(refusal)) => Err(Failure::Other(describe(refusal))),
-            Status::Closed(None) if matches!(self.line, Line::Open(_)) => Ok(()),
-            Status::Closed(None) => Err(Failure::Other("left".into())),
+            Status::Closed(None) => Ok(()),
             Status::Reconnecting(reason) => {
                 if clock::between(*self.lost_at.get_or_insert(now), now) < patience {
                     return Ok(());
@@ -116,49 +195,101 @@ impl Player {
                 Err(Failure::Other(format!("gave up reconnecting after {}", describe(reason))))
             }
             Status::Connecting | Status::Playing | Status::Watching => {
-                self.reconnects += u64::from(self.lost_at.take().is_some());
+                tally.reconnects += u64::from(self.lost_at.take().is_some());
                 Ok(())
             }
         }
     }
 
-    /// Returns how many messages it sent.
-    fn transmit(&mut self, now: Time, message: &mut Vec<u8>) -> u64 {
-        let Line::Open(socket) = &mut self.line else { return 0 };
-        let is_fatal = |result: Result<(), Error>| result.is_err_and(|error| !is_blocked(&error));
-        let (mut sent, mut broken) = (0, false);
+    fn receive(&mut self, now: Time, commons: &mut Commons) {
+        let Link::Open(line) = &mut self.link else { return };
+        let Commons { schema, tally, refusals, buffer, headers, .. } = commons;
+        headers.clear();
+        let arrival = line.receive(buffer, |message| {
+            tally.bytes_in += message.len() as u64;
+            self.client.handle_message(now, message);
+            if header::is_snapshot(message) {
+                let Some(header) = header::read(message, &self.header) else {
+                    return self.failure = Some(Failure::Undecodable);
+                };
+                self.header = header;
+                headers.push(header);
+            } else if let Some(refusal) = Refusal::decode(message) {
+                *refusals.entry(refusal.code().escape_debug().to_string()).or_default() += 1;
+            } else if let Ok(welcome) = Welcome::decode(schema, message) {
+                (self.room, self.header) = (Some(welcome.room), Header::default());
+                self.stopwatch = Stopwatch::new(schema.tick_rate);
+            }
+        });
+        tally.snapshots += headers.len() as u64;
+        match arrival {
+            Ok(arrival) => self.stopwatch.note_snapshots(headers, arrival, tally),
+            Err(_) => self.hang_up(now),
+        }
+    }
+
+    fn transmit(&mut self, now: Time, commons: &mut Commons) {
+        let is_seated = self.is_seated();
+        let Link::Open(line) = &mut self.link else { return };
+        let Commons { schema, tally, message, .. } = commons;
+        let inputs_before = tally.inputs;
         message.clear();
-        while self.replica.poll_transmit(message) {
-            sent += 1;
-            broken |= is_fatal(socket.write(Message::Binary(Bytes::copy_from_slice(message))));
+        while self.client.poll_transmit(message) {
+            line.queue(message);
+            tally.bytes_out += message.len() as u64;
+            tally.inputs += u64::from(is_seated);
+            // Only a replica sends at the moment that a browser would, so only its waits are timed.
+            if self.client.replica().is_some()
+                && let Ok(ClientMessage::Input(mut frame)) = ClientMessage::decode(schema, message)
+            {
+                let mut entry = Entry::default();
+                while frame.read(&schema.input, &mut entry) == Ok(true) {
+                    self.stopwatch.note_entry(entry.tick, now);
+                }
+            }
             message.clear();
         }
-        if broken || is_fatal(socket.flush()) {
+        if tally.inputs > inputs_before {
+            self.hands.frame_sent();
+        }
+        if line.flush().is_err() {
             // A refusal may be waiting, and it says more than a failed write.
-            self.receive(now);
+            self.receive(now, commons);
             self.hang_up(now);
         }
-        sent
     }
 
     fn hang_up(&mut self, now: Time) {
-        self.line = Line::Down;
-        self.replica.handle_disconnect(now);
+        self.link = Link::Down;
+        self.client.handle_disconnect(now);
     }
 }
 
-impl Line {
-    fn open(stream: TcpStream) -> Line {
-        let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES);
-        Line::Open(Box::new(WebSocket::from_raw_socket(stream, Role::Client, Some(config))))
+impl Failure {
+    fn of_dial(error: &io::Error) -> Failure {
+        let is_ours = error.kind() == ErrorKind::AddrNotAvailable
+            || error.raw_os_error().is_some_and(|code| OUT_OF_DESCRIPTORS.contains(&code));
+        if is_ours {
+            Failure::Exhausted(error.to_string())
+        } else {
+            Failure::Other(format!("cannot connect: {error}"))
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Failure::Undecodable => write!(f, "a message could not be decoded"),
+            Failure::Exhausted(error) => {
+                write!(f, "this machine can open no more sockets: {error}")
+            }
+            Failure::Other(reason) => write!(f, "{reason}"),
+        }
     }
 }
 
 /// The text may be the server's, and is bound for a terminal.
 fn describe(refusal: &Refusal) -> String {
     format!("{}: {}", refusal.code().escape_debug(), refusal.to_string().escape_debug())
-}
-
-fn is_blocked(error: &Error) -> bool {
-    matches!(error, Error::Io(error) if error.kind() == ErrorKind::WouldBlock)
 }

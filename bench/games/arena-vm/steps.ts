@@ -1,0 +1,2 @@
+// The same steps as in `arena`.
+export { default } from '../arena/steps';
