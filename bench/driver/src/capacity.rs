@@ -17,6 +17,8 @@ const MOST_IN_ARENA: u32 = 8192;
 /// The search ends when the gap is one part in this many, or `SMALLEST_GAP` players.
 const PRECISION: u32 = 20;
 const SMALLEST_GAP: u32 = 64;
+/// Lateness is to decide, so the server may not turn rooms away to keep a reserve.
+const SERVER_OPTIONS: [&str; 4] = ["--workers", "1", "--max-load", "100"];
 const WARMUP_SECONDS: u32 = 2;
 const SECONDS: u32 = 5;
 
@@ -87,7 +89,7 @@ fn judge(workload: &Load, options: &Options) -> Result<Option<String>> {
 
 /// Also gives the share of its core that the server used.
 fn step(workload: &Load, options: &Options) -> Result<(Played, f64)> {
-    let start = || Served::start(options, workload.name, workload.square, &["--workers", "1"]);
+    let start = || Served::start(options, workload.name, workload.square, &SERVER_OPTIONS);
     let served = os::on_core(0, start)?;
     let timing = options.timing(WARMUP_SECONDS, SECONDS);
     let load = || served.load(workload.players(), CROWD_REPLICAS, timing, &["--analogue"]);

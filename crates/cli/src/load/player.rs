@@ -216,6 +216,10 @@ impl Player {
                 headers.push(header);
             } else if let Some(refusal) = Refusal::decode(message) {
                 *refusals.entry(refusal.code().escape_debug().to_string()).or_default() += 1;
+                // A browser would try again, which would only hide that the player did not fit.
+                if self.room.is_none() {
+                    self.failure = Some(Failure::Other(describe(&refusal)));
+                }
             } else if let Ok(welcome) = Welcome::decode(schema, message) {
                 (self.room, self.header) = (Some(welcome.room), Header::default());
                 self.stopwatch = Stopwatch::new(schema.tick_rate);

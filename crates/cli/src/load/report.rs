@@ -80,8 +80,8 @@ pub enum Limit {
 }
 
 impl Report {
-    /// `is_exhausted` says that this machine ran out of sockets, and `is_live` that the game has input
-    /// and so owes a snapshot in every tick.
+    /// `is_exhausted` says that this machine ran out of sockets, and `is_live` that the game is not
+    /// turn-based, and so owes a snapshot in every tick.
     pub fn judge(&self, is_exhausted: bool, is_live: bool) -> Option<Limit> {
         // A server that drops a silent generator has refused nobody a place.
         let turned_away = self.refusals.iter().filter(|(code, _)| *code != "timed-out");

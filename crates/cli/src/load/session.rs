@@ -95,8 +95,9 @@ impl<'o> Session<'o> {
 
         let (schema, now) = (Arc::clone(&target.schema), clock::now());
         let hands = Hands::new(&schema.input, self.seeds.u64(..), options.analogue, now);
+        // A turn-based game has little to decode, and a replica knows when to keep quiet in it.
+        let replicas = if schema.is_turn_based() { size } else { options.replicas.get().min(size) };
         // Spread over the order of joining, which is also the order of a room's writes.
-        let replicas = options.replicas.get().min(size);
         let client: Box<dyn Client> = if place * replicas % size < replicas {
             Box::new(Replica::new(schema, None, hello, now))
         } else {
@@ -122,7 +123,7 @@ impl<'o> Session<'o> {
             report.tick_lateness_ms = lateness;
         }
         let is_exhausted = self.crowd.failures.keys().any(|it| matches!(it, Failure::Exhausted(_)));
-        report.limit = report.judge(is_exhausted, !self.target.schema.input.words.is_empty());
+        report.limit = report.judge(is_exhausted, !self.target.schema.is_turn_based());
         Ok(report)
     }
 

@@ -84,13 +84,13 @@ fn lateness_is_the_servers_own_if_its_owner_is_known() {
 #[test]
 fn a_ramp_reports_its_best_step_and_what_ended_it() {
     let scratch = Scratch::with_games(&["dots"]);
-    let (_server, url, _) = serve(&scratch, &["--max-rooms", "3"]);
+    let (_server, url, _) = serve(&scratch, &["--max-rooms", "3", "--max-load", "100"]);
     let args =
         ["load", &url, "--ramp", "--players", "20", "--warmup", "0", "--seconds", "1", "--json"];
     let finished = scratch.run(&args);
     let ramp: Value = serde_json::from_str(&finished.stdout).unwrap();
     assert!(finished.stderr.contains("20 players: the server refused players with server-full"));
-    assert!(number(&ramp["refusals"]["server-full"]) >= 8.0, "{ramp}");
+    assert_eq!(ramp["refusals"], json!({ "server-full": 8 }));
 
     let steps = ramp["steps"].as_array().unwrap();
     assert_eq!(steps[0], json!({ "players": 20, "limit": "server-full" }));
