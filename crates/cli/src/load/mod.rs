@@ -56,6 +56,10 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = players(), requires = "ramp")]
     max_players: Option<usize>,
 
+    /// The most players that join in a second
+    #[arg(long, value_name = "N", value_parser = players(), default_value = "1000")]
+    join_rate: usize,
+
     /// How many of the players decode every snapshot. The rest read only its header
     #[arg(long, value_name = "N", default_value = "32")]
     replicas: NonZeroUsize,

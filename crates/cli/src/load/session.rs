@@ -61,11 +61,15 @@ impl<'o> Session<'o> {
     /// Has players leave or join until there are `size`, less those who fail to.
     pub fn resize(&mut self, size: usize) -> Result<()> {
         self.crowd.dismiss_beyond(size);
-        let mut newcomers = self.crowd.present().count()..size;
+        let (present, started_at) = (self.crowd.present().count(), clock::now());
+        let mut newcomers = present..size;
         let (mut settled, mut deadline) = (None, clock::now());
         loop {
-            for place in newcomers.by_ref().take(MOST_JOINING.saturating_sub(self.crowd.unseated()))
-            {
+            let seconds = clock::between(started_at, clock::now()).as_secs_f64();
+            let due = (seconds * self.options.join_rate as f64).ceil() as usize;
+            let room = MOST_JOINING.saturating_sub(self.crowd.unseated());
+            let count = due.saturating_sub(newcomers.start - present).min(room);
+            for place in newcomers.by_ref().take(count) {
                 self.add_player(place, size)?;
             }
             let seated = self.crowd.seated();
