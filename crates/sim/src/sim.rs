@@ -100,6 +100,16 @@ impl<'b> Sim<'b> {
         Who(self.clients.len() - 1)
     }
 
+    /// Lets in watchers that are never written to. They only take their share of a gate's time.
+    pub fn add_bystanders(&mut self, count: usize) {
+        for _ in 0..count {
+            let (player, name) = (PlayerId([0; 16]), String::new());
+            let joiner = Joiner { player, name, watch: true, options: Vec::new(), resume: None };
+            let admission = self.host.handle_join(self.now, joiner).expect("a running room");
+            self.gates.admit(admission, &self.host);
+        }
+    }
+
     pub fn client(&mut self, who: Who) -> &mut Client {
         &mut self.clients[who.0]
     }

@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 use tickroom_engine::{Edit, Effect, Entity, EntityId, KindId, Schema, Tick, Verdict, declare};
 use tickroom_room::wire::{Hello, Welcome};
 use tickroom_room::{Gate, Host, Joiner, PlayerId, Replica, Standing, Time, View};
+use tickroom_sim::{Conditions, Sim};
 
 use crate::saves::{GOLDEN, restore, sealed, unsealed};
-use crate::{CHURN, WALK};
+use crate::{CHURN, PLAINS, WALK};
 
 /// `case` says whether its input was accepted. Some must be and some not, or little was tried.
 fn fuzz(cases: u64, case: impl Fn(&mut ChaCha8Rng) -> bool) {
@@ -114,6 +115,24 @@ fn messages_from_a_host() {
 }
 
 #[test]
+fn picked_records_from_a_host() {
+    let mut sim = Sim::new(&PLAINS, 1);
+    let ada = sim.join(Conditions::round_trip(0));
+    sim.client(ada).received = Some(Vec::new());
+    sim.run_ms(100);
+    sim.command(ada, "sow", &[15.0, 0.0, 1.0, 6.0, 5.0]);
+    sim.command(ada, "set", &[1.0, 0.0]);
+    sim.run_ms(700);
+    let messages = sim.client(ada).received.take().unwrap();
+    assert!(replay(PLAINS.schema.clone(), &messages));
+    fuzz(300, |random| {
+        let (mut messages, at) = (messages.clone(), random.random_range(0..messages.len()));
+        mutate(&mut messages[at], random);
+        replay(PLAINS.schema.clone(), &messages)
+    });
+}
+
+#[test]
 fn a_welcome_far_ahead_of_the_snapshots_is_not_predicted_up_to() {
     let mut messages = play(&mut restore(&CHURN, GOLDEN).unwrap(), 4);
     let welcome = Welcome::decode(&CHURN.schema, &std::mem::take(&mut messages[0])).unwrap();
@@ -151,10 +170,10 @@ fn declarations_and_maps() {
     let game = json!({
         "declarations": {
             "seats": 4, "tickRate": 30, "precision": 0.01, "teams": ["x", "y"], "tune": { "speed": 1 },
-            "holdSeconds": 5, "lifetime": "persistent", "bots": { "keep": 2, "names": ["Bo"] },
+            "view": { "radius": 9, "bytesPerSecond": 5000 }, "holdSeconds": 5, "lifetime": "persistent", "bots": { "keep": 2, "names": ["Bo"] },
             "rounds": { "seconds": 5, "breakSeconds": 1, "start": "auto" },
             "kinds": { "hero": {
-                "player": true, "body": { "box": [1, 2] }, "input": { "x": { "type": "held" } },
+                "player": true, "seen": "near", "body": { "box": [1, 2] }, "input": { "x": { "type": "held" } },
                 "fields": { "points": { "type": "fix", "score": true, "smooth": true } },
             } },
             "shared": { "bag": { "type": "map", "max": 2, "of": card, "init": { "k": { "rank": 1 } } } },

@@ -176,6 +176,38 @@ fn the_budget_holds_and_goes_to_the_nearest_and_nothing_starves() {
 }
 
 #[test]
+fn with_more_in_view_than_a_gate_has_time_for_the_nearest_stay_fresh_and_the_rest_take_turns() {
+    let build = with_view("radius: 40, bytesPerSecond: 1000000");
+    let (mut sim, [ada]) = settled(&build, 11, link());
+    sim.add_bystanders(6000);
+    order(&mut sim, ada, "sow", &[25.0, 0.0, BIRD, 1000.0, 5.0]);
+    sim.run_ms(2000);
+    let far = all(&sim, "bird");
+    order(&mut sim, ada, "sow", &[0.0, 0.0, BIRD, 5.0, 1.0]);
+    sim.run_ms(4000);
+    assert_eq!(count_seen(&sim, ada, "bird"), 1005);
+    // No more than 128 of them are looked at in a tick, whatever the budget.
+    assert!(bytes_per_second(&mut sim, ada, 2) < 20.0 * 128.0 * 20.0);
+
+    let lag = |sim: &Sim, id: &EntityId| {
+        let held = sim.replica(ada).world().get(*id).unwrap().pos();
+        held.distance(sim.host.world().get(*id).unwrap().pos())
+    };
+    let near: Vec<_> = all(&sim, "bird").into_iter().filter(|id| !far.contains(id)).collect();
+    let mut freshest = vec![f64::MAX; far.len()];
+    for _ in 0..40 {
+        sim.run_ms(50);
+        assert!(near.iter().all(|id| lag(&sim, id) < 0.5));
+        far.iter().zip(&mut freshest).for_each(|(id, best)| *best = best.min(lag(&sim, id)));
+    }
+    assert!(freshest.iter().all(|best| *best < 0.5));
+
+    order(&mut sim, ada, "put", &[500.0, 0.0]);
+    sim.run_ms(1000);
+    assert_eq!(count_seen(&sim, ada, "bird"), 0);
+}
+
+#[test]
 fn an_entity_that_is_longer_than_a_seconds_budget_still_comes() {
     let build = with_view("radius: 20, bytesPerSecond: 1000");
     let (mut sim, [ada]) = settled(&build, 8, link());
@@ -257,6 +289,10 @@ fn after_any_play_every_screen_shows_just_what_is_in_its_view() {
         let mut clients = [0, 1, 2, 3, 4].map(|player| sim.join_as(hello(player), link().jitter(30).loss(0.01)));
         sim.run_ms(1000);
         order(&mut sim, clients[0], "set", &[1.0, 0.0]);
+        if seed == 2 {
+            sim.add_bystanders(6000);
+            order(&mut sim, clients[0], "sow", &[0.0, 0.0, BIRD, 800.0, 30.0]);
+        }
         let mut save = sim.save();
         for _ in 0..300 {
             let player = random.random_range(0..clients.len());

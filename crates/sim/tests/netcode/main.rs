@@ -4,6 +4,7 @@ mod claims;
 mod drawing;
 mod feel;
 mod fuzzing;
+mod picks;
 mod saves;
 mod seats;
 mod space;

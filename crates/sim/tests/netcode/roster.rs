@@ -3,6 +3,7 @@
 use tickroom_engine::schema::columns::{room, seat};
 use tickroom_engine::{EntityId, KindId};
 use tickroom_room::wire::Hello;
+use tickroom_room::{Status, Time};
 use tickroom_rules::Build;
 use tickroom_sim::{Conditions, Sim, Who};
 
@@ -85,4 +86,20 @@ fn a_big_rooms_results_are_the_leaders_and_ones_own_place() {
     }
     assert_eq!(results(&sim, players[20]), placed(14..30));
     assert_eq!(results(&sim, watcher), placed(0..30));
+}
+
+#[test]
+fn a_rush_of_joins_is_seated_over_several_ticks_and_nobody_is_shown_a_seat_too_soon() {
+    let mut sim = new_sim(&PLAINS, 2);
+    let players: Vec<Who> = (0..250).map(|_| sim.join(Conditions::round_trip(0))).collect();
+    let mut seated = Vec::new();
+    while seated.last() != Some(&250) {
+        sim.run_until(sim.host.next_tick_at().unwrap_or(sim.now) + Time::from_ms(5));
+        seated.push(sim.host.world().seats().count());
+        assert!(players.iter().all(|who| sim.replica(*who).stats().snapshots == 0 || sim.replica(*who).body().is_some()));
+    }
+    seated.retain(|count| *count > 0);
+    assert_eq!(seated, [100, 200, 250]);
+    sim.run_ms(200);
+    assert!(players.iter().all(|who| *sim.replica(*who).status() == Status::Playing));
 }
