@@ -12,7 +12,6 @@ use tickroom_room::wire::{self, ClientMessage, Entry, Header, Hello, InputFrame,
 use tickroom_room::{Epoch, Refusal, Replica, Status, Time};
 
 use super::client::Client;
-use super::header;
 
 /// The least time by which an entry aims to be early.
 const LEAD: Time = Time::from_ms(20);
@@ -75,8 +74,8 @@ impl Light {
     }
 
     fn read(&mut self, message: &[u8]) -> Result<(), Refusal> {
-        if header::is_snapshot(message) {
-            self.header = header::read(message, &self.header).ok_or(Refusal::BadMessage)?;
+        if let Some(header) = Header::peek(message, &self.header) {
+            self.header = header?;
             self.status = Status::Playing;
             let ack = self.header.ack;
             while let Some((tick, sent_at)) =

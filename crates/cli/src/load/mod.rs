@@ -4,7 +4,6 @@ mod client;
 mod crowd;
 mod dialler;
 mod hands;
-mod header;
 mod light;
 mod line;
 mod local;

@@ -15,9 +15,9 @@ use tickroom_server::clock;
 use super::client::Client;
 use super::hands::Hands;
 use super::line::Line;
+use super::stamps;
 use super::stopwatch::Stopwatch;
 use super::tally::Tally;
-use super::{header, stamps};
 
 const READ_BUFFER_BYTES: usize = 64 * 1024;
 
@@ -208,8 +208,8 @@ impl Player {
         let arrival = line.receive(buffer, |message| {
             tally.bytes_in += message.len() as u64;
             self.client.handle_message(now, message);
-            if header::is_snapshot(message) {
-                let Some(header) = header::read(message, &self.header) else {
+            if let Some(header) = Header::peek(message, &self.header) {
+                let Ok(header) = header else {
                     return self.failure = Some(Failure::Undecodable);
                 };
                 self.header = header;

@@ -1,6 +1,8 @@
 //! All that most readers need of an entity in their view, in one cache line: where it is, and this
 //! tick's records ready to write. Each is read some fifty times for every time that it is made.
 
+use std::hint::select_unpredictable;
+
 use tickroom_engine::schema::Audience;
 use tickroom_engine::{DVec3, EntityId, Tick};
 
@@ -57,10 +59,12 @@ impl Spot {
     #[inline]
     pub fn after(&self, held: Tick, tick: Tick, is_far: bool) -> Option<(Packed, Tick)> {
         let way = self.ways.from(held, is_far);
-        let record =
-            [Packed::default(), self.records[0], self.records[1], Packed::TOO_LONG][way as usize];
+        let moved = select_unpredictable(way == Way::Step, self.records[0], self.records[1]);
+        let record = select_unpredictable(way == Way::Stay, Packed::default(), moved);
         let is_stale = (self.made_at != tick) & (way != Way::Stay);
-        let version = [self.ways.version, held][usize::from(way == Way::Stay)];
-        (!(self.has_team | is_stale | (record == Packed::TOO_LONG))).then_some((record, version))
+        let version = select_unpredictable(way == Way::Stay, held, self.ways.version);
+        let is_unusual =
+            self.has_team | is_stale | (way == Way::Whole) | (record == Packed::TOO_LONG);
+        (!is_unusual).then_some((record, version))
     }
 }

@@ -52,6 +52,12 @@ impl Header {
         }
     }
 
+    /// Reads the start of a snapshot and leaves the rest. `None` if the message is something else.
+    pub fn peek(message: &[u8], last: &Header) -> Option<std::result::Result<Header, Refusal>> {
+        let is_snapshot = Reader::new(message).flag() == Ok(true);
+        is_snapshot.then(|| Ok(Header::read(&mut Reader::new(message), last)?))
+    }
+
     fn read(from: &mut Reader, last: &Header) -> Result<Header> {
         let mut header = *last;
         from.flag()?;
