@@ -48,6 +48,7 @@ impl Drawing<'_> {
         self.start(Item::Refusal, &[]);
         write_text(self.out, refusal.code());
         write_text(self.out, &refusal.to_string());
+        self.numbers(&[refusal.retry_ms().unwrap_or(0)]);
     }
 
     /// Ends the stream with the replica's status and figures.

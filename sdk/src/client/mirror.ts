@@ -7,6 +7,9 @@ import type { List, Row, Source } from '../runtime/values';
 
 type Plain = Record<string, unknown>;
 
+/** Told of each entity of a declared kind that comes or goes. */
+type Announce = (event: 'enter' | 'leave', entity: Plain) => void;
+
 interface Mirrored {
   readonly kind: number;
   readonly row: Row & { words: number[] };
@@ -16,6 +19,7 @@ interface Mirrored {
 
 export class Mirror {
   private readonly shapes: Shapes;
+  private readonly announce: Announce;
   private readonly entities = new Map<number, Mirrored>();
   private readonly byKind: Map<number, Plain>[];
   /** By kind: the array that `all` gave last, until an entity comes or goes. */
@@ -23,8 +27,9 @@ export class Mirror {
   /** The round's fields, as the engine stores them. */
   round: Plain = {};
 
-  constructor(shapes: Shapes) {
+  constructor(shapes: Shapes, announce: Announce) {
     this.shapes = shapes;
+    this.announce = announce;
     this.byKind = shapes.kinds.map(() => new Map());
   }
 
@@ -43,6 +48,17 @@ export class Mirror {
     return this.entities.get(ROOM_ID)?.object ?? {};
   }
 
+  get headcount(): number {
+    const { headcount } = this.shapes.columns;
+    if (headcount === null) return this.byKind[SEAT_KIND].size;
+    return this.entities.get(ROOM_ID)?.row.words[headcount] ?? 0;
+  }
+
+  /** The entities of every declared kind. */
+  get everything(): Plain[] {
+    return this.byKind.flatMap((_, kind) => (kind > SEAT_KIND ? this.all(kind) : []));
+  }
+
   /** By id, or for seats by index. */
   all(kind: number): readonly Plain[] {
     const order = kind === SEAT_KIND ? 'index' : 'id';
@@ -57,12 +73,14 @@ export class Mirror {
     const row = { words: Array.from({ length: shape.words }, next), lists: [] };
     if (shape.own) readLists(shape.own, row, next);
     readLists(shape.fields, row, next);
-    const object = this.entities.get(id)?.object ?? this.blank(id, kind, shape);
-    const entity = { kind, row, object };
+    const known = this.entities.get(id)?.object;
+    const entity = { kind, row, object: known ?? this.blank(id, kind, shape) };
     this.entities.set(id, entity);
-    this.byKind[kind].set(id, object);
-    this.arrays[kind] = undefined;
     this.refresh(entity);
+    if (known) return;
+    this.byKind[kind].set(id, entity.object);
+    this.arrays[kind] = undefined;
+    if (kind > SEAT_KIND) this.announce('enter', entity.object);
   }
 
   private blank(id: number, kind: number, { name, score }: KindShape): Plain {
@@ -72,7 +90,9 @@ export class Mirror {
     const scoreOf = (): unknown => {
       const body = this.entities.get(seat.body as number);
       const field = score ?? (body && this.shapes.kinds[body.kind].score);
-      return field ? (score ? seat : body!.object)[field] : 0;
+      if (field) return (score ? seat : body!.object)[field];
+      const copy = this.shapes.columns.score;
+      return copy === null ? 0 : (this.entities.get(id)?.row.words[copy] ?? 0);
     };
     // A seat field that is itself named `score` takes this one's place.
     const declared = this.shapes.kinds[kind].fields.fields.some(({ key }) => key === 'score');
@@ -83,10 +103,11 @@ export class Mirror {
 
   leave(next: Source): void {
     const id = next();
-    const { kind } = this.entities.get(id)!;
+    const { kind, object } = this.entities.get(id)!;
     this.entities.delete(id);
     this.byKind[kind].delete(id);
     this.arrays[kind] = undefined;
+    if (kind > SEAT_KIND) this.announce('leave', object);
   }
 
   /** The object stays the same, so whatever a view has tied to it stays too. */

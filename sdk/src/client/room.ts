@@ -31,7 +31,8 @@ const ITEMS = [
 /** As `Standing` in `crates/room` numbers them. */
 const STANDINGS = ['plain', 'predicted', 'confirms', 'retracted'] as const;
 
-type Refusal = readonly [code: string, message: string];
+type Refusal = readonly [code: string, message: string, options: { retryMs?: number }];
+type Listener = (subject: object) => void;
 
 interface Waiting {
   resolve(): void;
@@ -67,6 +68,7 @@ export class OpenRoom {
   readonly #effectListeners: Set<(effect: object) => void>[];
   readonly #retractListeners = new Set<(effect: object) => void>();
   readonly #placedListeners = new Set<(me: object) => void>();
+  readonly #entityListeners = { enter: new Set<Listener>(), leave: new Set<Listener>() };
   readonly #subscribers = new Set<() => void>();
   #controls: Record<string, unknown> = {};
   #body = 0;
@@ -81,7 +83,9 @@ export class OpenRoom {
     this.#shapes = shapes;
     this.#engine = joining.engine;
     this.#page = joining.page;
-    this.#mirror = new Mirror(shapes);
+    this.#mirror = new Mirror(shapes, (event, entity) => {
+      for (const listener of this.#entityListeners[event]) queueMicrotask(() => listener(entity));
+    });
     this.#kindOf = numbering('kind', shapes.kinds, SEAT_KIND + 1);
     this.#effectListeners = shapes.effects.map(() => new Set());
     this.tickRate = shapes.tickRate;
@@ -111,6 +115,10 @@ export class OpenRoom {
 
   get roster(): readonly object[] {
     return this.#drawn().all(SEAT_KIND);
+  }
+
+  get headcount(): number {
+    return this.#drawn().headcount;
   }
 
   get round(): ViewRound {
@@ -190,6 +198,15 @@ export class OpenRoom {
 
   on(effect: string, listener: (effect: object) => void): () => void {
     if (effect === 'retract') return listen(this.#retractListeners, listener);
+    if (effect === 'leave') return listen(this.#entityListeners.leave, listener);
+    if (effect === 'enter') {
+      // Most of what a view will draw is there before `openRoom` resolves.
+      const listeners = this.#entityListeners.enter;
+      for (const entity of this.#drawn().everything) {
+        queueMicrotask(() => listeners.has(listener) && listener(entity));
+      }
+      return listen(listeners, listener);
+    }
     if (effect === 'placed') {
       // The first placing is usually over before `openRoom` resolves.
       const me = this.me;
@@ -237,7 +254,8 @@ export class OpenRoom {
       changed ||= item !== 'refusal';
       if (item === 'effect') this.#playEffect(next);
       else if (item === 'reply') this.#settle(next(), readText(next), readText(next));
-      else if (item === 'refusal') refusal = [readText(next), readText(next)];
+      else if (item === 'refusal')
+        refusal = [readText(next), readText(next), { retryMs: next() || undefined }];
       else if (item === 'welcome') this.#welcome(readText(next), next(), next());
       else this.#mirror[item](next);
     }

@@ -57,7 +57,7 @@ interface ViewEntityOfKind<K, S, P> extends Readonly<Pose<P>> {
   readonly seat: S;
 }
 
-/** An entity as it should be drawn now. It is one object for life, updated in place. */
+/** An entity as it should be drawn now. It is one object while in view, updated in place. */
 export type ViewEntity<G extends AnyGame = AnyGame, K extends KindName<G> = KindName<G>> = {
   [Kind in KindName<G>]: ReadonlyValues<KindFields<G, Kind>> &
     ViewEntityOfKind<Kind, Kind extends PlayerKindName<G> ? number : null, Point<G>>;
@@ -147,8 +147,13 @@ export interface Room<G extends AnyGame = AnyGame> {
   /** The room's own fields. */
   readonly shared: ReadonlyValues<Declared<G, 'shared'>>;
   readonly map: ViewMap<G>;
-  /** The seats that are taken, by index. */
+  /**
+   * The seats that are taken, by index. With more than 128 `seats` it may be only this player's,
+   * those whose bodies are in view, and the leaders'.
+   */
   readonly roster: readonly RosterEntry<G>[];
+  /** How many seats are taken. */
+  readonly headcount: number;
   readonly round: ViewRound<G>;
   readonly stats: RoomStats;
 
@@ -197,6 +202,15 @@ export interface Room<G extends AnyGame = AnyGame> {
    * or teleported. A page that moves the body itself starts again from there.
    */
   on(effect: 'placed', listener: (me: ViewEntity<G, PlayerKindName<G>>) => void): () => void;
+
+  /**
+   * Calls `listener` with each entity that is there now, and then with each that is spawned or
+   * comes into view.
+   */
+  on(effect: 'enter', listener: (entity: ViewEntity<G>) => void): () => void;
+
+  /** Calls `listener` with each entity that is despawned or goes out of view, as last drawn. */
+  on(effect: 'leave', listener: (entity: ViewEntity<G>) => void): () => void;
 
   /** Calls `listener` after the drawn state or the status changes. Returns a function that stops it. */
   subscribe(listener: () => void): () => void;

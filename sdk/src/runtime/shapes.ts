@@ -77,7 +77,9 @@ export interface Shapes {
   readonly ioLength: number;
   /** The words that every declared kind starts with. */
   readonly columns: Readonly<
-    Record<'pos' | 'vel' | 'heading' | 'placed' | 'seat' | 'owner', number>
+    Record<'pos' | 'vel' | 'heading' | 'placed' | 'seat' | 'owner', number> &
+      // The seat's copy of its body's score, and the room's count of seats, where a view needs them.
+      Record<'score' | 'headcount', number | null>
   >;
   readonly dimensions: number;
   /** Whether any body has `move: 'owner'`. */

@@ -18,6 +18,8 @@ export function reading(room: Room<G>, runner: ViewEntity<G, 'runner'>) {
     // @ts-expect-error Property 'who' does not exist
     room.get(effect.who);
   });
+  room.on('enter', (entity) => same<typeof entity, ViewEntity<G>>(true));
+  room.on('leave', (entity) => entity.kind === 'runner' && entity.score);
 
   // @ts-expect-error '"coins"' is not assignable to parameter of type '"coin" | "ghost" |
   room.all('coins');

@@ -134,11 +134,12 @@ impl Simulation {
             let KindHandlers { step, tick, think, .. } = declared.handlers;
             let thinks =
                 think.is_some() && world.seats().any(|(_, holder)| self.is_thought_for(holder));
-            world.all(kind).len() > 0 && (step.is_some() || tick.is_some() || thinks)
+            world.all(kind).next().is_some() && (step.is_some() || tick.is_some() || thinks)
         };
-        let busy = !(backlog.seat_changes.is_empty() && backlog.commands.is_empty())
-            // A change may be what the next phase was waiting for.
-            || !self.output.changes.slots.is_empty()
+        // A change may be what the next phase was waiting for.
+        let has_changed = !self.output.changes.slots.is_empty();
+        let busy = has_changed
+            || backlog.seat_changes.len() + backlog.commands.len() > 0
             || world.tick == Tick(0)
             || (0..).map(KindId).zip(&self.schema.kinds).any(runs);
         let phase_ends = Some(Tick(world.room_word(room::ENDS_AT))).filter(|at| *at > world.tick);

@@ -32,6 +32,8 @@ const FIRST_RECORDS_PER_SECOND: usize = 400_000;
 /// stand in one spot, bounds what a tick costs.
 const LOOKS_PER_SECOND: usize = 5_000_000;
 const FEWEST_LOOKS: usize = 128;
+/// A gate that is short of time gives those in a crowd as little as this part of their looks.
+const LEANEST: f64 = 0.125;
 
 pub struct Gate {
     schema: Arc<Schema>,
@@ -42,6 +44,8 @@ pub struct Gate {
     overrun: Vec<PeerId>,
     /// The records of first snapshots since that time.
     firsts: (usize, Time),
+    /// The part of their looks that readers in a crowd get.
+    generosity: f64,
     /// Reused for each snapshot.
     writer: Writer,
     wants: Wants,
@@ -75,6 +79,7 @@ impl Gate {
             readers: BTreeMap::new(),
             overrun: Vec::new(),
             firsts: (0, Time(0)),
+            generosity: 1.0,
             writer: Writer::default(),
             wants: Wants::default(),
             effects: Vec::new(),
@@ -110,6 +115,13 @@ impl Gate {
                 self.overrun.push(*peer);
             }
         }
+    }
+
+    /// Tells the gate how long one tick's snapshots took to make and to write.
+    pub fn handle_cost(&mut self, cost: Time) {
+        let is_strained = cost.as_ticks(self.schema.tick_rate) > 0.45;
+        let factor = if is_strained { 0.7 } else { 1.02 };
+        self.generosity = (self.generosity * factor).clamp(LEANEST, 1.0);
     }
 
     /// A peer that gives commands and reads no replies, which the gate has dismissed. Disconnect it
@@ -149,6 +161,8 @@ impl Gate {
             let header = Header { tick: frame.tick, ack, placement: viewer.placement, allowance };
             writer.clear();
             header.write(writer, &reader.sent);
+            let is_crowded = reader.interest.as_ref().is_some_and(|it| it.in_view() > looks);
+            let looks = if is_crowded { (looks as f64 * self.generosity) as usize } else { looks };
             let turn = Turn { viewer, seen: reader.seen, looks };
             let scratch = (&mut self.wants, &mut self.effects);
             let told = reader.write_news(writer, (schema, frame), turn, scratch);

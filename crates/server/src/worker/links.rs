@@ -39,6 +39,8 @@ pub(super) struct Links {
     places: HashMap<PeerId, usize>,
     /// The links before this place have yet to be sent the latest tick.
     unserved: usize,
+    /// How long that has taken so far.
+    cost: Time,
     /// Whether the last sending left something for a later one.
     pub is_backed_up: bool,
     pub read_at: Time,
@@ -54,6 +56,7 @@ impl Links {
             links: Vec::new(),
             places: HashMap::new(),
             unserved: 0,
+            cost: Time(0),
             is_backed_up: false,
             read_at: clock::now(),
             gone: Vec::new(),
@@ -114,6 +117,7 @@ impl Links {
     }
 
     pub fn start_sending(&mut self) {
+        self.gate.handle_cost(std::mem::take(&mut self.cost));
         (self.unserved, self.is_backed_up) = (self.links.len(), false);
     }
 
@@ -125,14 +129,14 @@ impl Links {
     /// is closed has been served already, and none is passed over.
     pub fn send_until(&mut self, end: Time, buffers: &mut Buffers) {
         self.unserved = self.unserved.min(self.links.len());
-        while self.unserved > 0 {
-            let (now, first) = (clock::now(), self.unserved.saturating_sub(BATCH));
-            if now >= end {
-                return;
-            }
+        let started = clock::now();
+        let mut now = started;
+        while self.unserved > 0 && now < end {
+            let first = self.unserved.saturating_sub(BATCH);
             self.send_to(first..self.unserved, now, buffers);
-            self.unserved = first;
+            (self.unserved, now) = (first, clock::now());
         }
+        self.cost = self.cost + (now - started);
     }
 
     fn send_to(&mut self, places: Range<usize>, now: Time, buffers: &mut Buffers) {

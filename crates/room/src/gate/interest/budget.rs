@@ -92,9 +92,8 @@ impl Budget {
         };
         is_met.clear();
         is_met.resize(list.len(), false);
-        let rounds: [(&dyn Fn(&Want) -> u32, i64); 2] =
-            [(&by_wait, self.credit * 3 / 4), (&by_distance, 0)];
-        for (rank, floor) in rounds {
+        for (is_by_wait, floor) in [(true, self.credit * 3 / 4), (false, 0)] {
+            let rank = |want| if is_by_wait { by_wait(want) } else { by_distance(want) };
             order.clear();
             let open = (0..).zip(&*list).filter(|(at, _)| !is_met[*at as usize]);
             order.extend(open.map(|(at, want)| u64::from(rank(want)) << 32 | at));

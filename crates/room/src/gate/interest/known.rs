@@ -57,6 +57,10 @@ impl Known {
         &mut self.shelves[shelf as usize - 1]
     }
 
+    pub fn count(&self, shelf: Shelf) -> usize {
+        self.shelves[shelf as usize - 1].len()
+    }
+
     /// Takes an entity off a shelf, and puts the shelf's last in its place.
     pub fn take(&mut self, shelf: Shelf, at: usize) -> Held {
         let held = self.shelves[shelf as usize - 1].swap_remove(at);
@@ -88,10 +92,14 @@ impl Cursor {
         self.0..self.0 + most
     }
 
-    /// Moves on past that window of a list this long. True if that was all of it.
+    /// Moves on past that window of a list this long. True if that ends a lap.
     pub fn advance(&mut self, most: usize, length: usize) -> bool {
-        let was_all = self.0 == 0 && length <= most;
         self.0 = Some(self.0 + most).filter(|next| *next < length).unwrap_or(0);
-        was_all
+        self.0 == 0
+    }
+
+    /// How many laps must end before every place has been passed again.
+    pub fn laps_to_cover(self) -> u8 {
+        if self.0 == 0 { 1 } else { 2 }
     }
 }

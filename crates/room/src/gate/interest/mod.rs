@@ -38,14 +38,14 @@ pub(super) struct Interest {
     near: f64,
     things: Cursor,
     seats: Cursor,
-    /// By layer, and then for the roster.
+    /// By layer.
     surveys: Vec<Cursor>,
-    /// When and from where it last found all that is in view.
+    /// When and from where it last looked round, unless that left something to fetch.
     surveyed: Option<(Tick, DVec3)>,
     /// The next of the things that are looked at in every tick to be challenged for that place.
     challenged: usize,
-    /// Whether the seats may need something though none has changed.
-    seats_unsettled: bool,
+    /// How many more times the seats are to be gone through, even if none changes.
+    seat_laps: u8,
 }
 
 /// One snapshot's reader.
@@ -82,16 +82,25 @@ impl Interest {
             surveys: Vec::new(),
             surveyed: None,
             challenged: 0,
-            seats_unsettled: false,
+            seat_laps: 0,
         }
     }
 
     pub fn begin(&mut self, frame: &Frame, Turn { viewer, seen, .. }: Turn) {
         self.budget.earn(frame.tick.since(seen));
         self.known.fit(frame.slots.len());
-        self.surveys.resize(frame.places.layers.len() + 1, Cursor::default());
+        self.surveys.resize(frame.places.layers.len(), Cursor::default());
         let watchers = viewer.seat.is_none().then_some(DVec3::ZERO);
         self.centre = frame.body_of(viewer).map(|body| body.pos).or(self.centre).or(watchers);
+    }
+
+    pub fn in_view(&self) -> usize {
+        self.known.count(Shelf::Things)
+    }
+
+    /// Has every seat that it holds looked at again.
+    fn unsettle_seats(&mut self) {
+        self.seat_laps = self.seats.laps_to_cover();
     }
 
     pub fn centre(&self) -> Option<DVec3> {
@@ -179,7 +188,7 @@ impl Picking<'_, '_> {
 
     fn share(&mut self) {
         let Picking { interest, picks, schema, frame, newcomers, .. } = self;
-        let Interest { known, budget, near, seats_unsettled, surveyed, .. } = interest;
+        let Interest { known, budget, near, surveyed, .. } = interest;
         budget.spend_on_musts(picks.out.position() - self.paid);
         let fits = budget.share(self.wants, |want| {
             let (start, published) = (picks.out.position(), &frame.slots[want.slot as usize]);
@@ -197,10 +206,13 @@ impl Picking<'_, '_> {
             frame.write_cut(picks, schema, (want.slot, want.cut.clone(), want.audience));
             picks.out.position() - start
         });
-        *seats_unsettled |= !fits;
-        surveyed.take_if(|_| !fits);
+        let any = |of: fn(&Want) -> bool| !fits && self.wants.list.iter().any(of);
+        surveyed.take_if(|_| any(|want| want.place.is_none()));
         // Before anything has to wait, more of it is sent as the far things are.
         *near = if fits { (*near + NEAR / 64.0).min(NEAR) } else { (*near - NEAR / 8.0).max(0.0) };
+        if any(|want| !matches!(want.place, Some((Shelf::Things | Shelf::Vital, _)))) {
+            interest.unsettle_seats();
+        }
     }
 }
 

@@ -15,8 +15,10 @@ impl Picking<'_, '_> {
 
     pub(super) fn review_seats(&mut self) {
         let (watches, looks) = (self.turn.viewer.seat.is_none(), self.turn.looks);
-        let is_due = self.interest.seats_unsettled || self.frame.roster.changed_at > self.turn.seen;
-        if self.has_whole_roster() || !is_due {
+        if self.frame.roster.changed_at > self.turn.seen {
+            self.interest.unsettle_seats();
+        }
+        if self.has_whole_roster() || self.interest.seat_laps == 0 {
             return;
         }
         // Their news ranks with that of the things that are just beyond the near ones.
@@ -43,31 +45,30 @@ impl Picking<'_, '_> {
                 self.forget(Shelf::Seats, at);
             }
         }
-        let length = self.interest.known.on(Shelf::Seats).len();
-        let mut is_settled = self.interest.seats.advance(looks, length) && at == length;
+        let (length, passed) = (self.interest.known.count(Shelf::Seats), at - window.start);
+        let mut is_settled = self.interest.seats.advance(passed, length) && at >= length;
 
         if watches {
-            let (viewers, cursor) = (&self.frame.roster.viewers, self.interest.surveys.last_mut());
-            let cursor = cursor.expect("the roster has one");
-            let holders = viewers.iter().skip(cursor.window(looks).start).take(looks);
-            for id in holders.filter_map(|viewer| viewer.party.0) {
-                match self.frame.get(id) {
-                    Some(_) if self.interest.known.is_on(Shelf::Seats, id.slot()) => {}
-                    Some(_) if self.interest.known.has(id.slot()) => is_settled = false,
-                    Some(holder) => want_whole(self.wants, holder, self.turn.viewer, 0.0),
-                    None => {}
+            let full = self.wants.list.len() + looks;
+            for id in self.frame.roster.viewers.iter().filter_map(|viewer| viewer.party.0) {
+                let is_missing = !self.interest.known.is_on(Shelf::Seats, id.slot());
+                let Some(holder) = is_missing.then(|| self.frame.get(id)).flatten() else {
+                    continue;
+                };
+                is_settled = false;
+                if !self.interest.known.has(id.slot()) && self.wants.list.len() < full {
+                    want_whole(self.wants, holder, self.turn.viewer, 0.0);
                 }
             }
-            is_settled &= cursor.advance(looks, viewers.len());
         }
-        self.interest.seats_unsettled = !is_settled;
+        self.interest.seat_laps -= u8::from(is_settled);
     }
 
     /// Follows the leaving of an entity that may have been a body.
     pub(super) fn see_off_seat_of(&mut self, id: EntityId) {
         let Some(body) = self.frame.get(id).and_then(|published| published.entity.as_ref()) else {
             // Whose it was is no longer known.
-            self.interest.seats_unsettled = true;
+            self.interest.unsettle_seats();
             return;
         };
         let holder = body

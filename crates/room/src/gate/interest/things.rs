@@ -18,21 +18,23 @@ impl Picking<'_, '_> {
         Some((self.interest.centre?, self.turn.viewer.seat.map_or(everywhere, |_| radius)))
     }
 
-    /// The first half of the looks go to the head of the shelf, and the rest to a window of its tail.
+    /// On a shelf that is too long for one tick, half the looks go to its head and the rest to a
+    /// window of its tail. Those have fallen behind and go whole, so they count double.
     pub(super) fn review_things(&mut self) {
         let view = self.view().unwrap_or((DVec3::MAX, 0.0));
-        let (looks, count) = (self.turn.looks, self.interest.known.on(Shelf::Things).len());
-        let (half, window) = (looks / 2, self.interest.things.window(looks / 2));
+        let (looks, count) = (self.turn.looks, self.interest.in_view());
         // With this much to spare there is nothing to choose, and short records are written at once.
-        let is_ample = self.interest.budget.spare_bits() >= 2 * count * Packed::MOST as usize;
+        let is_ample =
+            self.interest.budget.spare_bits() >= 2 * count.min(looks) * Packed::MOST as usize;
         if count <= looks {
-            self.review(0..count, view, is_ample);
-        } else {
-            self.review(0..half, view, false);
-            self.review(half + window.start..half + window.end, view, false);
+            return self.review(0..count, view, is_ample);
         }
-        let tail = self.interest.known.on(Shelf::Things).len().saturating_sub(half);
-        self.interest.things.advance(half, tail);
+        let (head, turn) = (looks / 2, looks / 4);
+        let window = self.interest.things.window(turn);
+        self.review(0..head, view, is_ample);
+        self.review(head + window.start..head + window.end, view, false);
+        let tail = self.interest.in_view().saturating_sub(head);
+        self.interest.things.advance(turn, tail);
     }
 
     fn review(&mut self, places: Range<usize>, (centre, radius): (DVec3, f64), is_ample: bool) {
@@ -116,7 +118,10 @@ impl Picking<'_, '_> {
                 }
                 passed += items.len();
             });
-            found_all &= cursor.advance(stopped_at.unwrap_or(most), passed);
+            // A crowd that it already knows is gone through at the usual pace.
+            let has_found = self.wants.list.len() + self.turn.looks > full;
+            let is_lap_over = cursor.advance(stopped_at.unwrap_or(most), passed);
+            found_all &= is_lap_over || !(has_found || is_recent);
         }
         self.interest.surveyed =
             if is_recent { self.interest.surveyed } else { Some((tick, centre)) }

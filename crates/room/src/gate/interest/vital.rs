@@ -73,7 +73,9 @@ impl Picking<'_, '_> {
                 Some(old) => *new = old,
                 None => self.newcomers.push(id),
             }
-            self.interest.seats_unsettled = true;
+            if old.is_some_and(|old| old.id != id) {
+                self.interest.unsettle_seats();
+            }
         }
 
         for at in 0..self.interest.known.on(Shelf::Vital).len() {
