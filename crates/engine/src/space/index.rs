@@ -3,6 +3,8 @@
 //! It adapts to any scale and any clustering, so there is no cell size to tune. A move within a
 //! leaf is one store. Its shape depends on history, so callers order what it finds themselves.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::Aabb;
@@ -197,6 +199,50 @@ impl Index {
                 others = (others - 1) & straddled;
             }
             at = first + lowest;
+        }
+    }
+
+    /// Numbers the entities that [`Index::search`] would give, and calls `found` with those in
+    /// `window` and the number of the first. It costs the window, however many there are, and
+    /// returns how many that is.
+    pub fn search_window(
+        &self,
+        area: &Aabb,
+        window: &Range<usize>,
+        found: &mut impl FnMut(usize, &[(EntityId, DVec3)]),
+    ) -> usize {
+        self.search_window_below((ROOT, 0), area, window, found)
+    }
+
+    fn search_window_below(
+        &self,
+        (at, passed): (usize, usize),
+        area: &Aabb,
+        window: &Range<usize>,
+        found: &mut impl FnMut(usize, &[(EntityId, DVec3)]),
+    ) -> usize {
+        let node = self.visit(at);
+        if !node.aabb.overlaps(area) {
+            return passed;
+        }
+        let end = passed + node.count as usize;
+        let wanted = window.start.max(passed)..window.end.min(end);
+        match node.first_child {
+            None if !wanted.is_empty() => {
+                found(wanted.start, &node.items[wanted.start - passed..wanted.end - passed]);
+                end
+            }
+            Some(first)
+                if !(wanted.is_empty()
+                    && area.contains(node.aabb.min)
+                    && area.contains(node.aabb.max)) =>
+            {
+                let children = first..first + self.fan_out();
+                children.fold(passed, |passed, at| {
+                    self.search_window_below((at, passed), area, window, found)
+                })
+            }
+            _ => end,
         }
     }
 

@@ -210,7 +210,7 @@ impl Picking<'_, '_> {
         surveyed.take_if(|_| any(|want| want.place.is_none()));
         // Before anything has to wait, more of it is sent as the far things are.
         *near = if fits { (*near + NEAR / 64.0).min(NEAR) } else { (*near - NEAR / 8.0).max(0.0) };
-        if any(|want| !matches!(want.place, Some((Shelf::Things | Shelf::Vital, _)))) {
+        if any(|want| matches!(want.place, Some((Shelf::Seats, _)))) {
             interest.unsettle_seats();
         }
     }

@@ -99,12 +99,11 @@ impl Picking<'_, '_> {
                 Some(sudden) => (sudden, &mut Cursor::default()),
                 None => continue,
             };
-            let (limit, window, mut passed) = (radius + layer.reach, cursor.window(most), 0);
+            let (limit, window) = (radius + layer.reach, cursor.window(most));
             let (full, mut stopped_at) = (self.wants.list.len() + self.turn.looks, None);
-            index.search(&Aabb::around(centre, DVec3::splat(limit)), &mut |items| {
-                let start = window.start.saturating_sub(passed).min(items.len());
-                let end = window.end.saturating_sub(passed).min(items.len());
-                for (at, (id, pos)) in items[start..end].iter().enumerate() {
+            let area = Aabb::around(centre, DVec3::splat(limit));
+            let passed = index.search_window(&area, &window, &mut |first, items| {
+                for (at, (id, pos)) in (first..).zip(items) {
                     let distance_squared = pos.distance_squared(centre);
                     // Each alone is too even a chance to branch on. Together they are rare.
                     if (distance_squared <= limit * limit) & !known.has(id.slot()) {
@@ -112,11 +111,10 @@ impl Picking<'_, '_> {
                             let published = &self.frame.slots[id.slot() as usize];
                             want_whole(self.wants, published, self.turn.viewer, distance_squared);
                         } else {
-                            stopped_at.get_or_insert(start + at + passed - window.start);
+                            stopped_at.get_or_insert(at - window.start);
                         }
                     }
                 }
-                passed += items.len();
             });
             // A crowd that it already knows is gone through at the usual pace.
             let has_found = self.wants.list.len() + self.turn.looks > full;
