@@ -41,18 +41,7 @@ impl Options {
     /// `served` is the folder that the user named, and `games` are those of its games.
     pub fn apply_to(&self, config: &mut Config, served: &Path, games: &[PathBuf]) -> Result<()> {
         let folder = self.data.clone().unwrap_or_else(|| default_folder(served));
-        let real = real_path(&folder)?;
-        for game in games {
-            let below = real.strip_prefix(hosting::existing_folder(game)?);
-            let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
-            ensure!(
-                below.ok().is_none_or(|below| below.iter().any(is_hidden)),
-                help = "put it outside the game's folder, or start its name with a dot",
-                "the data folder {} would be served as part of {}",
-                folder.display(),
-                game.display()
-            );
-        }
+        ensure_unserved("the data folder", &folder, games)?;
         config.data = Some(folder);
         config.max_rooms = self.max_rooms;
         config.max_kept_rooms = self.max_kept_rooms;
@@ -60,6 +49,23 @@ impl Options {
         config.max_result_bytes = self.max_result_mib.saturating_mul(MIB);
         Ok(())
     }
+}
+
+/// Refuses a private `path` that is among the visible files of one of `games`.
+pub fn ensure_unserved(what: &str, path: &Path, games: &[PathBuf]) -> Result<()> {
+    let real = real_path(path)?;
+    for game in games {
+        let below = real.strip_prefix(hosting::existing_folder(game)?);
+        let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+        ensure!(
+            below.ok().is_none_or(|below| below.iter().any(is_hidden)),
+            help = "put it outside the game's folder, or start its name with a dot",
+            "{what} {} would be served as part of {}",
+            path.display(),
+            game.display()
+        );
+    }
+    Ok(())
 }
 
 /// Where `serve` keeps its data unless it is told otherwise.

@@ -11,6 +11,7 @@ use clap::Args;
 use miette::{IntoDiagnostic, Report, Result, WrapErr};
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tickroom_rules::{Build, BuildError};
+use tickroom_server::jwt::Verifier;
 use tickroom_server::{
     Changed, Config, Game, Release, Server, StartError, StoreError, Switch, SwitchError,
 };
@@ -41,6 +42,9 @@ pub struct Options {
 
     #[command(flatten)]
     network: Network,
+
+    #[command(flatten)]
+    sign_in: crate::sign_in::Options,
 }
 
 enum Signal {
@@ -55,6 +59,7 @@ enum Signal {
 pub fn run(options: Options) -> Result<()> {
     let dir = hosting::existing_folder(&options.dir)?;
     let name = hosting::game_name(&options.dir)?;
+    let sign_in = options.sign_in.verifier(std::slice::from_ref(&dir))?;
     types::refresh(&dir)?;
 
     let (signals, received) = mpsc::channel();
@@ -65,7 +70,7 @@ pub fn run(options: Options) -> Result<()> {
     let stopping = signals.clone();
     stop::on_signal(move || stopping.send(Signal::Stop).unwrap_or_default())?;
 
-    let mut server = bind(&dir, options.network)?;
+    let mut server = bind(&dir, options.network, sign_in)?;
     let game = server.add_game(&name);
     let mut builder = Builder { dir: &dir, game: &game, signals, error: None };
     builder.build(if options.fresh { Switch::Afresh } else { Switch::Deploy });
@@ -94,8 +99,12 @@ pub fn run(options: Options) -> Result<()> {
 }
 
 /// Takes the first free data folder, and without `--listen` the first free port.
-fn bind(dir: &Path, Network { listen, allowed_origins }: Network) -> Result<Server> {
-    let config = Config { dev: true, allowed_origins, ..Config::default() };
+fn bind(
+    dir: &Path,
+    Network { listen, allowed_origins }: Network,
+    sign_in: Option<Arc<Verifier>>,
+) -> Result<Server> {
+    let config = Config { dev: true, allowed_origins, sign_in, ..Config::default() };
     let mut address = listen.unwrap_or(DEFAULT_ADDRESS);
     let last_port = address.port() + if listen.is_some() { 0 } else { PORTS_TO_TRY };
     let mut folders_in_use = 0;

@@ -13,6 +13,7 @@ mod logs;
 mod new;
 mod output;
 mod serve;
+mod sign_in;
 mod stop;
 mod types;
 

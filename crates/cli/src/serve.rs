@@ -41,6 +41,9 @@ pub struct Options {
     storage: crate::data::Options,
 
     #[command(flatten)]
+    sign_in: crate::sign_in::Options,
+
+    #[command(flatten)]
     limits: crate::limits::Options,
 }
 
@@ -55,6 +58,7 @@ pub fn run(options: Options) -> Result<()> {
         Config { allowed_origins: options.network.allowed_origins, ..Config::default() };
     options.limits.apply_to(&mut config);
     options.storage.apply_to(&mut config, &options.dir, &folders)?;
+    config.sign_in = options.sign_in.verifier(&folders)?;
     // Someone who names the owner's address may mean to deploy the first game.
     let may_be_empty = options.owner.admin.is_some();
     if games.is_empty() && !may_be_empty && !config.data.as_deref().is_some_and(Path::exists) {

@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
 
-use crate::Limits;
+use crate::{Limits, jwt};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -16,6 +17,8 @@ pub struct Config {
     pub dev: bool,
     /// Other sites whose pages may load a game's files and open its sockets.
     pub allowed_origins: Vec<AllowedOrigin>,
+    /// Verifies the tokens of the site's own sign-in, if it has one.
+    pub sign_in: Option<Arc<jwt::Verifier>>,
     /// Threads that run rooms.
     pub workers: NonZeroUsize,
     /// No new room opens while every worker is busy for more than this part of its time.
@@ -53,6 +56,7 @@ impl Default for Config {
         Config {
             dev: false,
             allowed_origins: Vec::new(),
+            sign_in: None,
             workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             max_load: 0.8,
             gate_above: 256,

@@ -3,15 +3,14 @@
 use std::env::{self, VarError};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use serde::de::DeserializeOwned;
 use tickroom_server::admin::{Failure, OwnerToken, running_on};
+use tickroom_server::http_client;
+use ureq::Agent;
 use ureq::http::{Method, Request, Uri, header};
-use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Proxy};
 
 use super::Error;
 
@@ -19,7 +18,6 @@ const TOKEN_VARIABLE: &str = "TICKROOM_TOKEN";
 const ADDRESS_HELP: &str = "give --to the owner's address that `tickroom serve` printed, \
     or that of a proxy in front of it";
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A deploy waits its turn, and then migrates every persistent room.
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
@@ -72,7 +70,8 @@ impl Destination {
         }
         let token = self.token(data.as_deref())?;
         let base = uri.to_string().trim_end_matches('/').to_owned();
-        Ok(Owner { base, token, agent: agent(uri.scheme_str() == Some("https") && !is_here) })
+        let agent = http_client(uri.scheme_str() == Some("https") && !is_here, TIMEOUT);
+        Ok(Owner { base, token, agent })
     }
 
     /// A data folder's token goes only to the server that is running on that folder.
@@ -129,23 +128,6 @@ impl Owner {
             Err(Error::new("unreachable", error, help))
         })
     }
-}
-
-/// Follows no redirect. Only what TLS hides may go through the environment's proxy.
-fn agent(may_use_proxy: bool) -> Agent {
-    #[expect(deprecated, reason = "the post-quantum provider is a much larger C library to build")]
-    let provider = rustls::crypto::ring::default_provider();
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(provider));
-    let config = Agent::config_builder()
-        .tls_config(tls.build())
-        .proxy(Proxy::try_from_env().filter(|_| may_use_proxy))
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .timeout_connect(Some(CONNECT_TIMEOUT))
-        .timeout_global(Some(TIMEOUT));
-    config.build().into()
 }
 
 /// The error does not repeat the address, in case someone has put a token in it.
