@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use oxc_allocator::Allocator;
+use serde_json::Value;
 use tickroom_engine::{Declared, Runner, Schema, Source};
 use xxhash_rust::xxh64::Xxh64;
 
@@ -19,7 +20,7 @@ use crate::native::{HandlerReport, Native, Tiered};
 use crate::page::{Page, Secrets};
 use crate::source::SourceFile;
 use crate::sources::Sources;
-use crate::vm::{Compiled, Image, Interpreter, Shared, Vm};
+use crate::vm::{Compiled, Image, Interpreter, Shared, Vm, call_declared};
 use crate::{check, declaration_site};
 
 const GAME: &str = "game.ts";
@@ -137,6 +138,16 @@ impl Build {
         Box::new(Interpreter::new(Arc::clone(&self.image)))
     }
 
+    /// Calls the function at `path` in what the game gave to `defineGame`, with a handler's limits
+    /// and no world. It blocks, on a thread that should have at least 2 MiB of stack.
+    pub fn call_declared(
+        &self,
+        path: &[&str],
+        args: &[Value],
+    ) -> std::result::Result<Value, String> {
+        call_declared(&self.image, path, args).map_err(|thrown| thrown.to_string())
+    }
+
     /// How each handler runs, in the order of the schema's `handler_names`.
     pub fn handlers(&self) -> Vec<HandlerReport> {
         self.native.report()
@@ -234,7 +245,12 @@ fn entry_point(folder: &Folder, purpose: Purpose) -> Arc<SourceFile> {
         Purpose::Compiler => format!(
             "import {{ native }} from '{RUNTIME_PREFIX}native/index'; export default {{ program, native }};"
         ),
-        _ => "export default program;".into(),
+        Purpose::Host => format!(
+            "import {{ callDeclared }} from '{RUNTIME_PREFIX}declared';
+             program.callDeclared = (json, units) => callDeclared(game.declarations, json, units);
+             export default program;"
+        ),
+        Purpose::Steps => "export default program;".into(),
     };
     let text = format!(
         "import {{ seal }} from '{RUNTIME_PREFIX}builtins';
@@ -272,7 +288,7 @@ fn refuse_misplaced_imports(graph: &Graph, public: &[ModuleId], secrets: &Secret
 /// What the game declares, and the names of its map's tileset files.
 fn declare(folder: &Folder, described: &str) -> Result<(Declared, Vec<String>)> {
     let source = |name: &str| folder.read_source(&folder.find(name).unwrap_or_else(|| name.into()));
-    let json: serde_json::Value = serde_json::from_str(described).unwrap_or_default();
+    let json: Value = serde_json::from_str(described).unwrap_or_default();
     let dimensions = json["declarations"]["dimensions"].as_u64().unwrap_or(2);
     let map = match json["declarations"]["map"].as_str() {
         Some(name) if folder.find(name).is_none() => {

@@ -45,6 +45,8 @@ const GAME_KEYS: &[&str] = &[
     "events",
     "commands",
     "effects",
+    "mergeSaves",
+    "mergeStats",
 ];
 const EFFECT_MEMBERS: &[&str] = &["at", "tick", "predicted", "confirms", "effect"];
 const DAY_SECONDS: f64 = 86_400.0;

@@ -1,6 +1,7 @@
 //! Runs a room's handlers in QuickJS.
 
 mod backstops;
+mod declared;
 mod link;
 mod quickjs;
 mod thrown;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use tickroom_engine::{Context, Invocation, Outcome, Runner};
 
+pub(crate) use self::declared::call_declared;
 pub(crate) use self::quickjs::{Compiled, Vm};
 use self::thrown::Thrown;
 

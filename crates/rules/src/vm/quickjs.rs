@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rquickjs::context::intrinsic::{Eval, Json, MapSet, Proxy, TypedArrays};
 use rquickjs::{Ctx, Function, Object, Persistent, Value, qjs};
+use tickroom_engine::limits::HANDLER_UNITS;
 use tickroom_engine::{Context, Invocation};
 
 use super::backstops::{Deadline, new_runtime};
@@ -115,9 +116,28 @@ impl Vm {
 
     pub fn start(&self, shapes: &str) -> Result<(), Thrown> {
         self.with_program(|ctx, program| {
-            program.get::<_, Function>("start")?.call::<_, ()>((ctx.json_parse(shapes)?,))?;
-            program.get::<_, Function>("harden")?.call(())
-        })
+            program.get::<_, Function>("start")?.call::<_, ()>((ctx.json_parse(shapes)?,))
+        })?;
+        self.harden()
+    }
+
+    pub fn harden(&self) -> Result<(), Thrown> {
+        self.with_program(|_, program| program.get::<_, Function>("harden")?.call(()))
+    }
+
+    /// Calls a function in the declarations, within a handler's limits. `request` is the JSON of
+    /// its key path and its arguments, and the result is JSON too.
+    pub fn call_declared(&self, request: &str) -> Result<String, Thrown> {
+        self.deadline.reset(HANDLER_UNITS);
+        let result = self.with_program(|_, program| {
+            program.get::<_, Function>("callDeclared")?.call((request, HANDLER_UNITS))
+        });
+        // There is no room whose log would take them.
+        self.link.mailbox.borrow_mut().log.clear();
+        match result {
+            Err(thrown) if self.deadline.was_missed() => Err(thrown.into_overdue()),
+            result => result,
+        }
     }
 
     fn with_program<T>(

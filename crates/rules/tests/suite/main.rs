@@ -3,6 +3,7 @@
 mod archive;
 mod bundler;
 mod checker;
+mod declared;
 mod engines;
 mod errors;
 mod lowering;
