@@ -1,10 +1,12 @@
 //! The `tickroom` command. What a script may want goes to stdout; logs and errors go to stderr.
 
 mod admin;
+mod backup;
 mod build;
 mod data;
 mod deploy;
 mod dev;
+mod game_hosts;
 mod hosting;
 mod hotspots;
 mod limits;
@@ -41,6 +43,8 @@ enum Command {
     Serve(serve::Options),
     /// Send a game to a running server, whose matches go on; or roll it back
     Deploy(deploy::Options),
+    /// Copy a server's data, while it runs or not
+    Backup(backup::Options),
     /// Check a game and report what it builds to
     Build(build::Options),
     /// Play a served game with many simulated players, and report what they saw
@@ -62,6 +66,7 @@ fn main() -> Result<()> {
         Command::Dev(options) => dev::run(options),
         Command::Serve(options) => serve::run(options),
         Command::Deploy(options) => deploy::run(&options),
+        Command::Backup(options) => backup::run(&options),
         Command::Build(options) => build::run(&options),
         Command::Load(options) => load::run(&options),
     }

@@ -10,7 +10,7 @@ use tickroom_server::{AdoptError, Config, Server};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
-use crate::stop;
+use crate::{game_hosts, stop};
 
 #[derive(Args)]
 pub struct Options {
@@ -19,6 +19,9 @@ pub struct Options {
 
     #[command(flatten)]
     network: Network,
+
+    #[command(flatten)]
+    hosts: game_hosts::Options,
 
     #[command(flatten)]
     owner: crate::admin::Options,
@@ -58,6 +61,8 @@ pub fn run(options: Options) -> Result<()> {
         Config { allowed_origins: options.network.allowed_origins, ..Config::default() };
     options.limits.apply_to(&mut config);
     options.storage.apply_to(&mut config, &options.dir, &folders)?;
+    let hosts = options.hosts.hosts(&games)?;
+    config.hosts = hosts.clone();
     config.sign_in = options.sign_in.verifier(&folders)?;
     // Someone who names the owner's address may mean to deploy the first game.
     let may_be_empty = options.owner.admin.is_some();
@@ -76,6 +81,7 @@ pub fn run(options: Options) -> Result<()> {
     if games.is_empty() && !may_be_empty {
         return Err(hosting::no_games(&options.dir));
     }
+    game_hosts::report(&hosts, &games)?;
     for game in &games {
         say(hosting::page_address(&server, game, false))?;
     }

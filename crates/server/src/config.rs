@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
 
-use crate::{Limits, jwt};
+use crate::{GameHosts, Limits, jwt};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -17,6 +17,8 @@ pub struct Config {
     pub dev: bool,
     /// Other sites whose pages may load a game's files and open its sockets.
     pub allowed_origins: Vec<AllowedOrigin>,
+    /// The games that are served only at a host of their own.
+    pub hosts: GameHosts,
     /// Verifies the tokens of the site's own sign-in, if it has one.
     pub sign_in: Option<Arc<jwt::Verifier>>,
     /// Threads that run rooms.
@@ -56,6 +58,7 @@ impl Default for Config {
         Config {
             dev: false,
             allowed_origins: Vec::new(),
+            hosts: GameHosts::default(),
             sign_in: None,
             workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             max_load: 0.8,

@@ -3,12 +3,14 @@
 mod build;
 mod deploys;
 mod dev;
+mod hosts;
 mod load;
 mod monitoring;
 mod new;
 mod peers;
 mod scale;
 mod serve;
+mod sign_in;
 mod support;
 #[cfg(unix)]
 mod survival;

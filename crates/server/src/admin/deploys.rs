@@ -56,6 +56,9 @@ impl Deploys {
         let _turn = self.turn.lock().await;
         let history = builds::history(self.services.store.reader(), name).await?;
         let game = self.games.find(name);
+        if let Err(error) = self.services.config.hosts.host_of(name) {
+            return Err(Failure::new(StatusCode::BAD_REQUEST, "bad-name", error.to_string()));
+        }
         let (archive, switch) = match wish {
             Wish::Deploy { .. } if game.is_none() && !is_fit_name(name) => {
                 let error =

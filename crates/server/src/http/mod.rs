@@ -3,6 +3,7 @@
 mod access;
 mod dev;
 mod feel;
+mod hosts;
 mod listener;
 mod site;
 mod upgrade;
@@ -19,6 +20,7 @@ use serde::Deserialize;
 use tokio::net::TcpListener;
 
 pub(crate) use self::access::is_local;
+pub use self::hosts::{GameHost, GameHosts, InvalidHost};
 pub(crate) use self::listener::listen;
 pub use self::site::gzip;
 pub(crate) use self::site::{File, Site};
@@ -59,7 +61,8 @@ fn router(app: Arc<App>) -> Router {
     router.layer(access::cors(Arc::clone(&app.config))).with_state(app)
 }
 
-/// A request's place: the game that its path names, and the rest of the path.
+/// A request's place: the game that its path names, and the rest of the path. Every route under
+/// a game takes one, since this is where a request to the wrong host is turned away.
 struct Target {
     game: Arc<Game>,
     file: String,
@@ -79,13 +82,20 @@ impl FromRequestParts<Arc<App>> for Target {
         let Path(Segments { game: name, file }) =
             Path::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
         match app.games.find(&name) {
-            Some(game) => Ok(Target { game, file }),
+            Some(game) => {
+                app.config.hosts.turn_away(&name, parts).map_or(Ok(Target { game, file }), Err)
+            }
             None => Err(not_found("No game has this name. The games here are listed at /.\n")),
         }
     }
 }
 
-async fn home(State(app): State<Arc<App>>, query: RawQuery) -> Response {
+async fn home(State(app): State<Arc<App>>, query: RawQuery, headers: HeaderMap) -> Response {
+    if let Some(name) = app.config.hosts.game_for(&headers) {
+        let game = app.games.find(&name);
+        return game
+            .map_or_else(|| not_found("No game has this host.\n"), |game| redirect(&game, query));
+    }
     let games = app.games.all();
     if let [only] = &games[..] {
         return redirect(only, query);

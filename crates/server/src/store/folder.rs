@@ -16,6 +16,8 @@ use crate::log::printable;
 const PATIENCE: Duration = Duration::from_millis(500);
 const RETRY_GAP: Duration = Duration::from_millis(10);
 
+pub(super) const DATABASE: &str = "tickroom.db";
+
 /// Apart from the lock, since Windows lets nobody else read a locked file.
 const HOLDER: &str = "server.txt";
 
@@ -49,7 +51,7 @@ impl DataFolder {
     }
 
     pub fn database(&self) -> PathBuf {
-        self.path.join("tickroom.db")
+        self.path.join(DATABASE)
     }
 
     /// Leaves word of who has the folder, for a second server to report.
@@ -64,7 +66,7 @@ pub(super) fn unusable(folder: &Path, error: io::Error) -> StoreError {
 }
 
 /// Saves hold what players must not see, so a new folder is private and kept out of git.
-fn create(path: &Path) -> io::Result<()> {
+pub(super) fn create(path: &Path) -> io::Result<()> {
     if path.is_dir() {
         return Ok(());
     }

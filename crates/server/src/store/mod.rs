@@ -3,6 +3,7 @@
 //! No worker ever waits for it. Rooms put their saves and results in the [`queue`], which is
 //! written in batches. Queries keep to the SQL that SQLite and PostgreSQL share.
 
+pub(crate) mod backup;
 mod blame;
 pub(crate) mod builds;
 mod folder;

@@ -1,5 +1,6 @@
 //! What outlasts dropped links, restarts, crashes, bad disks and bad rules.
 
+mod backup;
 mod bad_rules;
 mod crashes;
 mod disk;
