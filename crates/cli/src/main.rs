@@ -40,7 +40,7 @@ enum Command {
     /// Serve a game while you write it: pages reload on save, and show errors
     Dev(dev::Options),
     /// Serve one game, or a folder of games
-    Serve(serve::Options),
+    Serve(Box<serve::Options>),
     /// Send a game to a running server, whose matches go on; or roll it back
     Deploy(deploy::Options),
     /// Copy a server's data, while it runs or not
@@ -64,7 +64,7 @@ fn main() -> Result<()> {
     match cli.command {
         Command::New(options) => new::run(&options),
         Command::Dev(options) => dev::run(options),
-        Command::Serve(options) => serve::run(options),
+        Command::Serve(options) => serve::run(*options),
         Command::Deploy(options) => deploy::run(&options),
         Command::Backup(options) => backup::run(&options),
         Command::Build(options) => build::run(&options),

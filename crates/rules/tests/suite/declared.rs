@@ -1,5 +1,7 @@
 //! Functions in the declarations, called outside any room.
 
+use std::ops::Range;
+
 use serde_json::{Value, json};
 use tickroom_rules::Build;
 
@@ -49,6 +51,15 @@ fn values_of_256_kib_pass() {
     for large in [json!("x".repeat(256 << 10)), json!(vec![0; 128 << 10]), json!(items)] {
         assert!(call(&build, &[large.clone(), large.clone()]).unwrap() == large);
     }
+}
+
+#[test]
+fn two_large_lists_are_joined_within_the_budget() {
+    let build =
+        game("(a, b) => [...new Map([...a, ...b].map((item) => [item.id, item])).values()]");
+    let items = |ids: Range<u32>| ids.map(|id| json!({ "id": id })).collect::<Value>();
+    let joined = call(&build.unwrap(), &[items(0..20_000), items(1..20_001)]);
+    assert!(joined.unwrap() == items(0..20_001));
 }
 
 #[test]
