@@ -26,6 +26,13 @@ pub(crate) fn player_id(token: &[u8; 16]) -> PlayerId {
     PlayerId(std::array::from_fn(|index| digest[index]))
 }
 
+/// The account of someone whom a site has signed in. No token hashes to it.
+pub(crate) fn site_account(issuer: &str, subject: &str) -> PlayerId {
+    let named = serde_json::json!([issuer, subject]).to_string();
+    let digest = Sha256::new().chain_update("tickroom site").chain_update(named).finalize();
+    PlayerId(std::array::from_fn(|index| digest[index]))
+}
+
 pub(crate) fn guest_name(player: PlayerId) -> String {
     let [a, b, c, d, ..] = player.0;
     let adjective = ADJECTIVES[usize::from(u16::from_le_bytes([a, b])) % ADJECTIVES.len()];

@@ -41,6 +41,7 @@ mod metrics;
 #[cfg(test)]
 mod mutation;
 mod outbound;
+mod players;
 mod release;
 mod server;
 mod socket;

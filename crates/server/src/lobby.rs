@@ -13,10 +13,11 @@ use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor
 use crate::identity::{guest_name, player_id};
 use crate::log::printable;
 use crate::metrics::GameMetrics;
+use crate::players::{Holding, Players};
 use crate::server::Services;
 use crate::socket::Socket;
 use crate::store::rooms::{Label, SavedRoom};
-use crate::worker::{Origin, Plan};
+use crate::worker::{Applicant, Arrival, Origin, Plan};
 use crate::{Release, clock};
 
 const SWEEP_GAP: Duration = Duration::from_secs(1);
@@ -30,6 +31,7 @@ pub(crate) struct Lobby {
     /// room opens or wakes meanwhile.
     pub door: RwLock<Door>,
     pub directory: Mutex<Directory>,
+    pub players: Players,
     /// The latest handler error in any of these rooms, for pages under `dev` to show.
     pub last_fault: watch::Sender<Option<String>>,
     /// Held from reading a save to waking its room, which therefore cannot have run in between.
@@ -52,6 +54,7 @@ impl Lobby {
             metrics: Arc::new(services.metrics.of_game(&game)),
             game,
             door: RwLock::default(),
+            players: Players::new(),
             directory: Mutex::new(Directory::new(Arc::clone(&services.config), delete_save)),
             last_fault: watch::Sender::new(None),
             waking: tokio::sync::Mutex::default(),
@@ -92,8 +95,17 @@ impl Lobby {
     }
 
     /// Returns at once. The socket gets to its room, or is told why not.
-    pub fn admit(self: &Arc<Lobby>, hello: Hello, socket: Socket) {
-        self.services.runtime.spawn(Arc::clone(self).escort(hello, socket));
+    pub fn admit(self: &Arc<Lobby>, hello: Hello, auth: Option<String>, socket: Socket) {
+        let lobby = Arc::clone(self);
+        self.services.runtime.spawn(async move {
+            let mut socket = Some(socket);
+            if let Err(refusal) = lobby.escort(hello, auth, &mut socket).await {
+                if refusal == Refusal::ServerFull {
+                    lobby.report_full();
+                }
+                socket.expect("only a socket that is let in is taken").close(Some(refusal));
+            }
+        });
     }
 
     /// Ends the sleeping rooms whose time is up, for as long as the server runs.
@@ -112,41 +124,67 @@ impl Lobby {
         printable(&format!("{}/{room}", self.game))
     }
 
-    async fn escort(self: Arc<Lobby>, hello: Hello, socket: Socket) {
+    async fn escort(
+        self: &Arc<Lobby>,
+        hello: Hello,
+        auth: Option<String>,
+        socket: &mut Option<Socket>,
+    ) -> Result<(), Refusal> {
+        let Hello { token, room: name, name: given_name, watch, options, resume, build } = hello;
+        // Before the door is held, since a first sign-in needs it too.
+        let entrant = self.entrant(self.prove(player_id(&token), auth.as_deref()).await?).await?;
         let door = self.door.read().await;
         let release = match &door.release {
-            _ if door.closed => return socket.close(Some(Refusal::ServerClosing)),
-            Some(release) if hello.build == release.page_hash() => release,
-            _ => return socket.close(Some(Refusal::BuildChanged)),
+            _ if door.closed => return Err(Refusal::ServerClosing),
+            Some(release) if build == release.page_hash() => release,
+            _ => return Err(Refusal::BuildChanged),
         };
-        let Hello { token, room: name, name: given_name, watch, options, resume, .. } = hello;
-        let player = player_id(&token);
-        let player_name = given_name.unwrap_or_else(|| guest_name(player));
-        let joiner = Joiner { player, name: player_name, watch, options, resume };
+        let schema = &release.build.schema;
+        if entrant.is_guest && !watch && schema.players.guests == Some(0) {
+            return Err(Refusal::AccountRequired);
+        }
+        let given_name = given_name.map(|name| entrant.check_name(schema, &name)).transpose()?;
+        let renames = given_name.is_none() && entrant.chosen_name.is_some();
+        let player_name = given_name
+            .or(entrant.chosen_name.clone())
+            .unwrap_or_else(|| guest_name(entrant.player));
+        let joiner =
+            Joiner { player: entrant.seated_as, name: player_name, watch, options, resume };
 
         let mut request = Request {
             visitor: visitor(&joiner),
             name: name.as_deref(),
             resuming: resume.is_some(),
+            is_guest: entrant.is_guest,
             loaded: None,
         };
+        let mut holding = None;
+        if !watch && !schema.players.saved.is_empty() {
+            let returns_to = || self.directory.lock().returns_to(request, clock::now());
+            holding = self.take_holding(schema, &entrant, returns_to).await?;
+        }
         let (mut turn, mut loaded) = (None, None);
-        let refusal = loop {
+        loop {
             // Posting under the lock keeps a room's mail in the order of the directory's decisions.
             let (room, name) = {
                 let (mut directory, workers) = (self.directory.lock(), &self.services.workers);
                 // A match that is coming back is not a new room, so it is never turned away for load.
                 let most =
                     if request.resuming { f64::INFINITY } else { self.services.config.max_load };
-                match directory.reserve(request, clock::now(), || workers.least_loaded(most)) {
-                    Ok(Answer::Reserved { room, worker, opening }) => {
+                match directory.reserve(request, clock::now(), || workers.least_loaded(most))? {
+                    Answer::Reserved { room, worker, opening } => {
                         if let Some(opening) = opening {
                             workers.open(worker, self.plan(room, release, opening, loaded));
                         }
-                        return workers.join(worker, room, Arc::clone(&self), joiner, socket);
+                        let presence = (!watch).then(|| self.presence(entrant.player));
+                        let (lobby, socket) =
+                            (Arc::clone(self), socket.take().expect("it is let in once"));
+                        let applicant = Applicant { joiner, holding, renames };
+                        workers
+                            .join((worker, room), Arrival { lobby, applicant, socket, presence });
+                        return Ok(());
                     }
-                    Ok(Answer::Load { room, name }) => (room, name),
-                    Err(refusal) => break refusal,
+                    Answer::Load { room, name } => (room, name),
                 }
             };
             if turn.is_none() {
@@ -154,15 +192,15 @@ impl Lobby {
                 turn = Some(self.waking.lock().await);
                 continue;
             }
-            match self.services.store.load(&self.game, &name).await {
-                Ok(saved) => (request.loaded, loaded) = (Some(room), Some(saved)),
-                Err(error) => break self.cannot_read(&name, &error),
-            }
-        };
-        if refusal == Refusal::ServerFull {
-            self.report_full();
+            drop(loaded.take());
+            let read = async {
+                let saved = self.services.store.load(&self.game, &name).await?;
+                let seated = self.directory.lock().players(room);
+                Ok((saved, self.holdings_of(schema, &seated).await?))
+            };
+            let read = read.await.map_err(|error| self.cannot_read(&name, &error))?;
+            (request.loaded, loaded) = (Some(room), Some(read));
         }
-        socket.close(Some(refusal));
     }
 
     fn report_full(&self) {
@@ -184,15 +222,18 @@ impl Lobby {
         room: RoomId,
         release: &Arc<Release>,
         opening: Opening,
-        loaded: Option<SavedRoom>,
+        loaded: Option<(SavedRoom, Vec<Holding>)>,
     ) -> Plan {
+        let mut holdings = Vec::new();
         let origin = match opening {
             Opening::New { name, automatic } => Origin::New { name, automatic },
             Opening::Woken { ends_at } => {
-                Origin::Saved { saved: loaded.expect("only a loaded room is woken"), ends_at }
+                let (saved, held) = loaded.expect("only a loaded room is woken");
+                holdings = held;
+                Origin::Saved { saved, ends_at }
             }
         };
-        Plan { room, lobby: Arc::clone(self), release: Arc::clone(release), origin }
+        Plan { room, lobby: Arc::clone(self), release: Arc::clone(release), origin, holdings }
     }
 
     /// The room is still there, so the client is told to try again.

@@ -347,7 +347,9 @@ impl<'b> Sim<'b> {
                 HostEvent::Failed(reason) => self.failure = Some(reason),
                 HostEvent::Fault(fault) => self.faults.push(fault),
                 HostEvent::Log(line) => self.logs.push(line),
-                HostEvent::SeatFreed { .. } => {}
+                HostEvent::SeatFreed { .. }
+                | HostEvent::Departed { .. }
+                | HostEvent::Unsaved { .. } => {}
             }
         }
     }

@@ -24,10 +24,11 @@ pub(super) struct Place {
     pub teams: bool,
     pub may_hide: bool,
     pub may_score: bool,
+    pub may_save: bool,
     /// Inherited from a struct that is marked `smooth`.
-    smooth: bool,
+    pub smooth: bool,
     /// How many lists enclose the field.
-    depth: usize,
+    pub depth: usize,
 }
 
 impl Place {
@@ -38,6 +39,7 @@ impl Place {
         teams: false,
         may_hide: false,
         may_score: false,
+        may_save: false,
         smooth: false,
         depth: 0,
     };
@@ -125,6 +127,7 @@ impl Fields {
             "init",
             "score",
             "smooth",
+            "saved",
             "visibility",
             "max",
             "of",
@@ -132,6 +135,9 @@ impl Fields {
             "fields",
         ])?;
         place = place.narrowed(&field.get("visibility"))?;
+        if field.get("saved").flag()? && !place.may_save {
+            return field.error("cannot be `saved`: only a field directly under `seat` can");
+        }
         let init = given.or(field.get("init").given());
         let blends =
             !matches!(type_name, "bit" | "tick" | "ref" | "oneOf" | "text" | "list" | "map");
@@ -198,6 +204,7 @@ impl Fields {
             init.only(&members.iter().map(|(key, _)| *key).collect::<Vec<_>>())?;
         }
         place.may_score &= name.is_empty();
+        place.may_save &= name.is_empty();
         let mut shapes = Vec::new();
         for (key, member) in members {
             if key == "__proto__" {

@@ -6,7 +6,7 @@ use super::json::{Node, Result};
 use crate::limits;
 
 /// Streams the words of a value.
-fn stream_words(shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
+pub(super) fn stream_words(shape: &Value, value: &Node, out: &mut Vec<f64>) -> Result<()> {
     match shape["type"].as_str() {
         Some("struct") => {
             each_member(shape, value, |shape, value| stream_words(shape, value, out))?

@@ -109,7 +109,7 @@ impl<'j> Kinds<'j> {
             "$seat",
             fields,
             (&node, SEAT_MEMBERS),
-            Place::state(true, true, !self.teams.is_empty()),
+            Place { may_save: true, ..Place::state(true, true, !self.teams.is_empty()) },
         )?;
         shape["own"] = own;
         shape["options"] = options;

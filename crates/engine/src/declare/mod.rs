@@ -7,6 +7,8 @@ mod init;
 mod json;
 mod kinds;
 mod map;
+mod players;
+mod saved;
 mod view;
 
 use fields::{Fields, Place};
@@ -17,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::schema::columns::entity;
 use crate::schema::{Bots, CatalogBytes, Message, Rewind, RoomHandlers, Rounds, Survival, ticks};
-use crate::{IO_LEN, Op, REWIND_STEPS, Schema, limits};
+use crate::{IO_LEN, KindId, Op, REWIND_STEPS, Schema, limits};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 const GAME_KEYS: &[&str] = &[
@@ -38,6 +40,9 @@ const GAME_KEYS: &[&str] = &[
     "bots",
     "teams",
     "tune",
+    "guests",
+    "reservedNames",
+    "records",
     "kinds",
     "shared",
     "seat",
@@ -125,6 +130,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         handler_names: Vec::new(),
         map,
         map_fingerprint,
+        players: players::declare(&game, seats, &kinds.shapes[KindId::SEAT.index()]["fields"])?,
         catalog: CatalogBytes::default(),
     };
     handlers::bind(&mut schema, &Node::root(&described["handlers"], Source::Rules))?;

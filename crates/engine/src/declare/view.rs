@@ -40,11 +40,19 @@ pub(super) fn declare(game: &Node, seats: u16, declared: &mut DeclaredKinds) -> 
         let shape = &mut shapes[KindId::SEAT.index()];
         append(seat, shape, ("$score", column.scalar, column.visibility))
     });
+    let vantage = radius.map(|_| {
+        let shape = &mut shapes[KindId::SEAT.index()];
+        let first = append(seat, shape, ("$vantage", Scalar::Bit, Visibility::Host));
+        for axis in ["$vantage.x", "$vantage.y", "$vantage.z"] {
+            append(seat, shape, (axis, Scalar::Coordinate, Visibility::Host));
+        }
+        first
+    });
     let headcount = (!seat.always_seen).then(|| {
         let shape = &mut shapes[KindId::ROOM.index()];
         append(room, shape, ("$headcount", Scalar::U16, Visibility::Public))
     });
-    Ok(View { radius, bytes_per_second, score, headcount })
+    Ok(View { radius, bytes_per_second, score, vantage, headcount })
 }
 
 /// Adds a word after the author's, and returns its column.

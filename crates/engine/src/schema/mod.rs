@@ -2,6 +2,7 @@
 
 pub mod columns;
 mod layout;
+mod players;
 mod scalar;
 mod soundness;
 mod visibility;
@@ -9,6 +10,7 @@ mod visibility;
 use std::sync::OnceLock;
 
 pub use layout::{Column, Layout, ListColumn, ListForm};
+pub use players::{MergeRule, Players, SavedField};
 pub use scalar::Scalar;
 use serde::{Deserialize, Serialize};
 pub use visibility::{Audience, Sight, Visibility};
@@ -48,6 +50,8 @@ pub struct Schema {
     /// Changes with anything in the map, its spots included.
     pub map_fingerprint: u64,
     #[serde(skip)]
+    pub players: Players,
+    #[serde(skip)]
     pub(crate) catalog: CatalogBytes,
 }
 
@@ -83,6 +87,8 @@ pub struct View {
     pub bytes_per_second: u32,
     /// The seat's word that repeats its body's score, for those who do not see the body.
     pub score: Option<u16>,
+    /// The first of four words in the seat: whether it has lost a body, and where.
+    pub vantage: Option<u16>,
     /// The room's word that counts the seats that are taken, if a roster may lack some.
     pub headcount: Option<u16>,
 }

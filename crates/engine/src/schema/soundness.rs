@@ -34,6 +34,10 @@ impl Schema {
             && (1.0 / 16.0..=1024.0).contains(&self.steps_per_metre)
             && of_room.layout.words.len() > room::STEP_SEED
             && of_seat.layout.words.len() >= seat::OPTIONS
+            && self
+                .view
+                .vantage
+                .is_none_or(|first| usize::from(first) + 4 <= of_seat.layout.words.len())
             && declared.iter().all(has_pose)
             && self.kinds.iter().all(can_run)
             && self.input.lists.is_empty()

@@ -113,6 +113,15 @@ impl Simulation {
                 let ticket = Some(ticket);
                 self.backlog.commands.push_back(WaitingCommand { seat, ticket, command, args });
             }
+            Record::Saved { seat, .. } => {
+                let changes = &mut self.backlog.seat_changes;
+                let follows = |waiting: &Record| match waiting {
+                    Record::Join { seat: of, .. } | Record::Saved { seat: of, .. } => *of == seat,
+                    _ => false,
+                };
+                let at = changes.iter().rposition(follows).map_or(changes.len(), |at| at + 1);
+                changes.insert(at, record);
+            }
             change => self.backlog.seat_changes.push_back(change),
         }
     }
@@ -183,6 +192,7 @@ impl Simulation {
     fn begin_tick(&mut self) {
         self.world.tick = self.world.tick.next();
         self.units_left = limits::TICK_UNITS;
+        self.output.departures.clear();
         let TickOutput { effects, replies, faults, logs, work, round_ended, failed_start, .. } =
             &mut self.output;
         effects.clear();

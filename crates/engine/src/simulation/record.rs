@@ -46,6 +46,16 @@ pub enum Record {
         input: Rows,
         timing: Timing,
     },
+    /// What is stored of the seat's player, by field, as a script would stream it. If their join is
+    /// still waiting, its handler finds this in place.
+    Saved {
+        seat: Seat,
+        values: Vec<(String, Vec<f64>)>,
+    },
+    Rename {
+        seat: Seat,
+        name: String,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,6 +63,8 @@ pub struct TickOutput {
     pub changes: Changes,
     pub effects: Vec<Effect>,
     pub replies: Vec<Reply>,
+    /// In a game with saved fields: for each `Leave` and `Abandon`, the seat's row at the last.
+    pub departures: Vec<Option<Rows>>,
     pub faults: Vec<Fault>,
     /// What handlers printed.
     pub logs: Vec<String>,

@@ -17,9 +17,20 @@ impl Simulation {
                     self.leave(seat);
                     self.join(seat, seat::PERSON, &name, &options);
                 }
-                Record::Leave { seat } => self.leave(seat),
+                Record::Leave { seat } => {
+                    let row = self.leave(seat);
+                    self.note_departure(row);
+                }
+                Record::Saved { seat, values } => self.load_saved(seat, &values),
+                Record::Rename { seat, name } => {
+                    let fits = name.chars().count() <= limits::NAME_CHARS as usize;
+                    if let Some(holder) = self.world.seat(seat).filter(|_| fits) {
+                        self.world.set_list(holder.id, seat::NAME_LIST, Rows::text(&name));
+                    }
+                }
                 Record::Away { seat, away } => self.set_seat_word(seat, seat::AWAY, away.into()),
                 Record::Abandon { seat } => {
+                    self.note_departure(self.world.seat(seat).map(|holder| holder.row.clone()));
                     self.set_seat_word(seat, seat::AWAY, 0);
                     self.set_seat_word(seat, seat::DRIVER, seat::BOT);
                 }
@@ -71,13 +82,45 @@ impl Simulation {
         row.lists[seat::NAME_LIST] = Rows::text(name);
         row.lists[seat::OPTION_LISTS..][..options.lists.len()].clone_from_slice(&options.lists);
         let Some(holder) = self.world.spawn(KindId::SEAT, row) else { return false };
+        let is_theirs =
+            |record: &mut Record| matches!(record, Record::Saved { seat: of, .. } if *of == seat);
+        while let Some(Record::Saved { values, .. }) =
+            self.backlog.seat_changes.pop_front_if(is_theirs)
+        {
+            self.load_saved(seat, &values);
+        }
         self.rule(self.schema.room_handlers.join, holder);
         true
     }
 
-    fn leave(&mut self, seat: Seat) {
+    /// A value that waited through a change of the declarations may no longer fit, and is let go.
+    fn load_saved(&mut self, seat: Seat, values: &[(String, Vec<f64>)]) {
         let Some(holder) = self.world.seat(seat).map(|holder| holder.id) else { return };
+        for (name, stream) in values {
+            let field = self.schema.players.saved.iter().find(|field| field.name == *name);
+            let layout = &self.schema.kind(KindId::SEAT).layout;
+            let parsed =
+                field.map(|field| (field, Rows::parse(layout, &field.span(), &mut &stream[..])));
+            if let Some((field, Ok(value))) = parsed {
+                self.world.set_words(holder, field.words.start, &value.words);
+                for (list, items) in field.lists.clone().zip(value.lists) {
+                    self.world.set_list(holder, list, items);
+                }
+            }
+        }
+    }
+
+    fn note_departure(&mut self, row: Option<Rows>) {
+        if !self.schema.players.saved.is_empty() {
+            self.output.departures.push(row);
+        }
+    }
+
+    /// Returns the seat's row as the `leave` handler left it.
+    fn leave(&mut self, seat: Seat) -> Option<Rows> {
+        let holder = self.world.seat(seat)?.id;
         self.rule(self.schema.room_handlers.leave, holder);
+        let row = self.world.get(holder).map(|holder| holder.row.clone());
         if let Some(body) = self.world.body(seat) {
             self.world.despawn(body.id);
         }
@@ -85,6 +128,7 @@ impl Simulation {
         self.backlog.debts.remove(&seat);
         self.backlog.commands.retain(|waiting| !waiting.is_thought_of(seat));
         self.world.commit();
+        row
     }
 
     /// The team with the fewest seats; among those, with the fewest people; then the first.

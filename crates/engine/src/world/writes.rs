@@ -21,6 +21,13 @@ impl World {
     pub(crate) fn despawn(&mut self, id: EntityId) {
         if let Some(seat) = self.entities.known(id).seat() {
             self.set_body(seat, None);
+            if let (Some(first), Some(holder)) =
+                (self.schema.view.vantage, self.entities.seat(seat))
+            {
+                let pos = &self.entities.known(id).row.words[entity::POS..];
+                let words = [1, pos[0], pos[1], pos[2]];
+                self.set_words(holder, first.into(), &words);
+            }
         }
         self.entities.set_alive(id, false);
         self.undo.push(Undo::Despawn(id));

@@ -6,6 +6,7 @@
 mod effects;
 mod frame;
 mod interest;
+mod looks;
 mod places;
 mod published;
 mod roster;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use frame::Frame;
 use interest::{Interest, Turn, Wants};
+use looks::Looks;
 use tickroom_engine::{Schema, Seat, Tick, Verdict};
 
 use crate::host::MOST_OPEN;
@@ -28,13 +30,6 @@ use crate::{Admission, Bulletin, PeerId, Time};
 const BEAT: Time = Time::from_ms(2000);
 /// The records of first snapshots. In a rush of joins the rest wait for a later tick.
 const FIRST_RECORDS_PER_SECOND: usize = 400_000;
-/// The entities that a gate looks over for its peers, shared out evenly. This, and not how many
-/// stand in one spot, bounds what a tick costs.
-const LOOKS_PER_SECOND: usize = 5_000_000;
-const FEWEST_LOOKS: usize = 128;
-/// A gate that is short of time gives those in a crowd as little as this part of their looks.
-const LEANEST: f64 = 0.125;
-
 pub struct Gate {
     schema: Arc<Schema>,
     frame: Frame,
@@ -44,8 +39,7 @@ pub struct Gate {
     overrun: Vec<PeerId>,
     /// The records of first snapshots since that time.
     firsts: (usize, Time),
-    /// The part of their looks that readers in a crowd get.
-    generosity: f64,
+    looks: Looks,
     /// Reused for each snapshot.
     writer: Writer,
     wants: Wants,
@@ -79,7 +73,7 @@ impl Gate {
             readers: BTreeMap::new(),
             overrun: Vec::new(),
             firsts: (0, Time(0)),
-            generosity: 1.0,
+            looks: Looks::default(),
             writer: Writer::default(),
             wants: Wants::default(),
             effects: Vec::new(),
@@ -119,9 +113,7 @@ impl Gate {
 
     /// Tells the gate how long one tick's snapshots took to make and to write.
     pub fn handle_cost(&mut self, cost: Time) {
-        let is_strained = cost.as_ticks(self.schema.tick_rate) > 0.45;
-        let factor = if is_strained { 0.7 } else { 1.02 };
-        self.generosity = (self.generosity * factor).clamp(LEANEST, 1.0);
+        self.looks.note_cost(cost.as_ticks(self.schema.tick_rate));
     }
 
     /// A peer that gives commands and reads no replies, which the gate has dismissed. Disconnect it
@@ -137,7 +129,7 @@ impl Gate {
     pub fn poll_transmit(&mut self, now: Time, peer: PeerId, out: &mut Vec<u8>) -> bool {
         let Gate { schema, frame, writer, firsts, .. } = self;
         let tick_rate = schema.tick_rate as usize;
-        let looks = (LOOKS_PER_SECOND / (tick_rate * self.readers.len()).max(1)).max(FEWEST_LOOKS);
+        let turns_a_second = tick_rate * self.readers.len();
         let Some(reader) = self.readers.get_mut(&peer) else { return false };
         if let Some(welcome) = reader.welcome.take() {
             Welcome { next_tick_in: welcome.1 - now, ..welcome.0 }.encode(out);
@@ -161,8 +153,8 @@ impl Gate {
             let header = Header { tick: frame.tick, ack, placement: viewer.placement, allowance };
             writer.clear();
             header.write(writer, &reader.sent);
-            let is_crowded = reader.interest.as_ref().is_some_and(|it| it.in_view() > looks);
-            let looks = if is_crowded { (looks as f64 * self.generosity) as usize } else { looks };
+            let in_view = reader.interest.as_ref().map_or(0, |interest| interest.in_view());
+            let looks = self.looks.grant(turns_a_second, in_view, reader.seat.is_none());
             let turn = Turn { viewer, seen: reader.seen, looks };
             let scratch = (&mut self.wants, &mut self.effects);
             let told = reader.write_news(writer, (schema, frame), turn, scratch);

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use tickroom_engine::schema::Visibility;
 use tickroom_engine::schema::columns::{room, seat};
-use tickroom_engine::{Change, Edit, Entity, EntityId, KindId, Rows, Schema, Seat, Tick, limits};
+use tickroom_engine::{
+    Change, DVec3, Edit, Entity, EntityId, KindId, Rows, Scalar, Schema, Seat, Tick, limits,
+};
 
 use super::published::{Party, Published};
 use crate::Bulletin;
@@ -17,6 +19,8 @@ pub(super) struct Viewer {
     pub seat: Option<Seat>,
     pub party: Party,
     pub body: Option<EntityId>,
+    /// Where its last body was despawned.
+    pub vantage: Option<DVec3>,
     pub placement: u8,
 }
 
@@ -74,6 +78,16 @@ impl Roster {
                 seat: Some(Seat(index as u16)),
                 party: (Some(id), team),
                 body: Some(EntityId(words[seat::BODY])).filter(|body| body.0 != 0),
+                vantage: schema
+                    .view
+                    .vantage
+                    .map(usize::from)
+                    .filter(|first| words[*first] != 0)
+                    .map(|first| {
+                        DVec3::from_array(
+                            [1, 2, 3].map(|axis| Scalar::Coordinate.load(words[first + axis])),
+                        )
+                    }),
                 placement: words[seat::PLACEMENT] as u8,
             };
             self.changed_at = bulletin.tick;

@@ -3,6 +3,7 @@
 
 pub(crate) mod bulletin;
 mod health;
+mod holders;
 mod peers;
 mod results;
 mod rewind;
@@ -25,7 +26,7 @@ pub use save::Save;
 use seats::{Presence, Seats};
 use serde::{Deserialize, Serialize};
 use tickroom_engine::{
-    Cause, EntityId, Fault, Record, Runner, Schema, Simulation, Tick, Verdict, World,
+    Cause, EntityId, Fault, Record, Rows, Runner, Schema, Simulation, Tick, Verdict, World,
 };
 
 use crate::wire::{Entry, QUIET_SECONDS};
@@ -61,6 +62,15 @@ pub enum HostEvent {
     SeatFreed {
         player: PlayerId,
     },
+    /// In a game with saved fields: the seat's row as its player left it.
+    Departed {
+        player: PlayerId,
+        row: Option<Rows>,
+    },
+    /// This round's results were not stored in time, and its players are being told so.
+    Unsaved {
+        round: u32,
+    },
     /// Store this and a [`Host::save`] in one synced transaction, then call
     /// [`Host::handle_stored`]. A restored room repeats it if it never heard back.
     RoundEnded(RoundResult),
@@ -82,6 +92,8 @@ pub struct Host {
     /// For the next bulletin.
     replies: Vec<(PeerId, u32, Verdict)>,
     seats: Seats,
+    /// Whose each waiting `Leave` or `Abandon` is, if the game has saved fields. A save forgets.
+    departing: VecDeque<Option<PlayerId>>,
     peers: BTreeMap<PeerId, Peer>,
     last_peer: PeerId,
     last_session: u32,
@@ -111,8 +123,14 @@ impl Host {
             told.resize(entity.id.slot() as usize, EntityId(0));
             told.push(entity.id);
         }
+        let leaves =
+            |record: &&Record| matches!(record, Record::Leave { .. } | Record::Abandon { .. });
+        let leaving = simulation.waiting_changes().filter(leaves);
+        let departing =
+            leaving.filter(|_| !schema.players.saved.is_empty()).map(|_| None).collect();
         Host {
             told,
+            departing,
             origin: config.first_tick_at - Time::of_ticks(tick.0.into(), schema.tick_rate),
             simulation,
             schema,
@@ -152,6 +170,7 @@ impl Host {
     pub fn is_paused(&self) -> bool {
         let mut presences = self.seats.occupants.values().map(|occupant| occupant.presence);
         let runs = self.world().tick() == Tick(0)
+            || self.is_seeing_off()
             || presences.any(|presence| !matches!(presence, Presence::HeldUntil(_)));
         self.failure.is_some() || !runs
     }
@@ -201,10 +220,12 @@ impl Host {
         self.postpone_to(now - CATCH_UP);
         let (tick, events) = (self.next_tick(), &mut self.events);
         self.seats.expire(&mut self.simulation, tick, |player| {
-            events.push_back(HostEvent::SeatFreed { player })
+            self.departing.extend((!self.schema.players.saved.is_empty()).then_some(Some(player)));
+            events.push_back(HostEvent::SeatFreed { player });
         });
         if let Some(record) = self.awaited.and_then(|awaited| awaited.overdue(tick)) {
-            self.awaited = None;
+            self.events
+                .extend(self.awaited.take().map(|it| HostEvent::Unsaved { round: it.round }));
             self.simulation.queue(record);
         }
         self.seats.gather_inputs(&self.schema, tick);
@@ -221,6 +242,7 @@ impl Host {
             }
         }
         self.report();
+        self.report_departures();
         let output = self.simulation.output();
         self.events.extend(output.logs.iter().cloned().map(HostEvent::Log));
         self.events.extend(output.faults.iter().cloned().map(HostEvent::Fault));

@@ -19,6 +19,12 @@ pub(crate) enum Tag {
     Welcome = 8,
     Refusal = 10,
     Beat = 12,
+    Auth = 14,
+}
+
+/// The site's token, if this is the message that carries one ahead of a hello.
+pub fn read_auth(message: &[u8]) -> Option<&str> {
+    str::from_utf8(message.strip_prefix(&[Tag::Auth as u8])?).ok()
 }
 
 /// What a host sends when it has had nothing else to send for a while.

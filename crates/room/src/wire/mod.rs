@@ -14,7 +14,7 @@ pub(crate) use entity::{write_absolute, write_change, write_stride};
 pub use messages::encode_options;
 pub(crate) use messages::read_options;
 pub use messages::{
-    BEAT, ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name,
+    BEAT, ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name, read_auth,
 };
 pub(crate) use motion::{Motion, longest_stride};
 pub(crate) use picks::{Packed, Picks};

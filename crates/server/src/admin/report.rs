@@ -103,7 +103,7 @@ impl Display for Switched {
         f.write_str(match self.changed {
             Changed::Nothing => "nothing changed",
             Changed::Rules => "the rules changed, and pages stay as they are",
-            Changed::Page => "the steps or the view changed, so pages reload",
+            Changed::Page => "something that browsers get has changed, so pages reload",
             Changed::Declarations => "the declarations or the map changed, so pages reload",
         })?;
         for (rooms, fate) in [

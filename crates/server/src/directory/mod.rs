@@ -41,6 +41,7 @@ pub(crate) struct Request<'a> {
     pub name: Option<&'a str>,
     /// An automatic reconnect, which opens no room and takes nobody from another.
     pub resuming: bool,
+    pub is_guest: bool,
     /// The sleeping room whose save the caller has at hand.
     pub loaded: Option<RoomId>,
 }
@@ -49,6 +50,7 @@ pub(crate) struct Request<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Terms {
     pub seats: usize,
+    pub guests: Option<usize>,
     pub persistent: bool,
     pub hold: Duration,
 }
@@ -146,13 +148,13 @@ impl Directory {
         let Some(room) = self.find(request, now)? else {
             let worker = pick_worker()?;
             let (room, name) = self.list(request.name, worker)?;
-            self.hold_place(room, request.visitor);
+            self.hold_place(room, request);
             let opening = Some(Opening::New { name, automatic: request.name.is_none() });
             return Ok(Answer::Reserved { room, worker, opening });
         };
 
         let listing = &self.rooms[&room];
-        self.check_entry(listing, request.visitor, now)?;
+        self.check_entry(listing, request, now)?;
         let (worker, opening) = match listing.state {
             State::Awake(worker) => (worker, None),
             State::Asleep(_) if self.awake >= self.config.max_rooms => {
@@ -168,8 +170,16 @@ impl Directory {
                 (worker, Some(Opening::Woken { ends_at }))
             }
         };
-        self.hold_place(room, request.visitor);
+        self.hold_place(room, request);
         Ok(Answer::Reserved { room, worker, opening })
+    }
+
+    /// The room that a request would take its player back to. It fails as reserving would for a room
+    /// that is there, so that nobody gives up one seat for another that they cannot have.
+    pub fn returns_to(&self, request: Request, now: Time) -> Result<Option<RoomId>, Refusal> {
+        let Some(room) = self.find(request, now)? else { return Ok(None) };
+        self.check_entry(&self.rooms[&room], request, now)?;
+        Ok(Some(room).filter(|room| matches!(request.visitor, Visitor::Player(player) if self.is_home(player, *room))))
     }
 
     /// Whether someone is on the way to this room, so that it must stay awake.
@@ -195,7 +205,7 @@ impl Directory {
             Visitor::Watcher => None,
         };
         let Some(name) = request.name else {
-            return Ok(home.or_else(|| self.fullest_for(request.visitor, now)));
+            return Ok(home.or_else(|| self.fullest_for(request, now)));
         };
         let named = self.names.get(name).copied();
         match request.resuming {
@@ -205,11 +215,11 @@ impl Directory {
         }
     }
 
-    fn fullest_for(&self, visitor: Visitor, now: Time) -> Option<RoomId> {
+    fn fullest_for(&self, request: Request, now: Time) -> Option<RoomId> {
         // A watcher came to see a game, so a full gallery is no reason to open an empty room.
         let suits = |listing: &Listing| {
             matches!(
-                self.check_entry(listing, visitor, now),
+                self.check_entry(listing, request, now),
                 Ok(()) | Err(Refusal::TooManyWatchers)
             )
         };
@@ -222,12 +232,23 @@ impl Directory {
             .map(|(room, _)| room)
     }
 
-    fn check_entry(&self, listing: &Listing, visitor: Visitor, now: Time) -> Result<(), Refusal> {
+    fn check_entry(&self, listing: &Listing, request: Request, now: Time) -> Result<(), Refusal> {
         if let Some(refusal) = listing.sleep().and_then(|sleep| sleep.refusal(now)) {
             return Err(refusal);
         }
         let seats_lapsed = listing.sleep().is_some_and(|sleep| sleep.seats_lapse_at <= now);
-        match visitor {
+        let guests = || listing.players.values().filter(|claim| claim.is_guest).count();
+        let is_at_guest_cap = || {
+            request.is_guest
+                && !seats_lapsed
+                && self.terms.guests.is_some_and(|most| guests() >= most)
+        };
+        match request.visitor {
+            Visitor::Player(player)
+                if !listing.players.contains_key(&player) && is_at_guest_cap() =>
+            {
+                Err(Refusal::GuestsFull)
+            }
             Visitor::Watcher if listing.watchers < self.config.max_watchers => Ok(()),
             Visitor::Watcher => Err(Refusal::TooManyWatchers),
             Visitor::Player(player) if listing.has_seat_for(player, self.terms) => Ok(()),

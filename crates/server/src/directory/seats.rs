@@ -5,14 +5,15 @@
 
 use tickroom_room::PlayerId;
 
-use super::{Directory, RoomId, State, Visitor};
-use crate::worker::WorkerId;
+use super::{Directory, Request, RoomId, State, Visitor};
+use crate::worker::{Place, WorkerId};
 
 /// A player's hold on a seat. It lapses when they neither sit in it nor are on their way to it.
 #[derive(Default)]
 pub(super) struct Claim {
     seated: bool,
     arriving: usize,
+    pub is_guest: bool,
 }
 
 impl Directory {
@@ -22,6 +23,19 @@ impl Directory {
 
     pub fn is_home(&self, player: PlayerId, room: RoomId) -> bool {
         self.homes.get(&player) == Some(&room)
+    }
+
+    /// Where a player's seat is, if its room is awake.
+    pub fn place_of(&self, player: PlayerId) -> Option<Place> {
+        let room = *self.homes.get(&player)?;
+        if let State::Awake(worker) = self.rooms[&room].state { Some((worker, room)) } else { None }
+    }
+
+    /// They no longer count among their room's guests.
+    pub fn signed_in(&mut self, player: PlayerId) {
+        if let Some(&room) = self.homes.get(&player) {
+            self.update_claim(room, player, |claim| claim.is_guest = false);
+        }
     }
 
     /// A reservation reached its room, whose host let the visitor in or did not. Returns the room
@@ -83,12 +97,15 @@ impl Directory {
         claimants.copied().filter(|player| self.is_home(*player, room)).collect()
     }
 
-    pub(super) fn hold_place(&mut self, room: RoomId, visitor: Visitor) {
+    pub(super) fn hold_place(&mut self, room: RoomId, request: Request) {
         let listing = self.rooms.get_mut(&room).expect("the room was just found or listed");
         listing.arriving += 1;
-        match visitor {
+        match request.visitor {
             Visitor::Watcher => listing.watchers += 1,
-            Visitor::Player(player) => listing.players.entry(player).or_default().arriving += 1,
+            Visitor::Player(player) => {
+                let claim = listing.players.entry(player).or_default();
+                (claim.arriving, claim.is_guest) = (claim.arriving + 1, request.is_guest);
+            }
         }
     }
 
@@ -132,7 +149,10 @@ impl Directory {
 
     /// For a room that leaves its worker: drops every place but the seats that are still its own.
     pub(super) fn clear_visitors(&mut self, room: RoomId) {
-        let seated = |player| (player, Claim { seated: true, arriving: 0 });
+        let seated = |player| {
+            let is_guest = self.rooms[&room].players[&player].is_guest;
+            (player, Claim { seated: true, arriving: 0, is_guest })
+        };
         let players = self.players(room).into_iter().map(seated).collect();
         self.update(room, |listing| {
             (listing.players, listing.watchers, listing.arriving) = (players, 0, 0);

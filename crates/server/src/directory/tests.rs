@@ -22,13 +22,18 @@ impl Desk {
         let (delete, deleted) = mpsc::channel();
         let delete = Box::new(move |name: &Arc<str>| delete.send(Arc::clone(name)).unwrap());
         let mut directory = Directory::new(Arc::new(config), delete);
-        directory.set_terms(Terms { seats: 1, persistent, hold: Duration::from_secs(1) });
+        directory.set_terms(Terms {
+            seats: 1,
+            guests: None,
+            persistent,
+            hold: Duration::from_secs(1),
+        });
         Desk { directory, deleted, now: Time(0) }
     }
 
     fn reserve(&mut self, player: PlayerId, name: Option<&str>) -> Result<RoomId, Refusal> {
         let visitor = Visitor::Player(player);
-        let mut request = Request { visitor, name, resuming: false, loaded: None };
+        let mut request = Request { visitor, name, resuming: false, is_guest: true, loaded: None };
         loop {
             match self.directory.reserve(request, self.now, || Ok(WorkerId::default()))? {
                 Answer::Reserved { room, .. } => return Ok(room),

@@ -2,10 +2,11 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Extension;
 use axum::extract::Request;
-use axum::http::header::{CONNECTION, ORIGIN, RETRY_AFTER};
+use axum::http::header::{AUTHORIZATION, CONNECTION, CONTENT_TYPE, ORIGIN, RETRY_AFTER};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -40,7 +41,11 @@ pub(super) fn refuse(refusal: &Refusal) -> Response {
 
 pub(super) fn cors(config: Arc<Config>) -> CorsLayer {
     let origins = AllowOrigin::predicate(move |origin, _| is_listed(origin, &config));
-    CorsLayer::new().allow_methods([Method::GET, Method::HEAD]).allow_origin(origins)
+    CorsLayer::new()
+        .allow_methods([Method::GET, Method::HEAD, Method::POST])
+        .allow_headers([AUTHORIZATION, CONTENT_TYPE, super::players::SITE_AUTH])
+        .max_age(Duration::from_secs(3600))
+        .allow_origin(origins)
 }
 
 /// Browsers apply no same-origin rule to WebSockets, so the server has to. A client that sends no

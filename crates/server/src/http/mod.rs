@@ -5,6 +5,7 @@ mod dev;
 mod feel;
 mod hosts;
 mod listener;
+pub(crate) mod players;
 mod site;
 mod upgrade;
 
@@ -14,7 +15,7 @@ use axum::extract::{FromRequestParts, Path, RawQuery, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Router, middleware};
 use serde::Deserialize;
 use tokio::net::TcpListener;
@@ -46,6 +47,7 @@ fn router(app: Arc<App>) -> Router {
         .route("/{game}", get(add_slash))
         .route("/{game}/", get(file))
         .route("/{game}/{*file}", get(file))
+        .route("/{game}/_tickroom/players/{*file}", post(players::call))
         // A page cannot read the status of a failed upgrade, so the socket refuses in its own way.
         .layer(middleware::from_fn(access::require_pass))
         .route("/{game}/_tickroom/socket", get(upgrade::play));

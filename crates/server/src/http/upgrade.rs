@@ -7,7 +7,7 @@ use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use hyper_util::rt::TokioIo;
-use tickroom_room::wire::Hello;
+use tickroom_room::wire::{Hello, read_auth};
 use tickroom_room::{PlayerId, Refusal};
 use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
@@ -72,7 +72,13 @@ fn upgrade<F: Future<Output = ()> + Send>(
 }
 
 async fn greet(mut opening: Opening, app: Arc<App>, game: Arc<Game>) {
-    let hello = match tokio::time::timeout(app.config.hello_timeout, opening.receive()).await {
+    let mut auth = None;
+    let greeting = async {
+        let first = opening.receive().await?;
+        auth = read_auth(&first).map(str::to_owned);
+        if auth.is_some() { opening.receive().await } else { Ok(first) }
+    };
+    let hello = match tokio::time::timeout(app.config.hello_timeout, greeting).await {
         Ok(Ok(message)) => Hello::decode(&message).map_err(Some),
         Ok(Err(Ended(refusal))) => Err(refusal),
         Err(_timeout) => Err(Some(Refusal::TimedOut)),
@@ -86,7 +92,7 @@ async fn greet(mut opening: Opening, app: Arc<App>, game: Arc<Game>) {
         return;
     };
     match (hello, game.live()) {
-        (Ok(hello), Some(live)) => live.lobby.admit(hello, socket),
+        (Ok(hello), Some(live)) => live.lobby.admit(hello, auth, socket),
         (Ok(_), None) => socket.close(Some(Refusal::BuildChanged)),
         (Err(refusal), _) => socket.close(refusal),
     }

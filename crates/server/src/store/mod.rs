@@ -10,6 +10,7 @@ mod folder;
 mod queue;
 pub(crate) mod results;
 pub(crate) mod rooms;
+mod turns;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -23,15 +24,20 @@ pub(crate) use self::blame::{Marker, Markers};
 pub(crate) use self::folder::DataFolder;
 use self::queue::Queue;
 pub(crate) use self::queue::Receipt;
+use self::turns::Turns;
 
 pub(crate) type Transaction = sqlx::Transaction<'static, Sqlite>;
+
+/// So that one long read, such as of a large save, holds up no join.
+const READERS: u32 = 4;
 
 const TABLES: &str = "
     CREATE TABLE server (epoch BIGINT NOT NULL, runs BIGINT NOT NULL);
     INSERT INTO server VALUES (0, 0);";
 
 /// The statements that make each version from the one before. A released one never changes.
-const MIGRATIONS: &[&[&str]] = &[&[TABLES, rooms::TABLES, results::TABLES, builds::TABLES]];
+const MIGRATIONS: &[&[&str]] =
+    &[&[TABLES, rooms::TABLES, results::TABLES, builds::TABLES], &[crate::players::TABLES]];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -57,6 +63,7 @@ pub(crate) struct Store {
     /// Reads go on while a write waits for the disk.
     reader: SqlitePool,
     queue: Queue,
+    turns: Turns,
     epoch: AtomicU32,
     max_result_bytes: u64,
 }
@@ -85,9 +92,9 @@ impl Store {
             }
             error => StoreError::Database(error.into()),
         })?;
-        let reader = pool.connect_with(options).await?;
+        let reader = pool.max_connections(READERS).connect_with(options).await?;
         let (queue, epoch) = (Queue::default(), AtomicU32::new(0));
-        Ok(Store { writer, reader, queue, epoch, max_result_bytes })
+        Ok(Store { writer, reader, queue, turns: Turns::default(), epoch, max_result_bytes })
     }
 
     /// Raises the epoch, and settles the blame if the last run crashed. Returns the instances of

@@ -16,6 +16,7 @@ use tokio::time::{self, Instant};
 use super::Store;
 use super::results::{self, Outcome};
 use super::rooms::{self, SavedRoom};
+use crate::players::{Deposit, Deposits};
 
 const RETRY_GAP: Duration = Duration::from_millis(500);
 const REPORT_GAP: Duration = Duration::from_secs(30);
@@ -39,6 +40,9 @@ pub(crate) struct Receipt {
     pub confirm: Box<dyn FnOnce() + Send>,
 }
 
+/// What reaches the disk together with a save, or not at all.
+type Riders = (Option<Receipt>, Vec<Deposit>);
+
 impl Receipt {
     fn weight(&self) -> usize {
         1 + self.outcome.as_ref().map_or(0, |outcome| outcome.places())
@@ -56,6 +60,7 @@ pub(super) struct Queue {
 struct Waiting {
     changes: HashMap<Key, Arc<Change>>,
     receipts: Vec<Receipt>,
+    deposits: Deposits,
     places: usize,
     write_at: Option<Instant>,
     /// No change that is waiting is older.
@@ -63,13 +68,14 @@ struct Waiting {
 }
 
 impl Queue {
-    fn push(&self, key: Key, change: Change, receipt: Option<Receipt>, patience: Duration) {
+    fn push(&self, key: Key, change: Change, (receipt, deposits): Riders, patience: Duration) {
         let write_at = Instant::now() + patience;
         let mut waiting = self.waiting.lock();
         let _superseded = waiting.changes.insert(key, Arc::new(change));
         waiting.since.get_or_insert_with(Instant::now);
         waiting.places += receipt.as_ref().map_or(0, Receipt::weight);
         waiting.receipts.extend(receipt);
+        waiting.deposits.extend(deposits);
         if waiting.write_at.is_none_or(|planned| write_at < planned) {
             waiting.write_at = Some(write_at);
             self.bell.notify_one();
@@ -89,15 +95,20 @@ impl Queue {
 }
 
 impl Store {
-    /// Queues a save in place of any earlier one. It and the result reach the disk together,
+    /// Queues a save in place of any earlier one. It and its riders reach the disk together,
     /// after waiting no longer than `patience` for others to share their transaction.
-    pub fn save(&self, room: SavedRoom, receipt: Option<Receipt>, patience: Duration) {
+    pub fn save(&self, room: SavedRoom, riders: Riders, patience: Duration) {
         let key = (Arc::clone(&room.label.game), Arc::clone(&room.label.name));
-        self.queue.push(key, Change::Save(room), receipt, patience);
+        self.queue.push(key, Change::Save(room), riders, patience);
     }
 
     pub fn delete(&self, game: &Arc<str>, name: &Arc<str>) {
-        self.queue.push((Arc::clone(game), Arc::clone(name)), Change::Delete, None, Duration::ZERO);
+        self.queue.push(
+            (Arc::clone(game), Arc::clone(name)),
+            Change::Delete,
+            Riders::default(),
+            Duration::ZERO,
+        );
     }
 
     /// How far the disk is behind the rooms' saves.
@@ -125,11 +136,16 @@ impl Store {
         // Held to the end, so that two flushes cannot overlap.
         let mut connection = self.writer.acquire().await?;
         let started = Instant::now();
-        let (changes, outcomes, receipts) = {
+        let (changes, outcomes, receipts, deposits) = {
             let mut waiting = self.queue.waiting.lock();
             waiting.write_at = None;
             let outcomes = waiting.receipts.iter().filter_map(|receipt| receipt.outcome.clone());
-            (waiting.changes.clone(), outcomes.collect::<Vec<_>>(), waiting.receipts.len())
+            (
+                waiting.changes.clone(),
+                outcomes.collect::<Vec<_>>(),
+                waiting.receipts.len(),
+                waiting.deposits.clone(),
+            )
         };
         if changes.is_empty() {
             return Ok(());
@@ -146,16 +162,17 @@ impl Store {
             }
             rooms::write(&mut transaction, &saves).await?;
             results::write(&mut transaction, &outcomes, self.max_result_bytes).await?;
-            transaction.commit().await
+            let refused = deposits.write(&mut transaction).await?;
+            transaction.commit().await.map(|()| refused)
         };
         let written = written.await;
 
         let mut waiting = self.queue.waiting.lock();
-        if written.is_err() {
+        let refused = written.inspect_err(|_| {
             waiting.write_at = Some(Instant::now());
             self.queue.bell.notify_one();
-            return written;
-        }
+        })?;
+        waiting.deposits.settle(&deposits, refused);
         let is_written = |key: &Key, change: &Arc<Change>| {
             changes.get(key).is_some_and(|written| Arc::ptr_eq(written, change))
         };

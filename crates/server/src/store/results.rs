@@ -8,6 +8,7 @@ use sqlx::SqliteConnection;
 use tickroom_room::{Placing, RoundResult};
 
 use super::rooms::Label;
+use crate::players::{Db, records};
 
 /// `position` is the size of all the game's results up to and including this one, so that the
 /// oldest can be found and dropped without adding anything up.
@@ -33,12 +34,14 @@ pub(crate) struct Outcome {
     instance: i64,
     ended_at_ms: i64,
     result: RoundResult,
+    /// How many rounds are kept for each player, if the game keeps records.
+    records: Option<u32>,
 }
 
 impl Outcome {
-    pub fn new(label: &Label, result: RoundResult) -> Outcome {
+    pub fn new(label: &Label, result: RoundResult, records: Option<u32>) -> Outcome {
         let Label { game, name: room, instance, saved_at_ms: ended_at_ms, .. } = label.clone();
-        Outcome { game, room, instance, ended_at_ms, result }
+        Outcome { game, room, instance, ended_at_ms, result, records }
     }
 
     pub(super) fn places(&self) -> usize {
@@ -62,7 +65,7 @@ pub(super) async fn write(
                 $7
             ) ON CONFLICT DO NOTHING",
         );
-        insert
+        let inserted = insert
             .bind(outcome.instance)
             .bind(outcome.result.round)
             .bind(&*outcome.game)
@@ -72,6 +75,11 @@ pub(super) async fn write(
             .bind(places)
             .execute(&mut *to)
             .await?;
+        if let Some(keep) = outcome.records.filter(|_| inserted.rows_affected() == 1) {
+            let Outcome { game, room, ended_at_ms, result, .. } = &**outcome;
+            let round = records::Round { room, ended_at_ms: *ended_at_ms, result };
+            records::write(&mut Db { connection: to, game }, round, keep).await?;
+        }
     }
 
     let games: BTreeSet<&str> = outcomes.iter().map(|outcome| &*outcome.game).collect();
@@ -93,7 +101,7 @@ fn describe(placing: &Placing) -> serde_json::Value {
     json!({
         "place": placing.place,
         "seat": placing.seat.0,
-        "player": placing.player.map(|player| format!("{:032x}", u128::from_be_bytes(player.0))),
+        "player": placing.player.map(|player| hex::encode(player.0)),
         "name": placing.name,
         "team": placing.team,
         "score": placing.score,

@@ -207,6 +207,7 @@ async fn record(
 fn terms(release: &Release) -> Terms {
     let schema = &release.build.schema;
     Terms {
+        guests: release.build.schema.players.guests.map(usize::from),
         seats: schema.seats.into(),
         persistent: schema.survival.persistent,
         hold: Duration::from_millis(schema.survival.hold_ms.into()),

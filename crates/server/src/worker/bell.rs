@@ -4,17 +4,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Wake;
 
-use super::{Mail, WorkerId, Workers};
-use crate::directory::RoomId;
+use super::{Mail, Place, Workers};
 
 pub(super) struct Bell {
-    home: (WorkerId, RoomId),
+    home: Place,
     workers: Workers,
     has_rung: AtomicBool,
 }
 
 impl Bell {
-    pub fn new(home: (WorkerId, RoomId), workers: Workers) -> Arc<Bell> {
+    pub fn new(home: Place, workers: Workers) -> Arc<Bell> {
         Arc::new(Bell { home, workers, has_rung: AtomicBool::new(false) })
     }
 

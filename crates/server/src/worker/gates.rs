@@ -11,9 +11,8 @@ use tickroom_room::{Gate, Host, PeerId, Refusal, Time};
 use super::bell::Bell;
 use super::links::{Guest, Links};
 use super::outpost::{Errand, Outpost, OutpostId, Report};
-use super::{Mail, WorkerId};
+use super::{Mail, Place, WorkerId};
 use crate::clock;
-use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::metrics::Counted;
 use crate::socket::{Buffers, MAX_READ_GAP};
@@ -25,7 +24,7 @@ const BELL_GAP: Duration = Duration::from_millis(900);
 
 pub(super) struct Gates {
     lobby: Arc<Lobby>,
-    home: (WorkerId, RoomId),
+    home: Place,
     /// A room has this or outposts, and neither while nobody is connected.
     local: Option<Box<Links>>,
     /// For a turn-based room's local sockets.
@@ -52,7 +51,7 @@ struct Whereabouts {
 }
 
 impl Gates {
-    pub fn new(lobby: Arc<Lobby>, home: (WorkerId, RoomId)) -> Gates {
+    pub fn new(lobby: Arc<Lobby>, home: Place) -> Gates {
         Gates {
             lobby,
             home,

@@ -24,6 +24,7 @@ pub(super) struct Guest {
     pub admission: Admission,
     pub socket: Socket,
     pub load: Load,
+    pub presence: Option<Arc<()>>,
 }
 
 struct Link {
@@ -31,6 +32,7 @@ struct Link {
     socket: Socket,
     load: Load,
     _counted: Counted,
+    _presence: Option<Arc<()>>,
 }
 
 pub(super) struct Links {
@@ -65,11 +67,21 @@ impl Links {
     }
 
     /// Adds a socket, and sends it its welcome.
-    pub fn attach(&mut self, Guest { admission, socket, load }: Guest, buffers: &mut Buffers) {
+    pub fn attach(
+        &mut self,
+        Guest { admission, socket, load, presence }: Guest,
+        buffers: &mut Buffers,
+    ) {
         let gauge =
             if admission.watches() { &self.metrics.watchers } else { &self.metrics.players };
         let (peer, at) = (admission.peer, self.links.len());
-        self.links.push(Link { peer, socket, load, _counted: Counted::new(gauge) });
+        self.links.push(Link {
+            peer,
+            socket,
+            load,
+            _counted: Counted::new(gauge),
+            _presence: presence,
+        });
         self.places.insert(peer, at);
         self.gate.admit(admission);
         // A watcher's first snapshot follows at once, since no tick may be coming.

@@ -2,6 +2,7 @@
 
 mod bell;
 mod gates;
+mod holdings;
 mod links;
 mod load;
 mod outpost;
@@ -28,6 +29,7 @@ use crate::Release;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::log::Log;
+use crate::players::{Entry, Holding};
 use crate::socket::{Buffers, Socket};
 use crate::store::Markers;
 use crate::store::rooms::SavedRoom;
@@ -41,12 +43,16 @@ const ROOM_WEIGHT: usize = 4;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct WorkerId(usize);
 
+pub(crate) type Place = (WorkerId, RoomId);
+
 /// All that a worker needs to open a room.
 pub(crate) struct Plan {
     pub room: RoomId,
     pub lobby: Arc<Lobby>,
     pub release: Arc<Release>,
     pub origin: Origin,
+    /// The saved fields of those who have seats in it.
+    pub holdings: Vec<Holding>,
 }
 
 pub(crate) enum Origin {
@@ -76,6 +82,19 @@ pub(crate) enum Order {
     },
 }
 
+/// Word to a room about one of its players.
+pub(crate) enum Nudge {
+    Rename(String),
+    HangUp,
+    /// Take their seat, and store their saved fields at once.
+    Evict(Refusal),
+    /// Their saved fields have been changed to these.
+    Reload(Vec<Entry>),
+    /// Save, and stand still until `Resume`. The sender is dropped when that is done.
+    Pause(oneshot::Sender<()>),
+    Resume,
+}
+
 enum Mail {
     Open {
         plan: Box<Plan>,
@@ -84,6 +103,12 @@ enum Mail {
     Join {
         room: RoomId,
         arrival: Box<Arrival>,
+        load: Load,
+    },
+    Nudge {
+        room: RoomId,
+        player: PlayerId,
+        nudge: Nudge,
     },
     Evict {
         room: RoomId,
@@ -123,11 +148,20 @@ enum Mail {
     Stop,
 }
 
-struct Arrival {
-    lobby: Arc<Lobby>,
-    joiner: Joiner,
-    socket: Socket,
-    load: Load,
+pub(crate) struct Arrival {
+    pub lobby: Arc<Lobby>,
+    pub applicant: Applicant,
+    pub socket: Socket,
+    /// Kept for as long as the socket.
+    pub presence: Option<Arc<()>>,
+}
+
+pub(crate) struct Applicant {
+    pub joiner: Joiner,
+    /// Their saved fields, unless the room is thought to have them.
+    pub holding: Option<Holding>,
+    /// Whether a seat that they hold already is to take this name too.
+    pub renames: bool,
 }
 
 struct Mailbox {
@@ -189,17 +223,13 @@ impl Workers {
         self.post(worker, Mail::Open { plan: Box::new(plan), load });
     }
 
-    pub fn join(
-        &self,
-        worker: WorkerId,
-        room: RoomId,
-        lobby: Arc<Lobby>,
-        joiner: Joiner,
-        socket: Socket,
-    ) {
-        let arrival =
-            Box::new(Arrival { lobby, joiner, socket, load: Load::new(self.meter(worker), 1) });
-        self.post(worker, Mail::Join { room, arrival });
+    pub fn join(&self, (worker, room): Place, arrival: Arrival) {
+        let load = Load::new(self.meter(worker), 1);
+        self.post(worker, Mail::Join { room, arrival: Box::new(arrival), load });
+    }
+
+    pub fn nudge(&self, (worker, room): Place, player: PlayerId, nudge: Nudge) {
+        self.post(worker, Mail::Nudge { room, player, nudge });
     }
 
     pub fn evict(&self, worker: WorkerId, room: RoomId, player: PlayerId) {

@@ -14,9 +14,8 @@ use tickroom_room::{Bulletin, PeerId, Refusal, Time};
 
 use super::links::{Guest, Links};
 use super::room::WATCH_GAP;
-use super::{Mail, WorkerId, Workers};
+use super::{Mail, Place, Workers};
 use crate::clock;
-use crate::directory::RoomId;
 use crate::socket::{Buffers, MAX_READ_GAP};
 
 /// It writes for this long, and then lets its worker's own rooms have their turns.
@@ -76,7 +75,7 @@ impl Report {
 
 pub(super) struct Outpost {
     id: OutpostId,
-    home: (WorkerId, RoomId),
+    home: Place,
     workers: Workers,
     pub links: Links,
     next_tick_at: Option<Time>,
@@ -87,7 +86,7 @@ pub(super) struct Outpost {
 }
 
 impl Outpost {
-    pub fn new(id: OutpostId, home: (WorkerId, RoomId), workers: Workers, links: Links) -> Outpost {
+    pub fn new(id: OutpostId, home: Place, workers: Workers, links: Links) -> Outpost {
         let read_cost = Duration::ZERO;
         Outpost {
             id,

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tickroom_engine::Tick;
 use tickroom_room::{Host, RoundResult};
 
-use super::WorkerId;
-use crate::directory::RoomId;
+use super::Place;
+use super::holdings::Holdings;
 use crate::lobby::Lobby;
 use crate::store::Receipt;
 use crate::store::results::Outcome;
@@ -35,6 +35,9 @@ pub(super) struct Saver {
     pub has_save: bool,
     /// A round that has ended since the last save.
     pub result: Option<RoundResult>,
+    pub holdings: Holdings,
+    /// Whether a join elsewhere is waiting for what a leaver wrote here.
+    pub is_awaited: bool,
     due_at: Tick,
     /// When the room will have run long enough for its crashes to be forgotten.
     forgiven_at: Tick,
@@ -51,6 +54,8 @@ impl Saver {
             eventful: false,
             has_save,
             result: None,
+            holdings: Holdings::default(),
+            is_awaited: false,
             due_at,
             forgiven_at,
         }
@@ -62,19 +67,22 @@ impl Saver {
         let strain = if host.is_strained() { LONGEST_STRAIN_SECONDS } else { 0 };
         let is_quiet = !self.eventful && host.world().schema().is_turn_based();
         let wait = strain.max(if is_quiet { QUIET_SECONDS } else { 0 });
-        self.is_urgent(host) || tick >= self.due_at.after(wait * tick_rate)
+        // A save would forget whose seat is being given up, and so what they last wrote.
+        self.is_urgent(host)
+            || (tick >= self.due_at.after(wait * tick_rate) && !host.is_seeing_off())
     }
 
     fn is_urgent(&self, host: &Host) -> bool {
         let is_first = !self.has_save && host.world().tick() > Tick(0);
-        is_first || self.result.is_some() || (self.dirty && host.is_paused())
+        let has_leaver = self.is_awaited && self.holdings.has_parting();
+        is_first || has_leaver || self.result.is_some() || (self.dirty && host.is_paused())
     }
 
     pub fn save(
         &mut self,
         host: &Host,
         lobby: &Lobby,
-        (worker, room): (WorkerId, RoomId),
+        (worker, room): Place,
     ) -> Result<(), Overgrown> {
         let gap = Duration::from_millis(host.world().schema().survival.save_ms.into());
         let patience = if self.is_urgent(host) { Duration::ZERO } else { LINGER.min(gap / 4) };
@@ -97,13 +105,23 @@ impl Saver {
             let (round, workers) = (result.round, lobby.services.workers.clone());
             let is_new = self.label.recorded_round.replace(round) != Some(round);
             Receipt {
-                outcome: is_new.then(|| Arc::new(Outcome::new(&self.label, result))),
+                outcome: is_new.then(|| {
+                    Arc::new(Outcome::new(
+                        &self.label,
+                        result,
+                        host.world().schema().players.records,
+                    ))
+                }),
                 confirm: Box::new(move || workers.confirm(worker, room, round)),
             }
         });
-        store.save(SavedRoom { label: self.label.clone(), save }, receipt, patience);
+        store.save(
+            SavedRoom { label: self.label.clone(), save },
+            (receipt, self.holdings.deposits(host)),
+            patience,
+        );
         (self.dirty, self.has_save, self.due_at) = (false, true, next_turn(&self.label, host));
-        self.eventful = false;
+        (self.eventful, self.is_awaited) = (false, false);
         Ok(())
     }
 }

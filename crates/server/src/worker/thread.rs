@@ -78,8 +78,11 @@ impl Worker {
 
     fn handle(&mut self, mail: Mail) -> ControlFlow<()> {
         match mail {
-            Mail::Open { plan, load } => self.open(&plan, load),
-            Mail::Join { room, arrival } => self.join(room, *arrival),
+            Mail::Open { plan, load } => self.open(*plan, load),
+            Mail::Join { room, arrival, load } => self.join(room, *arrival, load),
+            Mail::Nudge { room, player, nudge } => {
+                self.attend(room, |room, _| room.handle_nudge(player, nudge));
+            }
             Mail::Evict { room, player } => self.attend(room, |room, _| room.evict(player)),
             Mail::Stored { room, round } => self.attend(room, |room, _| room.handle_stored(round)),
             Mail::Ring { room } => self.attend(room, Room::listen),
@@ -141,17 +144,18 @@ impl Worker {
     }
 
     /// The join that the room is opened for comes next, and settles it.
-    fn open(&mut self, plan: &Plan, load: Load) {
+    fn open(&mut self, mut plan: Plan, load: Load) {
         let tick_rate = plan.release.build.schema.tick_rate;
         let rooms = self.rooms.values().map(|room| (room.tick_rate(), room.phase, room.tick_cost));
         let phase = self.phases.choose(tick_rate, clock::now(), rooms);
         let first_tick_at = self.phases.next_tick(phase, tick_rate, clock::now());
 
-        let reason = match contain(|| Room::open(plan, (phase, first_tick_at), load, &self.tools)) {
-            Some(Ok(room)) => return drop(self.rooms.insert(plan.room, Box::new(room))),
-            Some(Err(error)) => format!("its save is left as it is: {error}"),
-            None => PANICKED.into(),
-        };
+        let reason =
+            match contain(|| Room::open(&mut plan, (phase, first_tick_at), load, &self.tools)) {
+                Some(Ok(room)) => return drop(self.rooms.insert(plan.room, Box::new(room))),
+                Some(Err(error)) => format!("its save is left as it is: {error}"),
+                None => PANICKED.into(),
+            };
         let text = format!("the room cannot open; {reason}");
         self.tools.log.write(Level::Error, &plan.lobby.game, plan.origin.name(), &text);
         let mut directory = plan.lobby.directory.lock();
@@ -163,13 +167,14 @@ impl Worker {
         }
     }
 
-    fn join(&mut self, id: RoomId, Arrival { lobby, joiner, socket, load }: Arrival) {
-        let resuming = joiner.resume.is_some();
+    fn join(&mut self, id: RoomId, arrival: Arrival, load: Load) {
+        let Arrival { lobby, applicant, socket, presence } = arrival;
+        let resuming = applicant.joiner.resume.is_some();
         // The socket stays out here until the host has answered, so it is told even of a panic.
-        match self.with_room(id, |room, _| room.admit(joiner)) {
+        match self.with_room(id, |room, _| room.admit(applicant)) {
             Some(Ok(admission)) => {
                 self.with_room(id, |room, tools| {
-                    room.attach(Guest { admission, socket, load }, tools)
+                    room.attach(Guest { admission, socket, load, presence }, tools)
                 });
             }
             Some(Err(refusal)) => socket.close(Some(refusal)),
@@ -186,8 +191,8 @@ impl Worker {
         let rooms = self.rooms.iter().filter(|(_, room)| Arc::ptr_eq(&room.lobby, lobby));
         for id in rooms.map(|(id, _)| *id).collect::<Vec<_>>() {
             match order {
-                Order::Freeze => self.attend(id, |room, tools| room.set_frozen(true, tools)),
-                Order::Thaw => self.attend(id, |room, tools| room.set_frozen(false, tools)),
+                Order::Freeze => self.attend(id, |room, _| room.set_frozen(true)),
+                Order::Thaw => self.attend(id, |room, _| room.set_frozen(false)),
                 Order::ReplaceRules(to) => self.attend(id, |room, _| room.replace_rules(to)),
                 Order::Shelve { refusal, ended } => {
                     let refusal = if ended.contains(&id) { &Refusal::RoomOver } else { refusal };

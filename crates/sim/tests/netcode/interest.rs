@@ -83,6 +83,9 @@ fn a_player_without_a_body_looks_on_from_where_it_was_and_a_watcher_sees_everyth
     order(&mut sim, ada, "sow", &[500.0, 0.0, TREE, 3.0, 5.0]);
     order(&mut sim, ada, "sow", &[-9000.0, 0.0, TREE, 4.0, 5.0]);
     assert_eq!([ada, watcher].map(|who| count_seen(&sim, who, "tree")), [3, 7]);
+    sim.restart(&PLAINS, &sim.save()).unwrap();
+    sim.run_ms(2000);
+    assert_eq!([ada, watcher].map(|who| count_seen(&sim, who, "tree")), [3, 7]);
 }
 
 #[test]

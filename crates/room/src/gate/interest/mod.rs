@@ -91,7 +91,7 @@ impl Interest {
         self.known.fit(frame.slots.len());
         self.surveys.resize(frame.places.layers.len(), Cursor::default());
         let watchers = viewer.seat.is_none().then_some(DVec3::ZERO);
-        self.centre = frame.body_of(viewer).map(|body| body.pos).or(self.centre).or(watchers);
+        self.centre = frame.body_of(viewer).map(|body| body.pos).or(viewer.vantage).or(watchers);
     }
 
     pub fn in_view(&self) -> usize {

@@ -47,12 +47,13 @@ pub(in crate::worker) enum Departure {
 
 impl Room {
     pub fn open(
-        plan: &Plan,
+        plan: &mut Plan,
         (phase, first_tick_at): (Phase, Time),
         load: Load,
         tools: &Tools,
     ) -> Result<Room, RestoreError> {
-        let Plan { room: id, lobby, release, origin } = plan;
+        let holdings = std::mem::take(&mut plan.holdings);
+        let Plan { room: id, lobby, release, origin, .. } = &*plan;
         let schema = Arc::clone(&release.build.schema);
         let config = HostConfig {
             room: origin.name().into(),
@@ -93,6 +94,7 @@ impl Room {
             due_at: None,
             lobby: Arc::clone(lobby),
             id: *id,
+            place: (tools.worker, *id),
             release: Arc::clone(release),
             saver: Saver::new(label, has_save, &host, lobby.services.config.forgive_after),
             host,
@@ -107,6 +109,9 @@ impl Room {
             _load: load,
             _counted: Counted::new(&lobby.metrics.rooms),
         };
+        for holding in holdings {
+            room.saver.holdings.take(holding, room.place, &mut room.host);
+        }
         if has_save {
             room.see_off_leavers(tools);
         }
@@ -132,7 +137,7 @@ impl Room {
             return Next::DueAt(None);
         }
         if self.failure.is_none() && self.saver.is_due(&self.host) {
-            self.save(tools);
+            self.save();
         }
         if let Some(reason) = self.failure.take() {
             self.depart(Departure::Failed { refusal: Refusal::RoomOver, reason }, tools);
@@ -177,8 +182,8 @@ impl Room {
     }
 
     /// Saves the room and stops it, so that a deploy has its last word. Or lets it go on.
-    pub fn set_frozen(&mut self, frozen: bool, tools: &Tools) {
-        self.save_changes(tools);
+    pub fn set_frozen(&mut self, frozen: bool) {
+        self.save_changes();
         // One that could not be saved fails as it settles.
         self.frozen = frozen && self.failure.is_none();
         self.is_alert = true;
@@ -189,7 +194,7 @@ impl Room {
         let now = clock::now();
         let refusal = match departure {
             Departure::Shelved(refusal) => {
-                self.save_changes(tools);
+                self.save_changes();
                 let mut directory = self.lobby.directory.lock();
                 let ends_at = match self.pause {
                     Some(pause) => pause.ends_at,
@@ -212,14 +217,14 @@ impl Room {
         self.gates.close_all(&refusal);
     }
 
-    fn save_changes(&mut self, tools: &Tools) {
+    fn save_changes(&mut self) {
         if self.saver.dirty && !self.frozen {
-            self.save(tools);
+            self.save();
         }
     }
 
-    fn save(&mut self, tools: &Tools) {
-        if let Err(Overgrown) = self.saver.save(&self.host, &self.lobby, (tools.worker, self.id)) {
+    fn save(&mut self) {
+        if let Err(Overgrown) = self.saver.save(&self.host, &self.lobby, self.place) {
             let most = self.lobby.services.config.max_saved_bytes >> 20;
             self.failure = Some(format!(
                 "the game's saves would take more than {most} MiB; raise --max-saved-mib"

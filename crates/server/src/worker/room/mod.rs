@@ -8,17 +8,17 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use tickroom_engine::{Cause, Fault};
-use tickroom_room::{Admission, Host, HostEvent, Joiner, PlayerId, Refusal, Time};
+use tickroom_room::{Admission, Host, HostEvent, PlayerId, Refusal, Time};
 
 use self::life::Pause;
 pub(super) use self::life::{Departure, Next, WATCH_GAP};
-use super::WorkerId;
 use super::gates::Gates;
 use super::links::Guest;
 use super::load::Load;
 use super::outpost::{OutpostId, Report};
 use super::phases::Phase;
 use super::saver::Saver;
+use super::{Applicant, Nudge, Place, WorkerId};
 use crate::directory::RoomId;
 use crate::lobby::{Lobby, visitor};
 use crate::log::{Level, Log};
@@ -45,6 +45,7 @@ pub(super) struct Room {
     pub due_at: Option<Time>,
     pub lobby: Arc<Lobby>,
     id: RoomId,
+    place: Place,
     release: Arc<Release>,
     host: Host,
     gates: Gates,
@@ -75,9 +76,24 @@ impl Room {
     }
 
     /// Asks the host, and tells the directory its answer.
-    pub fn admit(&mut self, joiner: Joiner) -> Result<Admission, Refusal> {
+    pub fn admit(
+        &mut self,
+        Applicant { joiner, holding, renames }: Applicant,
+    ) -> Result<Admission, Refusal> {
         let (visitor, player, watches) = (visitor(&joiner), joiner.player, joiner.watch);
-        let answer = self.host.handle_join(clock::now(), joiner);
+        let was_seated = self.host.holds_seat(player);
+        let name = (renames && was_seated && !watches).then(|| joiner.name.clone());
+        // The seat that they were thought to be going back to may have just been freed.
+        let has_fields = holding.is_some() || (was_seated && self.saver.holdings.has(player));
+        let answer =
+            match watches || has_fields || self.release.build.schema.players.saved.is_empty() {
+                true => self.host.handle_join(clock::now(), joiner),
+                false => Err(Refusal::SavesUnavailable),
+            };
+        if let Some(holding) = holding.filter(|_| answer.is_ok() || was_seated) {
+            self.saver.holdings.take(holding, self.place, &mut self.host);
+        }
+        name.into_iter().for_each(|name| self.host.rename(player, name));
         let former = self.lobby.directory.lock().arrived(self.id, visitor, answer.is_ok());
         if let Some((room, worker)) = former {
             self.lobby.services.workers.evict(worker, room, player);
@@ -119,6 +135,25 @@ impl Room {
     pub fn evict(&mut self, player: PlayerId) {
         if !self.lobby.directory.lock().is_home(player, self.id) {
             self.host.evict(clock::now(), player, Refusal::Replaced);
+        }
+    }
+
+    pub fn handle_nudge(&mut self, player: PlayerId, nudge: Nudge) {
+        match nudge {
+            Nudge::Rename(name) => self.host.rename(player, name),
+            Nudge::HangUp => {
+                self.saver.dirty = true;
+                self.host.hang_up_on(player);
+            }
+            Nudge::Evict(refusal) => {
+                self.saver.is_awaited = true;
+                self.host.evict(clock::now(), player, refusal);
+            }
+            Nudge::Reload(entries) => {
+                self.saver.holdings.reload(player, &entries, self.place, &mut self.host)
+            }
+            Nudge::Pause(_done) => self.set_frozen(true),
+            Nudge::Resume => self.set_frozen(false),
         }
     }
 
@@ -193,6 +228,15 @@ impl Room {
                 }
                 HostEvent::SeatFreed { player } => {
                     self.lobby.directory.lock().seat_freed(self.id, player);
+                }
+                HostEvent::Departed { player, row } => {
+                    self.saver.holdings.see_off(player, row.as_ref(), &self.release.build.schema);
+                }
+                HostEvent::Unsaved { round } => {
+                    let text = format!(
+                        "record-unsaved: round {round}'s results have not reached the disk, and its players are told so"
+                    );
+                    self.log(log, Level::Error, &text);
                 }
                 HostEvent::RoundEnded(result) => self.saver.result = Some(result),
                 HostEvent::Failed(reason) => self.failure = Some(reason),

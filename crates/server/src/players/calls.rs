@@ -1,0 +1,296 @@
+//! The calls of the players' API, which `docs/players-api.md` specifies.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tickroom_room::wire::is_room_name;
+use tickroom_room::{PlayerId, Refusal};
+use webauthn_rs::prelude::{PublicKeyCredential, RegisterPublicKeyCredential};
+
+use super::caller::{Caller, Proof, Standing, chosen_name, heir_of, ids_of, name_of, set_name};
+use super::problem::{Result, problem};
+use super::tables::Db;
+use super::{accounts, friends, merge, names, passkeys, records, saves};
+use crate::Release;
+use crate::lobby::Lobby;
+use crate::worker::Nudge;
+
+const LABEL_CHARS: usize = 64;
+const WRITES: [&str; 11] = [
+    "rename",
+    "delete",
+    "passkeys/add",
+    "passkeys/remove",
+    "sessions/revoke",
+    "sign-out",
+    "saves/write",
+    "conflicts/resolve",
+    "friends/code",
+    "friends/add",
+    "friends/remove",
+];
+
+pub(crate) struct Call {
+    pub name: String,
+    pub body: Bytes,
+    pub device: PlayerId,
+    /// The site's token.
+    pub auth: Option<String>,
+    pub origin: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Signed<Credential> {
+    credential: Credential,
+    #[serde(default)]
+    label: String,
+}
+
+impl Call {
+    fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        let body: &[u8] = if self.body.is_empty() { b"{}" } else { &self.body };
+        serde_json::from_slice(body).or_else(|error| {
+            problem("bad-request", format!("The body does not fit this call: {error}."))
+        })
+    }
+
+    /// One member of the body.
+    fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        let member =
+            self.parse::<serde_json::Map<String, Value>>()?.remove(name).unwrap_or_default();
+        serde_json::from_value(member).or_else(|error| {
+            problem("bad-request", format!("`{name}` does not fit this call: {error}."))
+        })
+    }
+
+    fn player(&self, name: &str) -> Result<PlayerId> {
+        parse_id(&self.get::<String>(name)?)
+    }
+
+    fn signed<T: DeserializeOwned>(&self) -> Result<(T, String)> {
+        let Signed { credential, label } = self.parse()?;
+        Ok((
+            credential,
+            label.chars().filter(|char| !char.is_control()).take(LABEL_CHARS).collect(),
+        ))
+    }
+}
+
+fn parse_id(text: &str) -> Result<PlayerId> {
+    hex::FromHex::from_hex(text)
+        .map(PlayerId)
+        .or_else(|_| problem("bad-request", "An id has 32 hexadecimal digits."))
+}
+
+impl Lobby {
+    /// Run it in a task of its own, as a write must not be cancelled.
+    pub(crate) async fn answer(self: Arc<Lobby>, call: Call) -> Result<Value> {
+        if !self.players.may_call(call.device) {
+            return problem(
+                "too-fast",
+                "This device has made too many calls. Try again in a moment.",
+            );
+        }
+        let proof = self.prove(call.device, call.auth.as_deref()).await?;
+        let caller = self.caller(proof).await?;
+        match &*call.name {
+            "friends/invites" => {
+                let after: Option<i64> = call.get("after")?;
+                Ok(self.players.invitations.wait(caller.player, after.unwrap_or(0)).await)
+            }
+            "passkeys/sign-in" => self.sign_in_by_passkey(proof, &call).await,
+            name if WRITES.contains(&name) => self.write(proof, &caller, &call).await,
+            _ => {
+                let mut snapshot = self.services.store.reader().begin().await?;
+                let db = &mut self.db(&mut snapshot);
+                // A sign-in may have come between, and then the guest's rows are the account's.
+                let caller = Caller::of(db, proof).await?;
+                self.read(db, &caller, &call).await
+            }
+        }
+    }
+
+    async fn read(&self, db: &mut Db<'_>, caller: &Caller, call: &Call) -> Result<Value> {
+        let (player, origin, ceremonies) =
+            (caller.player, call.origin.as_deref(), &self.players.ceremonies);
+        Ok(match &*call.name {
+            "me" => caller.describe(db).await?,
+            "export" => accounts::export(db, caller).await?,
+            "records" => records::describe(db, player).await?,
+            "passkeys/begin-add" => ceremonies.begin_adding(db, caller, origin).await?,
+            "passkeys/begin-sign-in" => ceremonies.begin_signing_in(&self.game, caller, origin)?,
+            "passkeys/list" => json!({ "passkeys": passkeys::list(db, player).await? }),
+            "sessions/list" => json!({ "sessions": accounts::sessions(db, caller).await? }),
+            "saves/get" => saves::describe(
+                saves::entry(db, player, &call.get::<String>("key")?).await?.as_ref(),
+            )?,
+            "saves/list" => {
+                saves::list(db, player, &call.get::<Option<String>>("prefix")?.unwrap_or_default())
+                    .await?
+            }
+            "stats/list" => json!({ "stats": saves::stats(db, player).await? }),
+            "conflicts/list" => json!({ "conflicts": merge::conflicts(db, player).await? }),
+            "friends/peek" => friends::peek(db, player, &call.get::<String>("code")?).await?,
+            "friends/list" => {
+                let describe = |(name, id): (String, PlayerId)| json!({ "id": hex::encode(id.0), "name": name, "playing": self.players.playing.get(id).is_some() });
+                json!({ "friends": Value::from_iter(friends::list(db, player).await?.into_iter().map(describe)) })
+            }
+            "friends/invite" => {
+                let (room, friend): (String, _) =
+                    (call.get("room")?, heir_of(db, call.player("id")?).await?);
+                if !is_room_name(&room) {
+                    return problem("bad-request", Refusal::BadRoomName.to_string());
+                }
+                let friend = friend.unwrap_or(player);
+                if !friends::are_friends(db, player, friend).await? {
+                    return problem("not-found", "Only a friend can be invited.");
+                }
+                self.players.invitations.send((player, name_of(db, player).await?), friend, &room);
+                json!({})
+            }
+            _ => return problem("not-found", "There is no such call."),
+        })
+    }
+
+    async fn write(&self, proof: Proof, caller: &Caller, call: &Call) -> Result<Value> {
+        let door = self.door.read().await;
+        let release =
+            door.release.as_ref().filter(|_| !door.closed).ok_or(Refusal::SavesUnavailable)?;
+        let is_for_rooms = ["rename", "delete", "sessions/revoke", "sign-out", "conflicts/resolve"]
+            .contains(&&*call.name);
+        let ids = match is_for_rooms {
+            true => {
+                caller
+                    .ids(&mut self.db(&mut *self.services.store.reader().acquire().await?))
+                    .await?
+            }
+            false => Vec::new(),
+        };
+        let changes_fields =
+            call.name == "conflicts/resolve" && self.is_about_saved_field(caller, call).await?;
+        let _pausing = if changes_fields { Some(self.players.pausing.lock().await) } else { None };
+        let paused = self.pause_holders(if changes_fields { &ids } else { &[] }).await?;
+
+        let mut turn = self.services.store.turn().await?;
+        let answer = self.apply(&mut self.db(turn.connection()), release, proof, call).await;
+        let answer = turn.finish(answer).await?;
+
+        self.resume_holders(paused, caller.player).await?;
+        match &*call.name {
+            "rename" => self
+                .nudge(&ids, || Nudge::Rename(answer["name"].as_str().unwrap_or_default().into())),
+            "delete" => self.nudge(&ids, || Nudge::Evict(Refusal::SignedOut)),
+            // Whichever device has the seat must say again who it is.
+            "sessions/revoke" | "sign-out" => self.nudge(&ids, || Nudge::HangUp),
+            "passkeys/add" => self.directory.lock().signed_in(caller.player),
+            _ => {}
+        }
+        Ok(answer)
+    }
+
+    async fn is_about_saved_field(&self, caller: &Caller, call: &Call) -> Result<bool> {
+        let mut connection = self.services.store.reader().acquire().await?;
+        merge::changes_saved_field(&mut self.db(&mut connection), caller.player, &call.parse()?)
+            .await
+    }
+
+    async fn apply(
+        &self,
+        db: &mut Db<'_>,
+        release: &Release,
+        proof: Proof,
+        call: &Call,
+    ) -> Result<Value> {
+        // Asked again with the writer in hand, so that no write lands on a guest who has been merged.
+        let caller = &Caller::of(db, proof).await?;
+        let player = caller.player;
+        match &*call.name {
+            "rename" => {
+                let name = names::tidy(&call.get::<String>("name")?)?;
+                if chosen_name(db, player).await?.as_ref() != Some(&name) {
+                    names::check(&name, &release.build.schema.players.reserved_names)?;
+                }
+                set_name(db, player, &name).await?;
+                return caller.describe(db).await;
+            }
+            "passkeys/add" => {
+                let (credential, label) = call.signed::<RegisterPublicKeyCredential>()?;
+                self.players
+                    .ceremonies
+                    .add(db, caller, call.origin.as_deref(), (&credential, &label))
+                    .await?;
+                return Caller::of(db, proof).await?.describe(db).await;
+            }
+            "saves/write" => {
+                #[derive(Deserialize)]
+                struct Batch {
+                    player: Option<String>,
+                    ops: Vec<saves::Op>,
+                }
+                let Batch { player: made_for, ops } = call.parse()?;
+                let made_for = made_for.as_deref().map_or(Ok(player), parse_id)?;
+                if made_for != player && heir_of(db, made_for).await? != Some(player) {
+                    return problem("not-found", "These writes were made for another player.");
+                }
+                return Ok(json!({ "results": saves::write(db, player, &ops).await? }));
+            }
+            "conflicts/resolve" => return merge::resolve(db, player, &call.parse()?).await,
+            "friends/code" => {
+                return friends::code(db, player, call.get::<Option<bool>>("renew")? == Some(true))
+                    .await;
+            }
+            "friends/add" => return friends::add(db, player, &call.get::<String>("code")?).await,
+            "friends/remove" => friends::part(db, player, call.player("id")?).await?,
+            "passkeys/remove" => passkeys::remove(db, player, &call.get::<String>("id")?).await?,
+            "sessions/revoke" if call.get::<Option<bool>>("others")? == Some(true) => {
+                accounts::revoke(db, caller, None).await?;
+            }
+            "sessions/revoke" => {
+                if accounts::revoke(db, caller, Some(call.player("id")?)).await? == 0 {
+                    return problem("not-found", "You have no such session.");
+                }
+            }
+            "sign-out" if caller.standing == Standing::Passkey => {
+                accounts::revoke(db, caller, Some(caller.device)).await?;
+            }
+            "sign-out" => {
+                return problem("bad-request", "Only a passkey's session is signed out here.");
+            }
+            "delete" => accounts::delete(db, caller).await?,
+            _ => unreachable!("every write is listed"),
+        }
+        Ok(json!({}))
+    }
+
+    async fn sign_in_by_passkey(&self, proof: Proof, call: &Call) -> Result<Value> {
+        let (credential, label) = call.signed::<PublicKeyCredential>()?;
+        let (reader, origin) = (self.services.store.reader(), call.origin.as_deref());
+        let assertion =
+            self.players.ceremonies.assertion(&self.game, proof.device, origin, credential)?;
+        let (account, _) = assertion.check(&mut self.db(&mut *reader.acquire().await?)).await?;
+        self.sign_in(proof, account, Some((&assertion, &label))).await?;
+        let mut connection = reader.acquire().await?;
+        let db = &mut self.db(&mut connection);
+        Caller::of(db, proof).await?.describe(db).await
+    }
+
+    /// For the owner, who may give any name, reserved or not.
+    pub(crate) async fn name_player(self: Arc<Lobby>, id: String, name: String) -> Result<Value> {
+        let (id, name) = (parse_id(&id)?, names::tidy(&name)?);
+        let mut turn = self.services.store.turn().await?;
+        let named = async {
+            let db = &mut self.db(turn.connection());
+            let Some(player) = heir_of(db, id).await? else {
+                return problem("not-found", "This player has been deleted.");
+            };
+            set_name(db, player, &name).await?;
+            Ok(ids_of(db, player).await?)
+        };
+        let named = named.await;
+        self.nudge(&turn.finish(named).await?, || Nudge::Rename(name.clone()));
+        Ok(json!({ "ok": true, "name": name }))
+    }
+}

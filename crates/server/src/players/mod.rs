@@ -1,0 +1,80 @@
+//! One game's players beyond any room: who they are, and what is kept for them.
+//!
+//! A device makes up a token, and its hash is a guest's id. Signing in binds that hash to an account,
+//! so the token, the socket and the seat all stay as they are.
+
+mod accounts;
+mod caller;
+mod calls;
+mod combine;
+mod deposits;
+mod friends;
+mod holding;
+mod merge;
+mod names;
+mod passkeys;
+mod problem;
+pub(crate) mod records;
+mod register;
+mod saves;
+mod seating;
+mod signing_in;
+mod tables;
+
+use std::hash::RandomState;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use hashlink::LruCache;
+use parking_lot::Mutex;
+use tickroom_room::PlayerId;
+
+pub(crate) use self::calls::Call;
+use self::deposits::Lease;
+pub(crate) use self::deposits::{Deposit, Deposits};
+use self::friends::Invitations;
+pub(crate) use self::holding::Holding;
+use self::passkeys::Ceremonies;
+pub(crate) use self::problem::{Problem, problem};
+use self::register::Register;
+pub(crate) use self::saves::Entry;
+pub(crate) use self::tables::{Db, TABLES};
+use crate::clock;
+use crate::guard::Bucket;
+
+const CALLS_PER_SECOND: NonZeroU32 = NonZeroU32::new(20).unwrap();
+const BURST: Duration = Duration::from_secs(15);
+const MOST_METERED: usize = 100_000;
+
+/// What is known of them without the database.
+pub(crate) struct Players {
+    playing: Register<()>,
+    leases: Register<Lease>,
+    invitations: Invitations,
+    ceremonies: Ceremonies,
+    allowances: Mutex<LruCache<PlayerId, Bucket, RandomState>>,
+    /// Held while rooms are paused for a player's sake, so that none is resumed too soon.
+    pausing: tokio::sync::Mutex<()>,
+}
+
+impl Players {
+    pub fn new() -> Players {
+        Players {
+            playing: Register::default(),
+            leases: Register::default(),
+            invitations: Invitations::default(),
+            ceremonies: Ceremonies::new(),
+            allowances: Mutex::new(LruCache::with_hasher(MOST_METERED, RandomState::new())),
+            pausing: tokio::sync::Mutex::default(),
+        }
+    }
+
+    fn may_call(&self, device: PlayerId) -> bool {
+        let mut allowances = self.allowances.lock();
+        let full = || Bucket::new(CALLS_PER_SECOND, Duration::from_secs(1), BURST);
+        let mut allowance = allowances.remove(&device).unwrap_or_else(full);
+        let may = allowance.take(1, clock::now());
+        allowances.insert(device, allowance);
+        may
+    }
+}

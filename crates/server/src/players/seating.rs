@@ -1,0 +1,203 @@
+//! What a join needs to know of its player, and what rooms are told when a player changes.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tickroom_engine::Schema;
+use tickroom_room::{PlayerId, Refusal};
+use tokio::sync::oneshot;
+use tokio::time::{Instant, sleep};
+
+use super::caller::{Proof, Standing, chosen_name, heir_of};
+use super::deposits::Lease;
+use super::holding::Holding;
+use super::problem::{Problem, Result};
+use super::saves::{self, SERVER};
+use super::{Db, names};
+use crate::directory::RoomId;
+use crate::lobby::Lobby;
+use crate::log::printable;
+use crate::worker::Nudge;
+
+/// How long a join waits for the player's last room to store what it has.
+const PATIENCE: Duration = Duration::from_secs(4);
+const RETRY_GAP: Duration = Duration::from_millis(15);
+
+/// Someone at the door.
+pub(crate) struct Entrant {
+    /// The id to seat them under, which is a guest's if they signed in from that seat.
+    pub seated_as: PlayerId,
+    pub player: PlayerId,
+    pub is_guest: bool,
+    pub chosen_name: Option<String>,
+    ids: Vec<PlayerId>,
+}
+
+impl Entrant {
+    /// The name in a hello, if they may play under it.
+    pub fn check_name(&self, schema: &Schema, given: &str) -> std::result::Result<String, Refusal> {
+        let name = names::tidy(given)?;
+        if self.chosen_name.as_ref() != Some(&name) {
+            names::check(&name, &schema.players.reserved_names)?;
+        }
+        Ok(name)
+    }
+}
+
+/// A room that has saved and stands still, so that its player's saved fields can be changed under it.
+pub(super) struct Paused(Arc<Lease>);
+
+impl Drop for Paused {
+    fn drop(&mut self) {
+        self.0.nudge(Nudge::Resume);
+    }
+}
+
+impl Lobby {
+    pub(crate) async fn entrant(&self, proof: Proof) -> Result<Entrant> {
+        let caller = self.caller(proof).await?;
+        let mut connection = self.services.store.reader().acquire().await?;
+        let db = &mut self.db(&mut connection);
+        let (ids, chosen_name) = (caller.ids(db).await?, chosen_name(db, caller.player).await?);
+        let directory = self.directory.lock();
+        let seated_as =
+            ids.iter().copied().find(|id| directory.has_seated(*id)).unwrap_or(caller.player);
+        Ok(Entrant {
+            seated_as,
+            player: caller.player,
+            is_guest: caller.standing == Standing::Guest,
+            chosen_name,
+            ids,
+        })
+    }
+
+    /// Lasts while the player is in a room, so that their friends see them playing.
+    pub(crate) fn presence(&self, player: PlayerId) -> Arc<()> {
+        self.players.playing.share(player, Arc::default)
+    }
+
+    fn lease(&self, player: PlayerId) -> std::result::Result<Arc<Lease>, Arc<Lease>> {
+        self.players.leases.make(player, || {
+            let (game, workers) = (Arc::clone(&self.game), self.services.workers.clone());
+            Arc::new(Lease { game, player, place: OnceLock::new(), workers })
+        })
+    }
+
+    /// Takes a player's saved fields from whichever room has them. `None` if that is the room that
+    /// they are going back to, as `returns_to` tells.
+    pub(crate) async fn take_holding(
+        &self,
+        schema: &Schema,
+        entrant: &Entrant,
+        returns_to: impl Fn() -> std::result::Result<Option<RoomId>, Refusal>,
+    ) -> std::result::Result<Option<Holding>, Refusal> {
+        let deadline = Instant::now() + PATIENCE;
+        let lease = loop {
+            let returns_to = returns_to()?;
+            let others = entrant.ids.iter().filter(|id| **id != entrant.seated_as);
+            let held = others.filter_map(|id| self.players.leases.get(*id)).next();
+            match held.map_or_else(|| self.lease(entrant.seated_as), Err) {
+                Ok(lease) => break lease,
+                Err(_) if Instant::now() > deadline => return Err(Refusal::SavesUnavailable),
+                Err(held) => match (held.place.get(), returns_to) {
+                    (Some(place), Some(room))
+                        if place.1 == room && held.player == entrant.seated_as =>
+                    {
+                        if self.directory.lock().place_of(held.player).is_some() {
+                            return Ok(None);
+                        }
+                    }
+                    _ => held.nudge(Nudge::Evict(Refusal::Replaced)),
+                },
+            }
+            sleep(RETRY_GAP).await;
+        };
+        let mut connection = self.services.store.reader().acquire().await.map_err(Problem::from)?;
+        let holding =
+            self.load(&mut self.db(&mut connection), schema, lease).await.map_err(Problem::from)?;
+        let unfit = "Your saved data does not fit this version of the game. Nothing in it has been changed.";
+        holding.map(Some).ok_or_else(|| Refusal::SavesUnavailable.worded(unfit))
+    }
+
+    /// The saved fields of those who have seats in a room that is waking. The database has the last
+    /// word, as they may have played elsewhere since it slept.
+    pub(crate) async fn holdings_of(
+        &self,
+        schema: &Schema,
+        seated: &[PlayerId],
+    ) -> sqlx::Result<Vec<Holding>> {
+        if schema.players.saved.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.services.store.flush().await?;
+        let (mut connection, mut holdings) =
+            (self.services.store.reader().acquire().await?, Vec::new());
+        for lease in seated.iter().filter_map(|player| self.lease(*player).ok()) {
+            holdings.extend(self.load(&mut self.db(&mut connection), schema, lease).await?);
+        }
+        Ok(holdings)
+    }
+
+    async fn load(
+        &self,
+        db: &mut Db<'_>,
+        schema: &Schema,
+        lease: Arc<Lease>,
+    ) -> sqlx::Result<Option<Holding>> {
+        let player = heir_of(db, lease.player).await?.unwrap_or(lease.player);
+        let entries = saves::entries(db, player, SERVER).await?;
+        let report = |error: &String| {
+            let (game, player) = (&self.game, hex::encode(player.0));
+            tracing::error!(
+                "{}",
+                printable(&format!(
+                    "{game}: player {player} is kept out, as a saved field no longer takes their value: {error}"
+                ))
+            );
+        };
+        Ok(Holding::new(lease, schema, &entries).inspect_err(report).ok())
+    }
+
+    /// Tells the room in which a player sits under any of these ids.
+    pub(super) fn nudge(&self, ids: &[PlayerId], nudge: impl Fn() -> Nudge) {
+        let directory = self.directory.lock();
+        for (id, place) in ids.iter().filter_map(|id| Some((*id, directory.place_of(*id)?))) {
+            self.services.workers.nudge(place, id, nudge());
+        }
+    }
+
+    /// Stops the rooms that hold these players' saved fields, with all that they wrote on the disk.
+    pub(super) async fn pause_holders(&self, ids: &[PlayerId]) -> sqlx::Result<Vec<Paused>> {
+        let mut paused = Vec::new();
+        for lease in ids.iter().filter_map(|id| self.players.leases.get(*id)) {
+            let (done, is_done) = oneshot::channel();
+            lease.nudge(Nudge::Pause(done));
+            paused.push(Paused(lease));
+            is_done.await.ok();
+        }
+        if !paused.is_empty() {
+            self.services.store.flush().await?;
+        }
+        Ok(paused)
+    }
+
+    /// Lets them go on with the account's fields. Only the first keeps its seat.
+    pub(super) async fn resume_holders(
+        &self,
+        paused: Vec<Paused>,
+        account: PlayerId,
+    ) -> sqlx::Result<()> {
+        if paused.is_empty() {
+            return Ok(());
+        }
+        let mut connection = self.services.store.reader().acquire().await?;
+        let entries = saves::entries(&mut self.db(&mut connection), account, SERVER).await?;
+        for (at, Paused(lease)) in paused.iter().enumerate() {
+            lease.nudge(Nudge::Reload(entries.clone()));
+            if at > 0 {
+                lease.nudge(Nudge::Evict(Refusal::Replaced));
+            }
+        }
+        Ok(())
+    }
+}
