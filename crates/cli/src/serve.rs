@@ -6,6 +6,7 @@ use std::sync::mpsc;
 
 use clap::Args;
 use miette::{IntoDiagnostic, Report, Result};
+use tickroom_server::admin::Admin;
 use tickroom_server::{AdoptError, Config, Server};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
@@ -75,6 +76,7 @@ pub fn run(options: Options) -> Result<()> {
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
     let mut server =
         Server::bind(address, config).map_err(|error| hosting::cannot_start(address, error))?;
+    tracing::info!("the owner's token is in {}", Admin::token_file(&server).display());
     let admin = options.owner.bind(&server)?;
 
     let games = server.adopt(&games).map_err(cannot_adopt)?;

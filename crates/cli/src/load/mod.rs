@@ -120,6 +120,14 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    find_and_play(options).inspect_err(|error| {
+        if options.json {
+            say_json(&serde_json::json!({ "event": "error", "error": error.to_string() })).ok();
+        }
+    })
+}
+
+fn find_and_play(options: &Options) -> Result<()> {
     ensure!(
         !options.ramp || options.seconds >= Duration::from_secs(1),
         "a ramp needs --seconds of at least 1, to judge its steps"

@@ -41,6 +41,9 @@ pub fn run(session: &mut Session, first: usize, ceiling: usize) -> Result<Capaci
         if matches!(report.limit, Some(Limit::Late | Limit::Skipped | Limit::Generator)) {
             report = capacity.try_size(session, size)?;
         }
+        if session.is_stopped() {
+            break;
+        }
         // A refusal shows how many fit, which saves searching for it.
         let fitted = matches!(report.limit, Some(Limit::Refused(_))).then_some(report.players);
         let fitted = fitted.filter(|fitted| (capacity.players..size).contains(fitted));

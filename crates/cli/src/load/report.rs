@@ -24,7 +24,8 @@ pub struct Report {
     pub rooms: usize,
     pub tick_lateness_ms: Lateness,
     pub snapshot_lateness_ms: Lateness,
-    pub confirmation_ms: Confirmation,
+    /// `None` for a game with no input.
+    pub confirmation_ms: Option<Confirmation>,
     pub snapshots: u64,
     pub snapshot_share: f64,
     pub inputs: u64,
@@ -83,8 +84,9 @@ impl Report {
     /// `is_exhausted` says that this machine ran out of sockets, and `is_live` that the game is not
     /// turn-based, and so owes a snapshot in every tick.
     pub fn judge(&self, is_exhausted: bool, is_live: bool) -> Option<Limit> {
-        // A server that drops a silent generator has refused nobody a place.
-        let turned_away = self.refusals.iter().filter(|(code, _)| *code != "timed-out");
+        // A server that restarts, or drops a silent generator, has refused nobody a place.
+        let is_refusal = |code: &str| !["timed-out", "server-closing"].contains(&code);
+        let turned_away = self.refusals.iter().filter(|(code, _)| is_refusal(code));
         if let Some((code, _)) = turned_away.max_by_key(|(_, count)| **count) {
             Some(Limit::Refused(code.clone()))
         } else if is_exhausted || self.generator.turns_missed > 1.0 - PUNCTUAL {
@@ -138,8 +140,8 @@ impl fmt::Display for Lateness {
                 Source::Server => "over 1 s".into(),
             });
         let source = match self.source {
-            Source::Client => "by the snapshots' arrival",
-            Source::Server => "by the server's histogram",
+            Source::Client => "by arrival",
+            Source::Server => "by the server",
         };
         write!(f, "median {median}, p99 {p99}, worst {worst}, {source}")
     }
@@ -154,7 +156,6 @@ pub fn list_refusals(refusals: &BTreeMap<String, u64>) -> String {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Report { players, failed, rooms, replicas, entities_held, .. } = self;
-        let Confirmation { median, p99 } = self.confirmation_ms;
         let (down, up) = (self.bytes_per_player_per_s, self.bytes_sent_per_player_per_s);
         let [share, busy, missed] =
             [self.snapshot_share, self.generator.busy, self.generator.turns_missed]
@@ -166,10 +167,12 @@ impl fmt::Display for Report {
         if self.tick_lateness_ms.source == Source::Server {
             writeln!(f, "               {}", self.snapshot_lateness_ms)?;
         }
-        writeln!(
-            f,
-            "confirmation   median {median:.1} ms, p99 {p99:.1} ms, from sending an input"
-        )?;
+        if let Some(Confirmation { median, p99 }) = self.confirmation_ms {
+            writeln!(
+                f,
+                "confirmation   median {median:.1} ms, p99 {p99:.1} ms, from sending an input"
+            )?;
+        }
         writeln!(f, "bytes          {down:.0} to a player and {up:.0} from one, each second")?;
         writeln!(f, "snapshots      {}, for {share:.0}% of ticks", self.snapshots)?;
         writeln!(f, "input frames   {}", self.inputs)?;

@@ -1,6 +1,7 @@
 //! The stages of a run: bringing the crowd to a size, letting it settle, and measuring it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -40,6 +41,7 @@ pub struct Session<'o> {
     seeds: Rng,
     /// Keeps the rooms of `--per-room` apart from those of other runs.
     run_id: u32,
+    is_stopped: Arc<AtomicBool>,
 }
 
 impl<'o> Session<'o> {
@@ -47,7 +49,11 @@ impl<'o> Session<'o> {
         let target = Arc::new(Target::fetch(url)?);
         // A wrong address or token should show before thousands have joined.
         owner.as_ref().map(|owner| owner.lateness(&target.game)).transpose()?;
+        let is_stopped = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&is_stopped);
+        crate::stop::on_signal(move || flag.store(true, Ordering::Relaxed))?;
         Ok(Session {
+            is_stopped,
             crowd: Crowd::new(&target, options.patience),
             progress: Progress::new(options.quiet),
             seeds: Rng::with_seed(options.seed),
@@ -58,6 +64,11 @@ impl<'o> Session<'o> {
         })
     }
 
+    /// After Ctrl-C every stage ends at once, so there is a report and the seats are given up.
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Ordering::Relaxed)
+    }
+
     /// Has players leave or join until there are `size`, less those who fail to.
     pub fn resize(&mut self, size: usize) -> Result<()> {
         self.crowd.dismiss_beyond(size);
@@ -65,6 +76,9 @@ impl<'o> Session<'o> {
         let mut newcomers = present..size;
         let (mut settled, mut deadline) = (None, clock::now());
         loop {
+            if self.is_stopped() {
+                newcomers.end = newcomers.start;
+            }
             let seconds = clock::between(started_at, clock::now()).as_secs_f64();
             let due = (seconds * self.options.join_rate as f64).ceil() as usize;
             let room = MOST_JOINING.saturating_sub(self.crowd.unseated());
@@ -133,7 +147,7 @@ impl<'o> Session<'o> {
 
     fn play(&mut self, duration: Duration, mut window: Option<&mut Window>) {
         let end = clock::after(clock::now(), duration);
-        while clock::now() < end && self.crowd.present().next().is_some() {
+        while clock::now() < end && !self.is_stopped() && self.crowd.present().next().is_some() {
             let (crowd, left) = (&self.crowd, clock::between(clock::now(), end));
             let done = 1.0 - left.div_duration_f64(duration);
             if let Some(window) = &mut window {
@@ -167,7 +181,7 @@ impl<'o> Session<'o> {
 
     /// Whoever is reconnecting has yet to succeed or fail, and needs a socket to give up the seat.
     pub fn await_reconnects(&mut self) {
-        while self.crowd.unseated() > 0 {
+        while self.crowd.unseated() > 0 && !self.is_stopped() {
             self.crowd.run_for(REVIEW_GAP);
         }
     }

@@ -28,6 +28,9 @@ struct Witness {
 pub struct Window {
     opened_at: Time,
     sample_at: Time,
+    watched_at: Time,
+    /// Players may be lost on the way, so rates are over this.
+    player_seconds: f64,
     bodies: HashMap<usize, Track>,
     witnesses: BTreeMap<String, Witness>,
     samples: usize,
@@ -43,6 +46,8 @@ impl Window {
         let mut window = Window {
             opened_at: now,
             sample_at: now,
+            watched_at: now,
+            player_seconds: 0.0,
             bodies: HashMap::new(),
             witnesses: BTreeMap::new(),
             samples: 0,
@@ -54,6 +59,7 @@ impl Window {
 
     /// Looks at what the replicas hold, if it is time to.
     pub fn watch(&mut self, crowd: &Crowd) {
+        self.count_time(crowd);
         if clock::now() < self.sample_at {
             return;
         }
@@ -80,12 +86,19 @@ impl Window {
         }
     }
 
+    fn count_time(&mut self, crowd: &Crowd) {
+        let since = std::mem::replace(&mut self.watched_at, clock::now());
+        let seconds = clock::between(since, self.watched_at).as_secs_f64();
+        self.player_seconds += seconds * crowd.present().count() as f64;
+    }
+
     /// The report's tick lateness is the players' own measure, and it has not been judged.
-    pub fn close(self, crowd: &Crowd) -> Report {
+    pub fn close(mut self, crowd: &Crowd) -> Report {
+        self.count_time(crowd);
         let seconds = clock::between(self.opened_at, clock::now()).as_secs_f64().max(1e-6);
         let (tally, schema) = (&crowd.commons.tally, &crowd.commons.schema);
         let (players, present) = (crowd.seated(), crowd.present().count());
-        let each_second = |count: u64| count as f64 / present.max(1) as f64 / seconds;
+        let each_second = |count: u64| count as f64 / self.player_seconds.max(1e-6);
         let lateness = Lateness {
             source: Source::Client,
             median: tally.lateness.quantile_ms(0.5),
@@ -107,10 +120,10 @@ impl Window {
             rooms: rooms.len(),
             tick_lateness_ms: lateness,
             snapshot_lateness_ms: lateness,
-            confirmation_ms: Confirmation {
+            confirmation_ms: (!schema.is_turn_based()).then(|| Confirmation {
                 median: tally.confirmations.quantile_ms(0.5),
                 p99: tally.confirmations.quantile_ms(0.99),
-            },
+            }),
             snapshots: tally.snapshots,
             snapshot_share: each_second(tally.snapshots) / f64::from(schema.tick_rate),
             inputs: tally.inputs,

@@ -62,7 +62,7 @@ fn lateness_is_the_servers_own_if_its_owner_is_known() {
     let scratch = Scratch::with_games(&["dots"]);
     let own = scratch.run(&["load", "dots", "--players", "2", "--warmup", "0", "--seconds", "2"]);
     assert!(own.stderr.contains("measuring: 2 players"), "{}", own.stderr);
-    assert!(own.succeeded().contains("by the server's histogram"));
+    assert!(own.succeeded().contains("by the server"));
     assert!(!scratch.path("dots/.tickroom/data").exists());
 
     let (_server, url, admin) = serve(&scratch, &[]);
@@ -146,4 +146,24 @@ fn a_server_that_stays_dead_makes_it_fail_once_its_patience_is_over() {
     load.stderr.next_with("2 of 2 players failed");
     load.stderr.next_with("2: gave up reconnecting after connection-lost");
     assert!(!load.child.wait().unwrap().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_with_a_report_and_gives_the_seats_back() {
+    use nix::sys::signal::{Signal, kill};
+    let scratch = Scratch::with_games(&["dots"]);
+    let (_server, url) = scratch.host("serve", "dots");
+    let args = ["--players", "4", "--room", "den", "--warmup", "0", "--json"];
+    let mut first = scratch.start(&[&["load", &url, "--seconds", "3600"], &args[..]].concat());
+    first.stdout.next_with("measuring");
+    kill(nix::unistd::Pid::from_raw(first.child.id() as i32), Signal::SIGINT).unwrap();
+    assert!(first.stdout.next_with("done").contains(r#""players":4"#));
+    assert!(first.child.wait().unwrap().success());
+
+    // The room has four seats, which would otherwise be held for a minute.
+    let again = [&["load", &url, "--seconds", "0"], &args[..]].concat();
+    crate::survival::eventually(|| {
+        scratch.command(&again).output().unwrap().status.success().then_some(())
+    });
 }

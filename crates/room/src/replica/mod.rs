@@ -201,7 +201,9 @@ impl Replica {
         self.stage = Stage::Done;
         self.link.lose(now, reason.retry_ms().map(|ms| Time::from_ms(ms.into())));
         let has_played = self.stats.snapshots > 0;
-        if !reason.is_temporary() || (!has_played && self.link.failures() >= FIRST_ATTEMPTS) {
+        // Each wait that a host asks for is long, and a page can say why only once it has given up.
+        let attempts = if reason.retry_ms().is_some() { 2 } else { FIRST_ATTEMPTS };
+        if !reason.is_temporary() || (!has_played && self.link.failures() >= attempts) {
             self.status = Status::Closed(Some(reason));
         } else if has_played {
             self.status = Status::Reconnecting(reason);

@@ -72,12 +72,15 @@ impl Admin {
         let address = listener.local_addr().map_err(cannot_listen)?;
 
         let data = server.folder.path();
-        let file = OwnerToken::path(data);
-        tracing::info!("the owner's token is in {}", file.display());
+        let file = Admin::token_file(server);
         let token =
             OwnerToken::read_or_make(&file).map_err(|error| AdminError::Token { file, error })?;
         let announcement = token::announce(data, address).map_err(AdminError::Announce)?;
         Ok(Admin { address, listener, access: Access { token, hosts }, announcement })
+    }
+
+    pub fn token_file(server: &Server) -> PathBuf {
+        OwnerToken::path(server.folder.path())
     }
 
     /// The real address, also when port 0 was asked for.

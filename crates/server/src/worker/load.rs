@@ -34,9 +34,10 @@ impl Meter {
         busy + each * self.weight.load(Relaxed).saturating_sub(then) as f64
     }
 
-    /// For choosing between workers. The weight spreads a burst of rooms before any of them has run.
+    /// For choosing between workers. The weight spreads a burst of rooms before any of them has run,
+    /// and settles what a little noise in the measurement otherwise would.
     pub fn rank(&self) -> f64 {
-        self.busy() + USUAL_SOCKET * self.weight.load(Relaxed) as f64
+        (self.busy() * 8.0).floor() / 8.0 + USUAL_SOCKET * self.weight.load(Relaxed) as f64
     }
 }
 

@@ -45,7 +45,8 @@ fn every_step_tick_and_think_runs_as_machine_code() {
         let parent = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(parent);
         for entry in parent.read_dir().unwrap() {
             let folder = entry.unwrap().path();
-            if folder.is_dir() {
+            // That one is there to measure a room that needs the interpreter.
+            if folder.is_dir() && !folder.ends_with("arena-vm") {
                 play(&folder);
             }
         }
