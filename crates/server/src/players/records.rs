@@ -77,10 +77,14 @@ pub(super) async fn merge(
     db: &mut Db<'_>,
     guest: PlayerId,
     account: PlayerId,
+    keep: Option<u32>,
 ) -> sqlx::Result<i64> {
     let Some(totals) = totals(db, guest).await? else { return Ok(0) };
     db.run("UPDATE records SET player = $3 WHERE game = $1 AND player = $2", args![guest, account])
         .await?;
     add(db, account, totals).await?;
+    if let Some(keep) = keep {
+        prune(db, account, keep).await?;
+    }
     Ok(totals.0)
 }
