@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tickroom_engine::Schema;
 use tickroom_room::wire::Hello;
-use tickroom_room::{Joiner, Refusal, Time};
+use tickroom_room::{Joiner, PlayerId, Refusal, Time};
 use tokio::sync::{RwLock, watch};
 
 use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor};
@@ -17,7 +18,7 @@ use crate::players::{Holding, Players};
 use crate::server::Services;
 use crate::socket::Socket;
 use crate::store::rooms::{Label, SavedRoom};
-use crate::worker::{Applicant, Arrival, Origin, Plan};
+use crate::worker::{Applicant, Arrival, Nudge, Origin, Plan};
 use crate::{Release, clock};
 
 const SWEEP_GAP: Duration = Duration::from_secs(1);
@@ -161,6 +162,9 @@ impl Lobby {
         let mut holding = None;
         if !watch && !schema.players.saved.is_empty() {
             let returns_to = || self.directory.lock().returns_to(request, clock::now());
+            if returns_to()?.is_none() {
+                self.leave_sleeping_room(release, entrant.seated_as).await?;
+            }
             holding = self.take_holding(schema, &entrant, returns_to).await?;
         }
         let (mut turn, mut loaded) = (None, None);
@@ -193,14 +197,49 @@ impl Lobby {
                 continue;
             }
             drop(loaded.take());
-            let read = async {
-                let saved = self.services.store.load(&self.game, &name).await?;
-                let seated = self.directory.lock().players(room);
-                Ok((saved, self.holdings_of(schema, &seated).await?))
-            };
-            let read = read.await.map_err(|error| self.cannot_read(&name, &error))?;
+            let read = self.read_room(schema, room, &name).await?;
             (request.loaded, loaded) = (Some(room), Some(read));
         }
+    }
+
+    /// Call it with the turn at waking.
+    async fn read_room(
+        &self,
+        schema: &Schema,
+        room: RoomId,
+        name: &Arc<str>,
+    ) -> Result<(SavedRoom, Vec<Holding>), Refusal> {
+        let read = async {
+            let saved = self.services.store.load(&self.game, name).await?;
+            let seated = self.directory.lock().players(room);
+            Ok((saved, self.holdings_of(schema, &seated).await?))
+        };
+        read.await.map_err(|error| self.cannot_read(name, &error))
+    }
+
+    /// Wakes the room that a player is moving from, so that its `leave` runs while it still has
+    /// their saved fields. Later, what it took from them would be doubled and what it gave lost.
+    pub(crate) async fn leave_sleeping_room(
+        self: &Arc<Lobby>,
+        release: &Arc<Release>,
+        player: PlayerId,
+    ) -> Result<(), Refusal> {
+        let home = || self.directory.lock().sleeping_home(player, clock::now());
+        if home().is_none() {
+            return Ok(());
+        }
+        let _turn = self.waking.lock().await;
+        let Some((room, name)) = home() else { return Ok(()) };
+        let loaded = self.read_room(&release.build.schema, room, &name).await?;
+        if loaded.1.iter().any(|holding| holding.lease.player == player) {
+            let (mut directory, workers) = (self.directory.lock(), &self.services.workers);
+            let worker = workers.least_loaded(f64::INFINITY)?;
+            if let Some(opening) = directory.wake(room, worker) {
+                workers.open(worker, self.plan(room, release, opening, Some(loaded)));
+                workers.nudge((worker, room), player, Nudge::Evict(Refusal::Replaced));
+            }
+        }
+        Ok(())
     }
 
     fn report_full(&self) {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tickroom_room::{Refusal, Time};
+use tickroom_room::{PlayerId, Refusal, Time};
 
-use super::{Directory, Listing, RoomId, State, Terms};
+use super::{Directory, Listing, Opening, RoomId, State, Terms};
 use crate::clock;
 use crate::store::rooms::Label;
+use crate::worker::WorkerId;
 
 /// Whatever the game's own hold, a room waits this long after a restart or a deploy.
 const GRACE: Duration = Duration::from_secs(10);
@@ -68,6 +69,20 @@ impl Directory {
         let seats_lapse_at = clock::after(now, self.config.keep_named);
         let state = State::Asleep(Sleep { ends_at, seats_lapse_at, bar });
         self.update(room, |listing| listing.state = state);
+    }
+
+    /// The room in which a player has a seat, if it sleeps and may be woken.
+    pub fn sleeping_home(&self, player: PlayerId, now: Time) -> Option<(RoomId, Arc<str>)> {
+        let room = *self.homes.get(&player)?;
+        let listing = &self.rooms[&room];
+        listing.sleep()?.refusal(now).is_none().then(|| (room, Arc::clone(&listing.name)))
+    }
+
+    /// Wakes a room that nobody is on the way to. `None` if it no longer sleeps.
+    pub fn wake(&mut self, room: RoomId, worker: WorkerId) -> Option<Opening> {
+        let ends_at = self.rooms.get(&room)?.sleep()?.ends_at;
+        self.update(room, |listing| listing.state = State::Awake(worker));
+        Some(Opening::Woken { ends_at })
     }
 
     /// A room's rules have failed. A match ends, and a persistent room keeps its last save.

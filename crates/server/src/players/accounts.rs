@@ -90,7 +90,8 @@ pub(super) async fn delete(db: &mut Db<'_>, caller: &Caller) -> sqlx::Result<()>
     for sql in [
         "DELETE FROM passkeys WHERE game = $1 AND player = $2",
         "DELETE FROM players WHERE game = $1 AND player IN (
-            SELECT device FROM sessions WHERE game = $1 AND player = $2 UNION SELECT $2)",
+            SELECT device FROM sessions WHERE game = $1 AND player = $2)",
+        "DELETE FROM players WHERE game = $1 AND player = $2",
         "UPDATE sessions SET player = NULL, active = FALSE, label = '', created_at_ms = 0, report = NULL
             WHERE game = $1 AND player = $2",
         "INSERT INTO sessions VALUES ($1, $2, NULL, FALSE, '', 0, NULL) ON CONFLICT DO NOTHING",

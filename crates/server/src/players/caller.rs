@@ -40,6 +40,7 @@ impl Caller {
         let sql = "SELECT player, active FROM sessions WHERE game = $1 AND device = $2";
         let session: Option<(Option<Vec<u8>>, i64)> = db.one(sql, args![device]).await?;
         let (player, standing) = match (site, &session) {
+            (_, Some((None, _))) => return Err(Refusal::SignedOut.into()),
             (Some(account), _) => (account, Standing::Site),
             (None, None) => (device, Standing::Guest),
             (None, Some((Some(account), 1))) => (id_of(account), Standing::Passkey),

@@ -12,6 +12,8 @@ use webauthn_rs::prelude::{PublicKeyCredential, RegisterPublicKeyCredential};
 
 use super::caller::{Caller, Proof, Standing, chosen_name, heir_of, ids_of, name_of, set_name};
 use super::problem::{Result, problem};
+use super::signing_in::Voucher;
+use super::standstill::Standstill;
 use super::tables::Db;
 use super::{accounts, friends, merge, names, passkeys, records, saves};
 use crate::Release;
@@ -155,12 +157,12 @@ impl Lobby {
         })
     }
 
-    async fn write(&self, proof: Proof, caller: &Caller, call: &Call) -> Result<Value> {
+    async fn write(self: &Arc<Lobby>, proof: Proof, caller: &Caller, call: &Call) -> Result<Value> {
         let door = self.door.read().await;
         let release =
             door.release.as_ref().filter(|_| !door.closed).ok_or(Refusal::SavesUnavailable)?;
-        let is_for_rooms = ["rename", "delete", "sessions/revoke", "sign-out", "conflicts/resolve"]
-            .contains(&&*call.name);
+        let is_for_rooms =
+            ["rename", "delete", "sessions/revoke", "sign-out"].contains(&&*call.name);
         let ids = match is_for_rooms {
             true => {
                 caller
@@ -171,18 +173,20 @@ impl Lobby {
         };
         let changes_fields =
             call.name == "conflicts/resolve" && self.is_about_saved_field(caller, call).await?;
-        let _pausing = if changes_fields { Some(self.players.pausing.lock().await) } else { None };
-        let paused = self.pause_holders(if changes_fields { &ids } else { &[] }).await?;
+        let standstill = match changes_fields {
+            true => self.stand_still(caller.player, caller.player).await?,
+            false => Standstill::default(),
+        };
 
         let mut turn = self.services.store.turn().await?;
         let answer = self.apply(&mut self.db(turn.connection()), release, proof, call).await;
         let answer = turn.finish(answer).await?;
 
-        self.resume_holders(paused, caller.player).await?;
+        self.go_on(standstill, caller.player).await?;
         match &*call.name {
             "rename" => self
                 .nudge(&ids, || Nudge::Rename(answer["name"].as_str().unwrap_or_default().into())),
-            "delete" => self.nudge(&ids, || Nudge::Evict(Refusal::SignedOut)),
+            "delete" => self.unseat(release, &ids).await,
             // Whichever device has the seat must say again who it is.
             "sessions/revoke" | "sign-out" => self.nudge(&ids, || Nudge::HangUp),
             "passkeys/add" => self.directory.lock().signed_in(caller.player),
@@ -271,7 +275,7 @@ impl Lobby {
         let assertion =
             self.players.ceremonies.assertion(&self.game, proof.device, origin, credential)?;
         let (account, _) = assertion.check(&mut self.db(&mut *reader.acquire().await?)).await?;
-        self.sign_in(proof, account, Some((&assertion, &label))).await?;
+        self.sign_in(proof, account, Voucher::Passkey(&assertion, &label)).await?;
         let mut connection = reader.acquire().await?;
         let db = &mut self.db(&mut connection);
         Caller::of(db, proof).await?.describe(db).await

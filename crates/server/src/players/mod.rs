@@ -19,6 +19,7 @@ mod register;
 mod saves;
 mod seating;
 mod signing_in;
+mod standstill;
 mod tables;
 
 use std::hash::RandomState;

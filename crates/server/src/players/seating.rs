@@ -5,23 +5,23 @@ use std::time::Duration;
 
 use tickroom_engine::Schema;
 use tickroom_room::{PlayerId, Refusal};
-use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
-use super::caller::{Proof, Standing, chosen_name, heir_of};
+use super::caller::{Caller, Proof, Standing, chosen_name, heir_of, ids_of};
 use super::deposits::Lease;
 use super::holding::Holding;
 use super::problem::{Problem, Result};
 use super::saves::{self, SERVER};
 use super::{Db, names};
+use crate::Release;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::log::printable;
 use crate::worker::Nudge;
 
 /// How long a join waits for the player's last room to store what it has.
-const PATIENCE: Duration = Duration::from_secs(4);
-const RETRY_GAP: Duration = Duration::from_millis(15);
+pub(super) const PATIENCE: Duration = Duration::from_secs(4);
+pub(super) const RETRY_GAP: Duration = Duration::from_millis(15);
 
 /// Someone at the door.
 pub(crate) struct Entrant {
@@ -30,7 +30,6 @@ pub(crate) struct Entrant {
     pub player: PlayerId,
     pub is_guest: bool,
     pub chosen_name: Option<String>,
-    ids: Vec<PlayerId>,
 }
 
 impl Entrant {
@@ -44,20 +43,11 @@ impl Entrant {
     }
 }
 
-/// A room that has saved and stands still, so that its player's saved fields can be changed under it.
-pub(super) struct Paused(Arc<Lease>);
-
-impl Drop for Paused {
-    fn drop(&mut self) {
-        self.0.nudge(Nudge::Resume);
-    }
-}
-
 impl Lobby {
     pub(crate) async fn entrant(&self, proof: Proof) -> Result<Entrant> {
-        let caller = self.caller(proof).await?;
         let mut connection = self.services.store.reader().acquire().await?;
         let db = &mut self.db(&mut connection);
+        let caller = Caller::of(db, proof).await?;
         let (ids, chosen_name) = (caller.ids(db).await?, chosen_name(db, caller.player).await?);
         let directory = self.directory.lock();
         let seated_as =
@@ -67,7 +57,6 @@ impl Lobby {
             player: caller.player,
             is_guest: caller.standing == Standing::Guest,
             chosen_name,
-            ids,
         })
     }
 
@@ -76,11 +65,28 @@ impl Lobby {
         self.players.playing.share(player, Arc::default)
     }
 
-    fn lease(&self, player: PlayerId) -> std::result::Result<Arc<Lease>, Arc<Lease>> {
+    pub(super) fn lease(&self, player: PlayerId) -> std::result::Result<Arc<Lease>, Arc<Lease>> {
         self.players.leases.make(player, || {
             let (game, workers) = (Arc::clone(&self.game), self.services.workers.clone());
             Arc::new(Lease { game, player, place: OnceLock::new(), workers })
         })
+    }
+
+    /// A lease, unless there is one under any of the player's ids. Those are read with the lease in
+    /// hand, so that a sign-in cannot add to them unseen.
+    async fn sole_lease(
+        &self,
+        id: PlayerId,
+    ) -> sqlx::Result<std::result::Result<Arc<Lease>, Arc<Lease>>> {
+        let lease = match self.lease(id) {
+            Ok(lease) => lease,
+            held => return Ok(held),
+        };
+        let mut connection = self.services.store.reader().acquire().await?;
+        let db = &mut self.db(&mut connection);
+        let player = heir_of(db, id).await?.unwrap_or(id);
+        let mut others = ids_of(db, player).await?.into_iter().filter(|other| *other != id);
+        Ok(others.find_map(|other| self.players.leases.get(other)).map_or(Ok(lease), Err))
     }
 
     /// Takes a player's saved fields from whichever room has them. `None` if that is the room that
@@ -94,9 +100,7 @@ impl Lobby {
         let deadline = Instant::now() + PATIENCE;
         let lease = loop {
             let returns_to = returns_to()?;
-            let others = entrant.ids.iter().filter(|id| **id != entrant.seated_as);
-            let held = others.filter_map(|id| self.players.leases.get(*id)).next();
-            match held.map_or_else(|| self.lease(entrant.seated_as), Err) {
+            match self.sole_lease(entrant.seated_as).await.map_err(Problem::from)? {
                 Ok(lease) => break lease,
                 Err(_) if Instant::now() > deadline => return Err(Refusal::SavesUnavailable),
                 Err(held) => match (held.place.get(), returns_to) {
@@ -158,46 +162,25 @@ impl Lobby {
         Ok(Holding::new(lease, schema, &entries).inspect_err(report).ok())
     }
 
+    /// Takes a deleted player's seats, and waits for that. A seat that stayed would write its saved
+    /// fields back if their site began the account again.
+    pub(super) async fn unseat(self: &Arc<Lobby>, release: &Arc<Release>, ids: &[PlayerId]) {
+        self.nudge(ids, || Nudge::Evict(Refusal::SignedOut));
+        let deadline = Instant::now() + PATIENCE;
+        for id in ids {
+            // The deletion stands even if the room cannot be read, which has been logged.
+            self.leave_sleeping_room(release, *id).await.ok();
+            while self.players.leases.get(*id).is_some() && Instant::now() < deadline {
+                sleep(RETRY_GAP).await;
+            }
+        }
+    }
+
     /// Tells the room in which a player sits under any of these ids.
     pub(super) fn nudge(&self, ids: &[PlayerId], nudge: impl Fn() -> Nudge) {
         let directory = self.directory.lock();
         for (id, place) in ids.iter().filter_map(|id| Some((*id, directory.place_of(*id)?))) {
             self.services.workers.nudge(place, id, nudge());
         }
-    }
-
-    /// Stops the rooms that hold these players' saved fields, with all that they wrote on the disk.
-    pub(super) async fn pause_holders(&self, ids: &[PlayerId]) -> sqlx::Result<Vec<Paused>> {
-        let mut paused = Vec::new();
-        for lease in ids.iter().filter_map(|id| self.players.leases.get(*id)) {
-            let (done, is_done) = oneshot::channel();
-            lease.nudge(Nudge::Pause(done));
-            paused.push(Paused(lease));
-            is_done.await.ok();
-        }
-        if !paused.is_empty() {
-            self.services.store.flush().await?;
-        }
-        Ok(paused)
-    }
-
-    /// Lets them go on with the account's fields. Only the first keeps its seat.
-    pub(super) async fn resume_holders(
-        &self,
-        paused: Vec<Paused>,
-        account: PlayerId,
-    ) -> sqlx::Result<()> {
-        if paused.is_empty() {
-            return Ok(());
-        }
-        let mut connection = self.services.store.reader().acquire().await?;
-        let entries = saves::entries(&mut self.db(&mut connection), account, SERVER).await?;
-        for (at, Paused(lease)) in paused.iter().enumerate() {
-            lease.nudge(Nudge::Reload(entries.clone()));
-            if at > 0 {
-                lease.nudge(Nudge::Evict(Refusal::Replaced));
-            }
-        }
-        Ok(())
     }
 }

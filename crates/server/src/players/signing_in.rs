@@ -5,22 +5,33 @@ use std::sync::Arc;
 use sqlx::SqliteConnection;
 use tickroom_room::{PlayerId, Refusal};
 
-use super::caller::{Caller, Proof, chosen_name, ids_of, name_of, set_name};
+use super::caller::{Caller, Proof, chosen_name, heir_of, name_of, set_name};
 use super::passkeys::Assertion;
 use super::problem::{Result, problem};
+use super::standstill::Standstill;
 use super::tables::{Db, args};
-use super::{accounts, merge};
+use super::{accounts, merge, names};
 use crate::Release;
 use crate::identity::site_account;
 use crate::jwt::Rejection;
 use crate::lobby::Lobby;
 use crate::worker::Nudge;
 
+/// Why a device may have an account.
+#[derive(Clone, Copy)]
+pub(super) enum Voucher<'a> {
+    /// With the device's label.
+    Passkey(&'a Assertion, &'a str),
+    /// With the name that the site knows them by.
+    Site(Option<&'a str>),
+}
+
 impl Lobby {
     pub(super) fn db<'a>(&'a self, connection: &'a mut SqliteConnection) -> Db<'a> {
         Db { connection, game: &self.game }
     }
 
+    /// A guest whom their site has just signed in is merged into that account on the way.
     pub(crate) async fn prove(&self, device: PlayerId, token: Option<&str>) -> Result<Proof> {
         let Some(token) = token else { return Ok(Proof { device, site: None }) };
         let Some(verifier) = &self.services.config.sign_in else {
@@ -31,7 +42,12 @@ impl Lobby {
         };
         match verifier.verify(&self.game, token).await {
             Ok(subject) => {
-                Ok(Proof { device, site: Some(site_account(&subject.issuer, &subject.id)) })
+                let account = site_account(&subject.issuer, &subject.id);
+                let proof = Proof { device, site: Some(account) };
+                if self.is_news(proof, account).await? {
+                    self.sign_in(proof, account, Voucher::Site(subject.name.as_deref())).await?;
+                }
+                Ok(proof)
             }
             Err(Rejection::Invalid(reason)) => {
                 problem("bad-auth", format!("The site's sign-in was not accepted: {reason}"))
@@ -42,16 +58,16 @@ impl Lobby {
         }
     }
 
-    /// A guest whom their site has just signed in is merged into that account on the way.
+    /// Whether there is a guest to merge, or a deleted account to begin again.
+    async fn is_news(&self, proof: Proof, account: PlayerId) -> Result<bool> {
+        let mut connection = self.services.store.reader().acquire().await?;
+        let db = &mut self.db(&mut connection);
+        Ok(Caller::of(db, proof).await?.is_unmerged || heir_of(db, account).await?.is_none())
+    }
+
     pub(super) async fn caller(&self, proof: Proof) -> Result<Caller> {
-        let caller = {
-            let mut connection = self.services.store.reader().acquire().await?;
-            Caller::of(&mut self.db(&mut connection), proof).await?
-        };
-        if let Some(account) = proof.site.filter(|_| caller.is_unmerged) {
-            self.sign_in(proof, account, None).await?;
-        }
-        Ok(caller)
+        let mut connection = self.services.store.reader().acquire().await?;
+        Caller::of(&mut self.db(&mut connection), proof).await
     }
 
     /// Merges the device's guest into an account, unless a racing call just has.
@@ -59,33 +75,24 @@ impl Lobby {
         &self,
         proof: Proof,
         account: PlayerId,
-        passkey: Option<(&Assertion, &str)>,
+        voucher: Voucher<'_>,
     ) -> Result<()> {
         let (guest, store) = (proof.device, &self.services.store);
         // No deploy pauses or resumes rooms while the door is held.
         let door = self.door.read().await;
         let release =
             door.release.as_ref().filter(|_| !door.closed).ok_or(Refusal::SavesUnavailable)?;
-        let mut holders = vec![guest];
-        let mut pausing = None;
-        if !release.build.schema.players.saved.is_empty() {
-            holders.extend(
-                ids_of(&mut self.db(&mut *store.reader().acquire().await?), account).await?,
-            );
-            holders.retain(|id| self.players.leases.get(*id).is_some());
-            holders.dedup();
-            if !holders.is_empty() {
-                pausing = Some(self.players.pausing.lock().await);
-            }
-        }
-        let paused = self.pause_holders(if pausing.is_some() { &holders } else { &[] }).await?;
+        let standstill = match release.build.schema.players.saved.is_empty() {
+            true => Standstill::default(),
+            false => self.stand_still(guest, account).await?,
+        };
 
         let mut turn = store.turn().await?;
         let merged =
-            merge_once(&mut self.db(turn.connection()), release, (proof, account), passkey).await;
+            merge_once(&mut self.db(turn.connection()), release, (proof, account), voucher).await;
         let Some(name) = turn.finish(merged).await? else { return Ok(()) };
 
-        self.resume_holders(paused, account).await?;
+        self.go_on(standstill, account).await?;
         self.nudge(&[guest], || Nudge::Rename(name.clone()));
         self.directory.lock().signed_in(guest);
         if let Some(presence) = self.players.playing.get(guest) {
@@ -100,22 +107,36 @@ async fn merge_once(
     db: &mut Db<'_>,
     release: &Arc<Release>,
     (proof, account): (Proof, PlayerId),
-    passkey: Option<(&Assertion, &str)>,
+    voucher: Voucher<'_>,
 ) -> Result<Option<String>> {
     let guest = proof.device;
-    if !Caller::of(db, proof).await?.is_unmerged {
-        return Ok(None);
-    }
-    if let Some((assertion, _)) = passkey {
-        assertion.spend(db).await?;
-    } else if chosen_name(db, account).await?.is_none() {
-        // A site's new account goes on under the guest's name, and may be one that was deleted.
-        let name = name_of(db, guest).await?;
-        set_name(db, account, &name).await?;
+    let is_unmerged = Caller::of(db, proof).await?.is_unmerged;
+    if let Voucher::Site(_) = voucher {
+        // While the mark of a deletion stands, nothing that rooms write for the account is kept.
         db.run("DELETE FROM sessions WHERE game = $1 AND device = $2", args![account]).await?;
     }
+    if !is_unmerged {
+        return Ok(None);
+    }
+    let session = match voucher {
+        Voucher::Passkey(assertion, label) => {
+            assertion.spend(db).await?;
+            (true, label)
+        }
+        Voucher::Site(given) => {
+            if chosen_name(db, account).await?.is_none() {
+                let reserved = &release.build.schema.players.reserved_names;
+                let given = given.and_then(|name| names::tidy(name).ok());
+                let name = match given.filter(|name| names::check(name, reserved).is_ok()) {
+                    Some(name) => name,
+                    None => name_of(db, guest).await?,
+                };
+                set_name(db, account, &name).await?;
+            }
+            (false, "")
+        }
+    };
     let report = merge::merge(db, release, guest, account).await?;
-    let session = (passkey.is_some(), passkey.map_or("", |(_, label)| label));
     accounts::bind(db, (guest, account), session, Some(&report)).await?;
     Ok(Some(name_of(db, account).await?))
 }
