@@ -174,7 +174,7 @@ impl Lobby {
         let changes_fields =
             call.name == "conflicts/resolve" && self.is_about_saved_field(caller, call).await?;
         let standstill = match changes_fields {
-            true => self.stand_still(caller.player, caller.player).await?,
+            true => self.stand_still(release, caller.player, caller.player).await?,
             false => Standstill::default(),
         };
 
@@ -186,7 +186,8 @@ impl Lobby {
         match &*call.name {
             "rename" => self
                 .nudge(&ids, || Nudge::Rename(answer["name"].as_str().unwrap_or_default().into())),
-            "delete" => self.unseat(release, &ids).await,
+            // A seat that stayed would write its fields back if their site began the account again.
+            "delete" => self.unseat(release, &ids, Refusal::SignedOut).await,
             // Whichever device has the seat must say again who it is.
             "sessions/revoke" | "sign-out" => self.nudge(&ids, || Nudge::HangUp),
             "passkeys/add" => self.directory.lock().signed_in(caller.player),
@@ -269,7 +270,7 @@ impl Lobby {
         Ok(json!({}))
     }
 
-    async fn sign_in_by_passkey(&self, proof: Proof, call: &Call) -> Result<Value> {
+    async fn sign_in_by_passkey(self: &Arc<Lobby>, proof: Proof, call: &Call) -> Result<Value> {
         let (credential, label) = call.signed::<PublicKeyCredential>()?;
         let (reader, origin) = (self.services.store.reader(), call.origin.as_deref());
         let assertion =

@@ -162,13 +162,17 @@ impl Lobby {
         Ok(Holding::new(lease, schema, &entries).inspect_err(report).ok())
     }
 
-    /// Takes a deleted player's seats, and waits for that. A seat that stayed would write its saved
-    /// fields back if their site began the account again.
-    pub(super) async fn unseat(self: &Arc<Lobby>, release: &Arc<Release>, ids: &[PlayerId]) {
-        self.nudge(ids, || Nudge::Evict(Refusal::SignedOut));
+    /// Takes these players' seats, asleep or awake, and waits until no room has their saved fields.
+    pub(super) async fn unseat(
+        self: &Arc<Lobby>,
+        release: &Arc<Release>,
+        ids: &[PlayerId],
+        refusal: Refusal,
+    ) {
+        self.nudge(ids, || Nudge::Evict(refusal.clone()));
         let deadline = Instant::now() + PATIENCE;
         for id in ids {
-            // The deletion stands even if the room cannot be read, which has been logged.
+            // A room that cannot be read has been logged, and must not hold up the player.
             self.leave_sleeping_room(release, *id).await.ok();
             while self.players.leases.get(*id).is_some() && Instant::now() < deadline {
                 sleep(RETRY_GAP).await;

@@ -32,7 +32,11 @@ impl Lobby {
     }
 
     /// A guest whom their site has just signed in is merged into that account on the way.
-    pub(crate) async fn prove(&self, device: PlayerId, token: Option<&str>) -> Result<Proof> {
+    pub(crate) async fn prove(
+        self: &Arc<Lobby>,
+        device: PlayerId,
+        token: Option<&str>,
+    ) -> Result<Proof> {
         let Some(token) = token else { return Ok(Proof { device, site: None }) };
         let Some(verifier) = &self.services.config.sign_in else {
             return problem(
@@ -72,7 +76,7 @@ impl Lobby {
 
     /// Merges the device's guest into an account, unless a racing call just has.
     pub(super) async fn sign_in(
-        &self,
+        self: &Arc<Lobby>,
         proof: Proof,
         account: PlayerId,
         voucher: Voucher<'_>,
@@ -84,7 +88,7 @@ impl Lobby {
             door.release.as_ref().filter(|_| !door.closed).ok_or(Refusal::SavesUnavailable)?;
         let standstill = match release.build.schema.players.saved.is_empty() {
             true => Standstill::default(),
-            false => self.stand_still(guest, account).await?,
+            false => self.stand_still(release, guest, account).await?,
         };
 
         let mut turn = store.turn().await?;

@@ -11,6 +11,7 @@ use super::deposits::Lease;
 use super::problem::Result;
 use super::saves::{self, SERVER};
 use super::seating::{PATIENCE, RETRY_GAP};
+use crate::Release;
 use crate::lobby::Lobby;
 use crate::worker::Nudge;
 
@@ -35,10 +36,15 @@ impl Lobby {
     /// Returns once all that rules wrote for these two is on the disk. If both have seats, `first`
     /// keeps theirs, and the other is given up beforehand so that what `leave` writes counts.
     pub(super) async fn stand_still(
-        &self,
+        self: &Arc<Lobby>,
+        release: &Arc<Release>,
         first: PlayerId,
         account: PlayerId,
     ) -> Result<Standstill<'_>> {
+        let mut seated = self.ids_with(first, account).await?;
+        seated.retain(|id| self.directory.lock().has_seated(*id));
+        self.unseat(release, seated.get(1..).unwrap_or_default(), Refusal::Replaced).await;
+
         let (store, deadline) = (&self.services.store, Instant::now() + PATIENCE);
         let (spare, held) = loop {
             if let Some(claimed) = self.claim(first, account).await? {
