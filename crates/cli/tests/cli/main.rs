@@ -8,6 +8,8 @@ mod load;
 mod monitoring;
 mod new;
 mod peers;
+#[cfg(unix)]
+mod players;
 mod scale;
 mod serve;
 mod sign_in;

@@ -155,6 +155,11 @@ impl Lines {
         Lines(lines)
     }
 
+    /// All that is left, once the process has ended.
+    pub fn rest(&self) -> String {
+        self.0.iter().collect()
+    }
+
     /// Skips to the next line that has `text` in it.
     #[track_caller]
     pub fn next_with(&self, text: &str) -> String {

@@ -28,6 +28,7 @@ fn of(type_name: &str) -> Value {
 #[test]
 fn mistakes_in_a_game() {
     let score = |type_name| json!({ "type": type_name, "score": true });
+    let saved = |type_name| json!({ "type": type_name, "saved": true });
     let scorer = |type_name| json!({ "player": true, "fields": { "n": score(type_name) } });
     let steered = |field| json!({ "player": true, "input": { "x": field } });
     let cases = [
@@ -46,6 +47,27 @@ fn mistakes_in_a_game() {
         (json!({ "kinds": { "a": { "seen": "near" } } }), "`kinds.a.seen` needs a `view: {"),
         (json!({ "kinds": { "a": { "seen": true } } }), "`kinds.a.seen` must be 'near' or 'al"),
         (json!({ "effects": { "leave": {} } }), "`effects.leave` is built in"),
+        (json!({ "guests": 5 }), "`guests` must be a whole number from 0 to 4"),
+        (json!({ "reservedNames": "boss" }), "`reservedNames` must be"),
+        (json!({ "records": true }), "`records` needs `rounds`"),
+        (
+            json!({ "rounds": {}, "records": { "keep": 0 } }),
+            "`records.keep` must be a whole number",
+        ),
+        (json!({ "rounds": {}, "records": { "last": 5 } }), "`records.last` is not known here"),
+        (json!({ "mergeSaves": { "a*b": "sum" } }), "`mergeSaves.a*b` may have a `*` only at"),
+        (json!({ "mergeStats": { "a": "max" } }), "`mergeStats.a` must be 'account', 'guest', "),
+        (json!({ "shared": { "a": saved("u8") } }), "`shared.a` cannot be `saved`: only a field"),
+        (json!({ "seat": { "a": saved("ref") } }), "`seat.a` cannot be `saved`: an f.ref() or"),
+        (json!({ "seat": { "a": saved("tick") } }), "`seat.a` cannot be `saved`: an f.ref() or"),
+        (
+            json!({ "seat": { "a": { "type": "struct", "fields": { "b": saved("u8") } } } }),
+            "`seat.a.fields.b` cannot be `saved`: only a field directly under `seat` can",
+        ),
+        (
+            json!({ "seat": Value::from_iter((0..65).map(|at| (format!("a{at}"), saved("u8")))) }),
+            "`seat.a64` is one too many",
+        ),
         (json!({ "rounds": 60 }), "`rounds` must be an object, not 60"),
         (json!({ "rounds": { "seconds": 0 } }), "`rounds.seconds` must be a number from 0.1"),
         (json!({ "rounds": { "minPlayers": 5 } }), "`rounds.minPlayers` must be a whole number"),

@@ -15,6 +15,7 @@ use ureq::http::Uri;
 use super::site::{Address, Mood, PATIENCE, eventually};
 
 const LOST: &str = "connection-lost";
+const AUTH: u8 = 14;
 
 pub struct Guest {
     pub replica: Replica,
@@ -52,7 +53,12 @@ impl Address {
 
     /// Returns once the first snapshot has come.
     pub fn greet(&self, hello: Hello) -> Result<Guest, String> {
-        let mut guest = self.knock(hello)?;
+        self.greet_as(hello, None)
+    }
+
+    /// `auth` is the site's token.
+    pub fn greet_as(&self, hello: Hello, auth: Option<&str>) -> Result<Guest, String> {
+        let mut guest = self.knock_as(hello, auth)?;
         while guest.replica.stats().snapshots == 0 {
             guest.step()?;
         }
@@ -61,12 +67,19 @@ impl Address {
 
     /// Sends the hello, and waits for nothing.
     pub fn knock(&self, hello: Hello) -> Result<Guest, String> {
+        self.knock_as(hello, None)
+    }
+
+    fn knock_as(&self, hello: Hello, auth: Option<&str>) -> Result<Guest, String> {
         let url: Uri =
             format!("{}_tickroom/socket", self.url).replacen("http", "ws", 1).parse().unwrap();
         let stream = TcpStream::connect(url.authority().unwrap().as_str()).map_err(|_| LOST)?;
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.set_nodelay(true).unwrap();
-        let socket = tungstenite::client(url, stream).map_err(|_| LOST)?.0;
+        let mut socket = tungstenite::client(url, stream).map_err(|_| LOST)?.0;
+        if let Some(auth) = auth {
+            socket.send([&[AUTH], auth.as_bytes()].concat().into()).map_err(|_| LOST)?;
+        }
 
         let hello = Hello { build: self.manifest.build, ..hello };
         let replica =

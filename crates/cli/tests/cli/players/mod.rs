@@ -1,0 +1,11 @@
+//! What is kept for players: their names, saves, saved fields, records and friends.
+
+mod device;
+mod fields;
+mod friends;
+mod game;
+mod identity;
+mod merging;
+mod records;
+mod saves;
+mod tables;
