@@ -1,6 +1,7 @@
 //! Measures Tickroom beside Colyseus and the socket floor. `docs/benchmarks.md` gives the method.
 
 mod capacity;
+mod census;
 mod compute;
 mod floor;
 mod memory;
@@ -70,6 +71,9 @@ fn measure_all(options: &Options) -> Result<()> {
             }
             (None, Workload::Memory) => {
                 memory::measure(&sides, options).map(|it| (it.to_json(), it.to_string()))
+            }
+            (None, Workload::Players) => {
+                census::measure(options).map(|it| (it.to_json(), it.to_string()))
             }
             (None, _) => compute::measure(options).map(|it| (it.to_json(), it.to_string())),
         }?;

@@ -29,8 +29,9 @@ pub struct Options {
     #[arg(long)]
     pub kernel: Option<Kernel>,
 
-    /// The size of `crowd` [default: 1000], or the most that `capacity` tries [default: 8192]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(32..=100_000))]
+    /// The size of `crowd` [default: 1000], the most that `capacity` tries [default: 8192], or the
+    /// larger table of `players` [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(32..=1_000_000))]
     pub players: Option<u32>,
 
     /// In `crowd`, keep everyone within a few metres of one spot
@@ -41,7 +42,7 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(100..=9000))]
     pub rooms: Option<u32>,
 
-    /// Runs of each side; the median is reported. `capacity` and `memory` run once
+    /// Runs of each side; the median is reported. `capacity`, `memory` and `players` run once
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=99))]
     pub repeats: u32,
 
@@ -90,9 +91,10 @@ impl Options {
         ensure!(self.rooms.is_none() || is_named(Workload::Memory), "--rooms is for `memory`");
         if let Some(players) = self.players {
             ensure!(
-                is_crowd || is_named(Workload::Capacity),
-                "--players is for `crowd` and `capacity`"
+                is_crowd || is_named(Workload::Capacity) || is_named(Workload::Players),
+                "--players is for `crowd`, `capacity` and `players`"
             );
+            ensure!(is_named(Workload::Players) || players <= 100_000, "at most 100000 can play");
             ensure!(!is_crowd || players <= MOST_SEATS, "a room seats at most {MOST_SEATS}");
         }
         ensure!(

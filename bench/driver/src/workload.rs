@@ -25,6 +25,7 @@ pub enum Workload {
     Compute,
     Capacity,
     Memory,
+    Players,
 }
 
 impl Workload {
@@ -34,7 +35,7 @@ impl Workload {
             Workload::Arena => Some(ARENA),
             Workload::Crowd => Some(Load::crowd(options.players.unwrap_or(CROWD), options.pile_up)),
             Workload::Horde => Some(HORDE),
-            Workload::Compute | Workload::Capacity | Workload::Memory => None,
+            Workload::Compute | Workload::Capacity | Workload::Memory | Workload::Players => None,
         }
     }
 
@@ -47,7 +48,7 @@ impl Workload {
                     || (!options.pile_up && options.players.unwrap_or(CROWD) <= CROWD)
             }
             Workload::Compute => matches!(side, Side::Ours | Side::Node),
-            Workload::Capacity => side == Side::Ours,
+            Workload::Capacity | Workload::Players => side == Side::Ours,
             Workload::Memory => side != Side::Floor,
         }
     }

@@ -18,7 +18,7 @@ use crate::workload::Square;
 pub struct Served {
     pub server: Process,
     tickroom: PathBuf,
-    url: String,
+    pub url: String,
     owner_url: String,
     /// Holds the data folder, and a game that was copied.
     scratch: TempDir,
@@ -94,6 +94,10 @@ impl Served {
         let owner_url =
             line.strip_prefix("admin ").context("the owner's address was not printed")?;
         Ok(Served { server, tickroom, url, owner_url: owner_url.to_owned(), scratch })
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.scratch.path().join("data/tickroom.db")
     }
 
     fn token_file(&self) -> PathBuf {

@@ -1,0 +1,7 @@
+import { game } from './game';
+
+export default game.rules({
+  join(seat) {
+    seat.visits += 1;
+  },
+});
