@@ -35,7 +35,11 @@ impl SavedField {
         let mut row = layout.init();
         row.words[self.words.clone()].copy_from_slice(&part.words);
         row.lists[self.lists.clone()].clone_from_slice(&part.lists);
-        Ok(self.stream(schema, &row))
+        let stream = self.stream(schema, &row);
+        match is_kept(value, &self.to_json(&stream)) {
+            true => Ok(stream),
+            false => Err(format!("`{}` has a number that is out of its type's range", self.name)),
+        }
     }
 
     pub fn to_json(&self, stream: &[f64]) -> Value {
@@ -45,6 +49,19 @@ impl SavedField {
 
     fn parsed_shape(&self) -> Value {
         serde_json::from_str(&self.shape).expect("the engine wrote it")
+    }
+}
+
+/// Whether every number has come through with no more than rounding.
+fn is_kept(stored: &Value, held: &Value) -> bool {
+    match stored {
+        Value::Array(items) => items.iter().enumerate().all(|(at, item)| is_kept(item, &held[at])),
+        Value::Object(members) => members.iter().all(|(key, member)| is_kept(member, &held[key])),
+        _ => {
+            let numbers = stored.as_f64().zip(held.as_f64());
+            numbers
+                .is_none_or(|(stored, held)| (stored - held).abs() < 1f64.max(stored.abs() * 1e-6))
+        }
     }
 }
 

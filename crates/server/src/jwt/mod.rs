@@ -178,7 +178,8 @@ impl Verifier {
         let id = id.ok_or_else(|| {
             invalid(format!("the token's `sub` must be a string of 1 to {MAX_SUBJECT_BYTES} bytes"))
         })?;
-        let name = claims["name"].as_str().map(str::to_owned);
+        // Not `name`, in which providers put a person's real one, and which everyone would then see.
+        let name = claims["player_name"].as_str().map(str::to_owned);
         Ok(Subject { issuer: self.issuer.clone(), id: id.to_owned(), name })
     }
 }

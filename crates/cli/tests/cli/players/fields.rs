@@ -75,6 +75,7 @@ fn a_read_that_fails_or_does_not_fit_is_not_a_new_player() {
     for damage in [
         "UPDATE saves SET value = '\"lots\"' WHERE key = 'server:gold'",
         "UPDATE saves SET value = 'null' WHERE key = 'server:gold'",
+        "UPDATE saves SET value = '1e12' WHERE key = 'server:gold'",
         "UPDATE saves SET value = '{' WHERE key = 'server:gold'",
     ] {
         site.execute(damage);

@@ -47,9 +47,10 @@ fn names_are_checked_and_shown_live_and_the_owner_may_give_any() {
 fn a_site_names_its_new_accounts_and_its_tokens_are_checked() {
     let site = serve(&[]);
     let name_of = |claims| Device::new(&site).with_claims(claims).ask("me")["name"].take();
-    assert_eq!(name_of(json!({ "sub": "ada", "name": "Ada L" })), "Ada L");
-    assert_eq!(name_of(json!({ "sub": "ada", "name": "Other" })), "Ada L");
-    assert_ne!(name_of(json!({ "sub": "eve", "name": "Admin" })), "Admin");
+    assert_eq!(name_of(json!({ "sub": "ada", "player_name": "Ada L" })), "Ada L");
+    assert_eq!(name_of(json!({ "sub": "ada", "player_name": "Other" })), "Ada L");
+    assert_ne!(name_of(json!({ "sub": "ida", "name": "Ida Real" })), "Ida Real");
+    assert_ne!(name_of(json!({ "sub": "eve", "player_name": "Admin" })), "Admin");
 
     for (claim, value) in [("game", json!("cards")), ("iss", json!("else")), ("exp", json!(5))] {
         let device = Device::new(&site).with_claims(json!({ "sub": "ada", claim: value }));

@@ -33,11 +33,14 @@ fn token(changes: Value) -> String {
 async fn a_good_token_names_its_subject() {
     let (verifier, now) = (verifier(SECRET.as_bytes(), "play").unwrap(), get_current_timestamp());
     let ann = Subject { issuer: "site".into(), id: "ann".into(), name: Some("Ann".into()) };
-    assert_eq!(verifier.verify("dots", &token(json!({ "name": "Ann" }))).await, Ok(ann.clone()));
+    assert_eq!(
+        verifier.verify("dots", &token(json!({ "player_name": "Ann" }))).await,
+        Ok(ann.clone())
+    );
     for changes in [
         json!({ "game": ["coins", "dots"], "aud": ["api", "play"] }),
         json!({ "exp": now - 5, "nbf": now + 5 }),
-        json!({ "name": { "given": "Ann" } }),
+        json!({ "player_name": { "given": "Ann" } }),
     ] {
         let subject = verifier.verify("dots", &token(changes)).await;
         assert_eq!(subject, Ok(Subject { name: None, ..ann.clone() }));
