@@ -22,6 +22,7 @@ export type { Entity, ReadonlyEntity, ReadonlySeat, Seat, StepEntity } from './a
 export type { EntityId, Field, Fields, ReadonlyValue, Value } from './author/fields';
 export type { Game } from './author/game';
 export type { CommandArgs, EventPayload, Input, Rules, Steps } from './author/handlers';
+export type { MergeRules } from './author/merging';
 export type { OldEntity, OldRoom } from './author/migration';
 export type { Rng } from './author/rng';
 export type { Phase, Ranking, Result } from './author/rounds';

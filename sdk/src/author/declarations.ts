@@ -2,6 +2,7 @@
 
 import type { BodyDeclaration, Offset } from './body';
 import type { Fields, InputFields } from './fields';
+import type { MergeRules } from './merging';
 import type { Vec } from './vec';
 import type { Vec3 } from './vec3';
 
@@ -95,6 +96,16 @@ export interface Declarations {
   readonly rewindSeconds?: number;
   /** Without it, the room is in round 1, `live`, from its first tick. */
   readonly rounds?: RoundsDeclaration;
+  /** The most guests in one room. With 0, playing needs an account. Default: no limit. */
+  readonly guests?: number;
+  /** Words that no player may take as a name, besides the server's own. */
+  readonly reservedNames?: readonly string[];
+  /** Keeps each player's results; `keep` is how many of the latest. It needs `rounds`. */
+  readonly records?: true | { readonly keep: number };
+  /** What becomes of a key that a guest and the account that they sign in to have both saved. */
+  readonly mergeSaves?: MergeRules;
+  /** The same for stats. */
+  readonly mergeStats?: MergeRules<number>;
   /** Fills empty seats. */
   readonly bots?: BotsDeclaration;
   /** The teams' names. A joiner goes to the smallest, and rules may move them. */

@@ -25,6 +25,11 @@ export interface VisibilityOption {
 
 /** What every field but a `ref` may be told. */
 export interface InitOption<T> extends VisibilityOption {
+  /**
+   * On a top-level field of `seat`: it belongs to the player, and outlasts the room. It is loaded
+   * before `join` from their key `server:<field>`, and stored whenever rules change it.
+   */
+  readonly saved?: true;
   /** The value that the field starts with. For an input, its value when nobody is at the controls. */
   readonly init?: T;
 }

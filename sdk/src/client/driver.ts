@@ -4,6 +4,7 @@ import { readText } from '../runtime/values';
 import type { Source } from '../runtime/values';
 import { Connection } from './connection';
 import { RoomError } from './error';
+import type { Site } from './site';
 import type { Engine, GameModule } from './wasm';
 
 /** The refusals that are about one room, so that another may still do. */
@@ -12,10 +13,11 @@ const TRY_ELSEWHERE = ['room-over', 'replaced', 'room-full', 'too-many-watchers'
 export interface Joining {
   readonly game: GameModule;
   readonly engine: Engine;
-  /** The game's address. */
-  readonly folder: URL;
+  readonly site: Site;
   /** One for each room to try, in order. */
-  readonly hellos: readonly (readonly number[])[];
+  readonly hellos: readonly (() => number[])[];
+  /** The device's token is dead. Later hellos must carry a new one. */
+  readonly onSignedOut: () => void;
 }
 
 /** Who reads what the replica draws. */
@@ -32,20 +34,23 @@ export class Driver {
 
   readonly #game: GameModule;
   readonly #engine: Engine;
-  readonly #hellos: (readonly number[])[];
+  readonly #hellos: (() => number[])[];
+  readonly #onSignedOut: () => void;
   readonly #screen: Screen;
   readonly #listeners = new AbortController();
   /** The page is in the back-forward cache, or on its way there. */
   #shelved = false;
+  #renewed = false;
   #frameDrawn: unknown;
   #timer = 0;
 
-  constructor({ game, engine, folder, hellos }: Joining, screen: Screen) {
+  constructor({ game, engine, site, hellos, onSignedOut }: Joining, screen: Screen) {
     this.#game = game;
     this.#engine = engine;
     this.#hellos = [...hellos];
+    this.#onSignedOut = onSignedOut;
     this.#screen = screen;
-    this.connection = new Connection(engine, folder, () => this.#update());
+    this.connection = new Connection(engine, site, () => this.#update());
   }
 
   start(): void {
@@ -70,9 +75,18 @@ export class Driver {
     this.#update({ forFrame: true });
   }
 
-  /** After a refusal to join: tries the next room, if there is one and that could help. */
-  tryElsewhere({ code }: RoomError): boolean {
-    const worthIt = this.#hellos.length > 0 && TRY_ELSEWHERE.includes(code);
+  /** After a refusal. One of a first join may be mended by a new token, or by the next room. */
+  recover({ code }: RoomError, isFirstJoin: boolean): boolean {
+    let worthIt: boolean;
+    if (code === 'signed-out') {
+      this.#onSignedOut();
+      worthIt = !this.#renewed;
+      this.#renewed = true;
+    } else {
+      this.#hellos.shift();
+      worthIt = this.#hellos.length > 0 && TRY_ELSEWHERE.includes(code);
+    }
+    worthIt &&= isFirstJoin;
     if (worthIt) this.#join();
     return worthIt;
   }
@@ -86,7 +100,7 @@ export class Driver {
   #join(): void {
     const engine = this.#engine;
     engine.giveBytes(Uint8Array.from(atob(this.#game.schema), (char) => char.charCodeAt(0)));
-    engine.giveNumbers(this.#hellos.shift()!);
+    engine.giveNumbers(this.#hellos[0]());
     if (engine.exports.open(performance.now()) === 1) return this.connection.open();
     const failure = engine.takeNumbers();
     this.#screen.close(new RoomError(readText(failure), readText(failure)));

@@ -7,7 +7,8 @@ import { RoomError } from './error';
 import type { GameModule } from './wasm';
 
 export interface Visitor {
-  readonly token: readonly number[];
+  /** In base64. */
+  readonly token: string;
   readonly watch: boolean;
   readonly name: string | undefined;
   readonly options: unknown;
@@ -23,7 +24,7 @@ export interface Destination {
 export function helloFor(game: GameModule, visitor: Visitor, to: Destination): number[] {
   return [
     ...hashOf(game),
-    ...visitor.token,
+    ...Array.from(atob(visitor.token), (char) => char.charCodeAt(0)),
     Number(visitor.watch),
     Number(to.gently ?? false),
     ...optionalText('room', to.room),

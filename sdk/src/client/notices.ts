@@ -20,6 +20,12 @@ export interface OverlayTexts {
   /** The title and the button for an update that the page did not reload for. */
   readonly outdated: string;
   readonly reload: string;
+  /** The title and the button for `account-required` and `guests-full`. */
+  readonly accountNeeded: string;
+  readonly signIn: string;
+  /** The title and the button for `signed-out`. */
+  readonly signedOut: string;
+  readonly playAsGuest: string;
   /** The titles for any other failure to join and any other close, and their button. */
   readonly notJoined: string;
   readonly closed: string;
@@ -42,6 +48,10 @@ export const ENGLISH: OverlayTexts = {
   rematchSoon: 'The game has been updated. A new match is about to start.',
   outdated: 'Update needed',
   reload: 'Reload',
+  accountNeeded: 'Account needed',
+  signIn: 'Sign in or sign up',
+  signedOut: 'Signed out',
+  playAsGuest: 'Play as a guest',
   notJoined: 'Could not join',
   closed: 'Disconnected',
   tryAgain: 'Try again',
@@ -63,6 +73,10 @@ export interface Notice {
 
 export function asksForReload({ code }: RoomError): boolean {
   return code === 'build-changed' || code === 'wrong-version';
+}
+
+export function asksForAccount({ code }: RoomError): boolean {
+  return code === 'account-required' || code === 'guests-full';
 }
 
 export function noticeFor(situation: Situation, texts: OverlayTexts): Notice | undefined {
@@ -91,6 +105,9 @@ export function noticeFor(situation: Situation, texts: OverlayTexts): Notice | u
       const { reason } = situation;
       if (reason.code === 'replaced') return card(texts.replaced, explain(reason), texts.playHere);
       if (reason.code === 'room-over') return card(texts.roomOver, explain(reason), texts.rematch);
+      if (reason.code === 'signed-out')
+        return card(texts.signedOut, explain(reason), texts.playAsGuest);
+      if (asksForAccount(reason)) return card(texts.accountNeeded, explain(reason), texts.signIn);
       if (asksForReload(reason)) return card(texts.outdated, explain(reason), texts.reload);
       return card(texts[situation.is], explain(reason), texts.tryAgain);
     }

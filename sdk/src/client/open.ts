@@ -1,18 +1,20 @@
 // `openRoom`: fetches a game's build from its server, and connects.
 
 import type { AnyGame } from '../author/declarations';
-import { download, folderOf } from './build';
+import { download } from './build';
 import { RoomError } from './error';
 import { helloFor } from './hello';
-import { tokenFor } from './identity';
+import { renewToken, tokenFor } from './identity';
 import { Reloads } from './reloads';
 import { OpenRoom } from './room';
+import { siteFor } from './site';
 import type { OpenOptions, Room } from './types';
 import { Visit } from './visit';
 
 /** Joins a room of the game. Resolves once its state is there; rejects with a `RoomError`. */
 export async function openRoom<G extends AnyGame>(options: OpenOptions<G> = {}): Promise<Room<G>> {
-  const folder = folderOf(new URL(options.url ?? location.href, location.href));
+  const site = siteFor(options);
+  const { folder } = site;
   const query = new URLSearchParams(location.search);
   const watch = options.watch ?? query.has('watch');
   const named = options.room ?? query.get('room');
@@ -20,12 +22,21 @@ export async function openRoom<G extends AnyGame>(options: OpenOptions<G> = {}):
   const visit = new Visit(folder, reloads, options);
   try {
     const [game, engine] = await download(folder);
-    const token = tokenFor(folder, game.dev);
-    const visitor = { token, watch, name: options.name, options: options.options };
+    const visitor = {
+      token: tokenFor(folder, game.dev),
+      watch,
+      name: options.name,
+      options: options.options,
+    };
     const destinations = named ? [{ room: named }] : reloads.destinations(watch);
-    const hellos = destinations.map((destination) => helloFor(game, visitor, destination));
+    const hellos = destinations.map((destination) => () => helloFor(game, visitor, destination));
+    const onSignedOut = (): void => {
+      visitor.token = renewToken(folder, game.dev, visitor.token);
+      site.onSignedOut?.();
+    };
 
-    const room = new OpenRoom({ game, engine, folder, hellos, page: visit });
+    const room = new OpenRoom({ game, engine, site, hellos, onSignedOut, page: visit });
+    site.room = room;
     Object.assign(globalThis, { tickroom: room });
     await visit.follow(room, game);
     return room as unknown as Room<G>;

@@ -305,9 +305,11 @@ export class OpenRoom {
       this.status = status;
       this.reason = reason;
       this.#notify();
+    } else if (connection.authFailure) {
+      this.#close(connection.authFailure);
     } else if (!connection.reached) {
       this.#close(new RoomError('unreachable', 'The server did not accept the connection.'));
-    } else if (!(this.status === 'connecting' && reason && this.#driver.tryElsewhere(reason))) {
+    } else if (!(reason && this.#driver.recover(reason, this.status === 'connecting'))) {
       this.#close(reason);
     }
   }

@@ -17,19 +17,31 @@ import type {
 import type { Occupant, PastPose, Pose } from '../author/entities';
 import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
+import type { PlayerTexts } from '../players/ui/texts';
 import type { RoomError } from './error';
 import type { ViewMap } from './map';
 import type { OverlayTexts } from './notices';
 
-/** What `openRoom` takes. */
-export interface OpenOptions<G extends AnyGame = AnyGame> {
+/** Gives the site's JWT for the player, or `null` if it has signed nobody in. */
+export type Auth = () => string | null | Promise<string | null>;
+
+/** What `configure` takes. */
+export interface Settings {
   /** The address of the game's page on a Tickroom server. Default: this page. */
   readonly url?: string | URL;
+  /** For a site with its own sign-in. It is called afresh for every request, join and rejoin. */
+  readonly auth?: Auth;
+  /** Words for the ready sheets, in place of the English ones. */
+  readonly texts?: Partial<PlayerTexts>;
+}
+
+/** What `openRoom` takes. Giving `url` or `auth` here is the same as giving it to `configure`. */
+export interface OpenOptions<G extends AnyGame = AnyGame> extends Pick<Settings, 'url' | 'auth'> {
   /** The room to join or open. Default: `?room=`, or else the fullest room that has space. */
   readonly room?: string;
   /** Take no seat. Default: whether the page's address has `?watch`. */
   readonly watch?: boolean;
-  /** The player's name, which everyone in the room sees. */
+  /** The name that everyone in the room sees. Default: the player's own. */
   readonly name?: string;
   /** Values for the game's declared `options`. Only rules see them. */
   readonly options?: GivenValues<Declared<G, 'options'>>;

@@ -2,7 +2,8 @@
 
 import { isOutdated } from './build';
 import type { RoomError } from './error';
-import { ENGLISH, asksForReload, noticeFor } from './notices';
+import { load } from './lazy';
+import { ENGLISH, asksForAccount, asksForReload, noticeFor } from './notices';
 import type { OverlayTexts, Situation } from './notices';
 import { Overlay } from './overlay';
 import { devScriptReloads } from './reloads';
@@ -39,7 +40,7 @@ export class Visit {
     this.#reloads = reloads;
     this.#reloadsItself = reload;
     this.#texts = { ...ENGLISH, ...(typeof overlay === 'object' ? overlay : {}) };
-    if (overlay) this.#overlay = new Overlay(this.#texts.dismiss, () => this.rejoin());
+    if (overlay) this.#overlay = new Overlay(this.#texts.dismiss, () => void this.#act());
     const { signal } = this.#listeners;
     document.addEventListener('visibilitychange', () => this.#show(this.#situation), { signal });
     this.#show(this.#situation);
@@ -77,6 +78,16 @@ export class Visit {
   rejoin(): void {
     if (this.#over && this.#room !== undefined) this.#reloads.planRematch(this.#room);
     void this.#reloads.reload();
+  }
+
+  /** What a card's button does. */
+  async #act(): Promise<void> {
+    const situation = this.#situation;
+    if ('reason' in situation && asksForAccount(situation.reason)) {
+      const me = await (await load()).player.keepProgress({ toJoin: true });
+      if (!me?.account) return;
+    }
+    this.rejoin();
   }
 
   async #close(game: GameModule, reason: RoomError | null): Promise<void> {

@@ -18,6 +18,9 @@ use crate::template::Templates;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
+/// How the client's source names the bundle that it loads on demand, and how a browser must.
+const LAZY_IMPORT: (&str, &str) = ("../players/index", "./players.js");
+
 /// An entry point of the SDK, which a page gets as one minified module.
 pub(super) struct SdkBundle {
     pub entry: &'static str,
@@ -25,9 +28,14 @@ pub(super) struct SdkBundle {
     code: OnceLock<String>,
 }
 
-pub(super) static SDK_BUNDLES: [SdkBundle; 2] = [
+pub(super) static SDK_BUNDLES: [SdkBundle; 3] = [
     SdkBundle { entry: SDK_CLIENT, address: "_tickroom/client.js", code: OnceLock::new() },
     SdkBundle { entry: SDK_INDEX, address: "_tickroom/index.js", code: OnceLock::new() },
+    SdkBundle {
+        entry: "src/players/index.ts",
+        address: "_tickroom/players.js",
+        code: OnceLock::new(),
+    },
 ];
 
 impl SdkBundle {
@@ -44,8 +52,15 @@ impl SdkBundle {
 /// A file of the embedded SDK, such as `src/index.ts`, and all that it imports, as one module.
 pub fn bundle_sdk(entry: &str) -> Result<String> {
     let allocator = Allocator::new();
-    let mut graph = Graph::new(&allocator, &SDK, &|_| false);
+    let mut graph = Graph::new(&allocator, &SDK, &|specifier| specifier == LAZY_IMPORT.0);
     let entry = graph.load(Location::sdk(entry))?;
+    for node in &mut graph.nodes {
+        let requests = node.module.interface.requests.iter();
+        let lazy = requests.filter(|request| request.specifier == LAZY_IMPORT.0);
+        let specifiers = lazy.map(|request| (request.span, LAZY_IMPORT.1.to_owned())).collect();
+        Rewriter { templates: Templates(&allocator), specifiers }
+            .visit_program(&mut node.module.program);
+    }
     Bundler::new(graph, None)?.minified_module(entry)
 }
 

@@ -53,8 +53,11 @@ fn serves_each_module_with_imports_that_a_browser_can_follow() {
 fn the_client_is_one_minified_module() {
     let view = "import { openRoom } from 'tickroom/client'; await openRoom();";
     let build = build(&[HTML, ("view.ts", view)]).unwrap();
-    assert_eq!(paths(&build), ["_tickroom/client.js", "index.html", "view.ts"]);
-    assert_has(text(&build, "_tickroom/client.js"), &["as openRoom"]);
+    assert_eq!(
+        paths(&build),
+        ["_tickroom/client.js", "_tickroom/players.js", "index.html", "view.ts"]
+    );
+    assert_has(text(&build, "_tickroom/client.js"), &["as openRoom", "./players.js"]);
     assert!(!text(&build, "_tickroom/client.js").contains("\n\t"));
 }
 

@@ -1,0 +1,56 @@
+// Which game this page belongs to and who signs its player in, for rooms and players alike.
+
+import { folderOf } from './build';
+import { RoomError } from './error';
+import { renewToken, tokenFor } from './identity';
+import type { Auth, Settings } from './types';
+
+/** The players' code is served as a file of its own, so all that it shares with rooms is here. */
+export class Site {
+  readonly folder: URL;
+  readonly RoomError = RoomError;
+  readonly tokenFor = tokenFor;
+  readonly renewToken = renewToken;
+  auth: Auth | undefined;
+  texts: Settings['texts'];
+  /** The room that was opened last. */
+  room: { readonly id: string; readonly status: string; leave(): void; rejoin(): void } | undefined;
+  /** Called when a room has found that the device's token is dead. */
+  onSignedOut: (() => void) | undefined;
+
+  constructor(folder: URL) {
+    this.folder = folder;
+  }
+
+  async jwt(): Promise<string | null> {
+    try {
+      const jwt = await this.auth?.();
+      // An `auth` that forgot to return its token must not make a guest of the player.
+      if (!this.auth || jwt === null || /^[!-~]+\.[!-~]+$/.test(jwt!)) return jwt ?? null;
+      throw new TypeError('`auth` must give a JWT or null');
+    } catch (cause) {
+      throw new RoomError('auth-failed', `Could not sign in. ${cause}`, { cause });
+    }
+  }
+}
+
+let site: Site | undefined;
+let hasUrl = false;
+
+export function siteFor({ url, auth, texts }: Settings = {}): Site {
+  const folder = folderOf(new URL(url ?? site?.folder ?? location.href, location.href));
+  if (folder.href !== site?.folder.href) {
+    // One game's JWT is not for another's server.
+    const early = hasUrl ? undefined : site;
+    site = Object.assign(new Site(folder), { auth: early?.auth, texts: site?.texts });
+  }
+  hasUrl ||= url !== undefined;
+  site.auth = auth ?? site.auth;
+  site.texts = texts ?? site.texts;
+  return site;
+}
+
+/** Sets up `openRoom`, `player`, `saves` and `friends`. Call it before any of them. */
+export function configure(settings: Settings): void {
+  siteFor(settings);
+}
