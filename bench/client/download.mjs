@@ -5,12 +5,17 @@ import { get } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { enter } from '../../tests/browser/support/browser.mjs';
 
-/** Joins the game at `url`, and returns the gzipped bytes of each of our files that it took. */
-export async function measureDownload(device, url) {
+/**
+ * Joins the game at `url`, and returns the gzipped bytes of each of our files that it took.
+ * A game that fetches `lazyFile` after joining is given the time to.
+ */
+export async function measureDownload(device, url, lazyFile = undefined) {
   const ours = new URL('_tickroom/', url).href;
   const addresses = new Set();
-  device.on('request', (request) => addresses.add(request.url()));
-  await (await enter(device, url)).close();
+  device.on('request', (request) => request.method() === 'GET' && addresses.add(request.url()));
+  const lazily = lazyFile && device.waitForEvent('request', (it) => it.url() === ours + lazyFile);
+  const [page] = await Promise.all([enter(device, url), lazily]);
+  await page.close();
 
   const files = {};
   for (const address of [...addresses].filter((each) => each.startsWith(ours)).sort()) {

@@ -4,7 +4,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { launch, newDevice } from '../../tests/browser/support/browser.mjs';
-import { COINS, copyGame, ROOT, startServer } from '../../tests/browser/support/tickroom.mjs';
+import {
+  BENCH_ARENA,
+  COINS,
+  copyGame,
+  ROOT,
+  startServer,
+} from '../../tests/browser/support/tickroom.mjs';
 import { measureDownload } from './download.mjs';
 import { BARE_PAGE, BARE_VIEW, measureFrames } from './frames.mjs';
 
@@ -31,7 +37,8 @@ async function withGame(game, measure) {
 }
 
 async function measureAll() {
-  const { files, total } = await withGame(COINS, measureDownload);
+  const { files, total } = await withGame(BENCH_ARENA, measureDownload);
+  const coins = await withGame(COINS, (...where) => measureDownload(...where, 'players.js'));
   const runs = [];
   while (runs.length < REPEATS) {
     runs.push(await withGame(hordeWithPage(), (...where) => measureFrames(...where, SECONDS)));
@@ -40,6 +47,7 @@ async function measureAll() {
   return {
     gzipped_bytes: total,
     files,
+    coins_gzipped_bytes: coins.total,
     frame_ms: Number(median.meanMs.toFixed(3)),
     frame_p99_ms: Number(median.p99Ms.toFixed(1)),
     frames_per_s: Math.round(median.perSecond),
@@ -48,10 +56,12 @@ async function measureAll() {
 }
 
 function print(ours) {
-  console.log('client: what a page of examples/coins downloads of Tickroom, gzipped');
+  console.log('client: what a page of bench/games/arena downloads of Tickroom, gzipped');
   for (const [name, bytes] of Object.entries({ ...ours.files, total: ours.gzipped_bytes })) {
     console.log(`  ${name.padEnd(14)}${(bytes / 1000).toFixed(1).padStart(6)} kB`);
   }
+  const coinsKb = (ours.coins_gzipped_bytes / 1000).toFixed(1);
+  console.log(`  examples/coins, which adds players, saves and friends: ${coinsKb} kB`);
   console.log(
     `client: netcode time a frame in Chromium, with ${ours.moving_entities} entities moving, ` +
       `at ${ours.frames_per_s} frames a second`,

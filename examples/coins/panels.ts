@@ -10,10 +10,6 @@ interface Row {
   note: string;
 }
 
-export function savedName(): string | undefined {
-  return localStorage.getItem('name') || undefined;
-}
-
 export function startPanels(room: CoinsRoom): void {
   const address = new URL(`?room=${encodeURIComponent(room.id)}`, location.href);
   const link = element<HTMLInputElement>('invite-link');
@@ -21,15 +17,6 @@ export function startPanels(room: CoinsRoom): void {
   link.addEventListener('focus', () => link.select());
   element<HTMLAnchorElement>('play').href = address.href;
   element<HTMLAnchorElement>('watch').href = `${address.href}&watch`;
-
-  const name = element<HTMLInputElement>('name');
-  name.value = savedName() ?? '';
-  // A name is given on joining, so a new one means joining again.
-  name.addEventListener('change', () => {
-    localStorage.setItem('name', name.value.trim());
-    room.leave();
-    location.replace(address);
-  });
 
   document.body.dataset.role = room.seat === null ? 'watching' : 'playing';
   room.subscribe(() => update(room));

@@ -2,7 +2,7 @@
 
 import { vec, type Vec } from 'tickroom';
 import { stain } from './ground';
-import { disc, glow, ring, TURN, type HordeRoom, type Pen } from './page';
+import { disc, element, glow, ring, TURN, type HordeRoom, type Pen } from './page';
 import { LOOKS } from './sprites';
 
 interface Flash {
@@ -56,7 +56,7 @@ export function startEffects(room: HordeRoom, pen: Pen, ground: () => Pen): () =
   room.on('slain', ({ at, sort }) => {
     const { skin, shade, size } = LOOKS[sort];
     burst(at!, skin, 4, size * 2.5);
-    stain(ground(), at!, `${shade}38`);
+    if (element<HTMLInputElement>('gore').checked) stain(ground(), at!, `${shade}38`);
   });
   room.on('broken', ({ at }) => burst(at!, '#c98f4e', 16, 1.8));
   room.on('revived', ({ at }) => add(600, (age) => ring(pen, at!, 0.5 + 3 * age, '#9dffb0')));

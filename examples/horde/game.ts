@@ -9,6 +9,9 @@ export const game = defineGame({
   map: './map.json',
   precision: 1 / 64,
   rounds: { breakSeconds: 10 },
+  records: true,
+  mergeSaves: { 'server:slain': 'sum', 'server:bestWave': 'larger', gore: 'newer' },
+  mergeStats: { blasts: 'sum' },
   bots: { keep: 4, names: ['Ash', 'Flint', 'Ember', 'Wick'] },
   whileAway: 'think',
   tune: {
@@ -48,7 +51,12 @@ export const game = defineGame({
       fields: { health: f.u16({ init: 1000 }) },
     },
   },
-  seat: { kills: f.u32({ score: true }) },
+  seat: {
+    kills: f.u32({ score: true }),
+    // These two are the player's for good, and only rules can change them.
+    slain: f.u32({ saved: true }),
+    bestWave: f.u16({ saved: true }),
+  },
   shared: { wave: f.u16(), nextWave: f.tick(), unborn: f.u16() },
   events: { hit: { by: f.ref(), damage: f.u8() } },
   effects: { shot: { to: f.vec() }, blast: {}, slain: { sort }, broken: {}, revived: {} },

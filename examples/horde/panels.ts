@@ -10,24 +10,11 @@ interface Row {
   note: string;
 }
 
-export function savedName(): string | undefined {
-  return localStorage.getItem('name') || undefined;
-}
-
 export function startPanels(room: HordeRoom): void {
   const address = new URL(`?room=${encodeURIComponent(room.id)}`, location.href);
   const link = element<HTMLInputElement>('invite-link');
   link.value = address.href;
   link.addEventListener('focus', () => link.select());
-
-  const name = element<HTMLInputElement>('name');
-  name.value = savedName() ?? '';
-  // A name is given on joining, so a new one means joining again.
-  name.addEventListener('change', () => {
-    localStorage.setItem('name', name.value.trim());
-    room.leave();
-    location.replace(address);
-  });
 
   document.body.dataset.role = room.seat === null ? 'watching' : 'playing';
   let shownTick = -1;

@@ -26,6 +26,7 @@ function runWaves(world: Room): void {
     shared.wave += 1;
     shared.unborn += shared.wave * tune.waveGrowth;
     shared.nextWave = world.tick + world.ticks(WAVE_SECONDS);
+    for (const seat of world.seats) seat.bestWave = Math.max(seat.bestWave, shared.wave);
   }
   const births = Math.max(0, Math.min(BIRTHS_A_TICK, shared.unborn, tune.mostMobs - alive));
   for (let born = 0; born < births; born++) spawnMob(world);
@@ -81,7 +82,10 @@ export default game.rules({
           self.health -= damage;
           if (self.health > 0) return;
           const hero = world.get(by, 'hero');
-          if (hero) hero.seat.kills += 1;
+          if (hero) {
+            hero.seat.kills += 1;
+            hero.seat.slain += 1;
+          }
           world.emit('slain', self.pos, { sort: self.sort });
           world.despawn(self);
         },

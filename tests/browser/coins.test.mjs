@@ -10,7 +10,6 @@ import {
   overlay,
   PHONE,
   untilBothSeeBodyAlike,
-  untilStatus,
   whereabouts,
 } from './support/browser.mjs';
 import { COINS, copyGame, edit, startServer } from './support/tickroom.mjs';
@@ -137,9 +136,12 @@ test('a name is shown to others as text, and the invitation leads to the same ro
   const browser = await launch(t);
   const ada = await enter(await newDevice(browser), `${url}?room=attic`);
 
+  await ada.click('#profile');
+  await ada.getByLabel('Your name').clear();
   await ada.getByLabel('Your name').pressSequentially('<i>Ada</i> was');
-  await Promise.all([ada.waitForEvent('load'), ada.keyboard.press('Enter')]);
-  await untilStatus(ada, 'playing');
+  await ada.keyboard.press('Enter');
+  await ada.locator('#profile').getByText('<i>Ada</i> was').waitFor();
+  await ada.keyboard.press('Escape');
   await ada.getByRole('button', { name: 'Invite' }).click();
   const invitation = await ada.getByLabel("This room's link").inputValue();
 

@@ -4,11 +4,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { measureDownload } from '../../bench/client/download.mjs';
 import { launch, newDevice } from './support/browser.mjs';
-import { COINS, startServer } from './support/tickroom.mjs';
+import { BENCH_ARENA, startServer } from './support/tickroom.mjs';
 
-test('a page of coins takes at most 150 kB of script and Wasm, gzipped', async (t) => {
-  const { url } = await startServer(t, 'serve', COINS);
+test('a page of a 2D game takes at most 150 kB of script and Wasm, gzipped', async (t) => {
+  const { url } = await startServer(t, 'serve', BENCH_ARENA);
   const { files, total } = await measureDownload(await newDevice(await launch(t)), url);
   for (const name of ['client.js', 'game.js', 'replica.wasm']) assert.ok(files[name] > 0, name);
+  assert.equal(files['players.js'], undefined);
   assert.ok(total <= 150_000, `${total} bytes: ${JSON.stringify(files)}`);
 });

@@ -13,6 +13,7 @@ export const ROOT = fileURLToPath(new URL('../../../', import.meta.url));
 export const BINARY = resolve(process.env.TICKROOM_BIN ?? join(ROOT, 'target/debug/tickroom'));
 
 export const COINS = join(ROOT, 'examples/coins');
+export const BENCH_ARENA = join(ROOT, 'bench/games/arena');
 export const CARDS = join(ROOT, 'tests/browser/games/cards');
 export const WALKER = join(ROOT, 'tests/browser/games/walker');
 
