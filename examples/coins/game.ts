@@ -8,7 +8,6 @@ export const game = defineGame({
   rounds: { seconds: 60, breakSeconds: 8 },
   records: true,
   mergeSaves: { theme: 'newer' },
-  mergeStats: { dashes: 'sum' },
   bots: { keep: 4, names: ['Penny', 'Florin', 'Ducat', 'Peso'] },
   whileAway: 'think',
   tune: { speed: 6, dashSpeed: 18, dashSeconds: 0.2, dashCooldown: 2, coinSeconds: 0.2 },

@@ -3,6 +3,7 @@
 import { folderOf } from './build';
 import { RoomError } from './error';
 import { renewToken, tokenFor } from './identity';
+import type { OpenRoom } from './room';
 import type { Auth, Settings } from './types';
 
 /** The players' code is served as a file of its own, so all that it shares with rooms is here. */
@@ -14,7 +15,7 @@ export class Site {
   auth: Auth | undefined;
   texts: Settings['texts'];
   /** The room that was opened last. */
-  room: { readonly id: string; readonly status: string; leave(): void; rejoin(): void } | undefined;
+  room: Pick<OpenRoom, 'id' | 'status' | 'reason' | 'leave' | 'rejoin'> | undefined;
   /** Called when a room has found that the device's token is dead. */
   onSignedOut: (() => void) | undefined;
 

@@ -2,7 +2,7 @@
 
 import { Cache } from './cache';
 import type { Stored } from './cache';
-import { backoffMs, isPassing } from './http';
+import { backoffMs, codeOf, isPassing } from './http';
 import type { Caller, Identity } from './identity';
 import type { Entry, Outbox } from './outbox';
 import type { Base } from './saves';
@@ -126,17 +126,17 @@ export class Conflicts {
       const chosen = checked(choice);
       const how =
         typeof chosen === 'object' ? chosen : { keep: chosen === 'mine' ? 'guest' : 'account' };
-      const result = await this.#identity.call<Result>('conflicts/resolve', {
-        id,
-        version,
-        ...how,
-      });
-      if (result.error) throw new this.#identity.site.RoomError(result.error, result.message!);
-      if (!result.conflict) {
+      const result = await this.#identity
+        .call<Result>('conflicts/resolve', { id, version, ...how })
+        // Another tab or device has resolved it.
+        .catch((error) => (codeOf(error) === 'not-found' ? undefined : Promise.reject(error)));
+      if (result?.error) throw new this.#identity.site.RoomError(result.error, result.message!);
+      if (result && !result.conflict) {
         const value =
-          typeof chosen === 'object' ? chosen.value : chosen === 'mine' ? guest : account;
-        new Cache(this.#identity.store, owner).read(key, { value, version: result.version! });
-        this.#onSettled(owner, key, { version: result.version! });
+          typeof chosen === 'object' ? chosen.value : { mine: guest, theirs: account }[chosen];
+        const settled = { value, version: chosen === 'theirs' ? version : result.version! };
+        new Cache(this.#identity.store, owner).read(key, settled);
+        this.#onSettled(owner, key, { version: settled.version });
       }
       await this.#identity.refresh();
     };

@@ -40,6 +40,7 @@ export class Identity {
     this.#perTab = perTab;
     this.store = new Store(site.folder, perTab);
     this.store.watch('login:', () => this.#heard());
+    addEventListener('online', () => this.#heard());
     site.onSignedOut = () => this.#heard();
   }
 
@@ -122,15 +123,11 @@ export class Identity {
 
   learn(caller: Caller, me: Me): Me {
     const { login, token } = caller;
+    const noted = (of: string): string | undefined => this.store.get<Note>(`login:${of}`)?.me?.id;
+    // A guest who has been merged, or a player who has been signed out, leaves no copies behind.
+    if (noted(login) !== me.id) this.#drop(login);
+    if (me.merge && noted(DEVICE) === me.merge.guest) this.#drop(DEVICE);
     this.store.set(`login:${login}`, { me, token: token.slice(0, 6) } satisfies Note);
-    // The guest is gone, so what is written without the site's JWT is no longer theirs.
-    if (
-      login !== DEVICE &&
-      me.merge &&
-      this.#noted({ ...caller, login: DEVICE })?.id === me.merge.guest
-    ) {
-      this.store.remove(`login:${DEVICE}`);
-    }
     for (const listener of this.onLearnt) listener(me, login);
     // A slow answer about an earlier login must not replace the present one.
     if (login === this.#caller?.login && token === this.#caller.token) {
@@ -142,11 +139,7 @@ export class Identity {
 
   /** The caller's token is dead. Their unsent writes stay, in case they sign in again. */
   forget(caller: Caller): void {
-    const me = this.#noted(caller);
-    if (me) {
-      this.store.clear(`cache:${me.id}:`);
-      this.store.remove(`login:${caller.login}`);
-    }
+    if (this.#noted(caller)) this.#drop(caller.login);
     this.site.renewToken(this.site.folder, this.#perTab, caller.token);
   }
 
@@ -166,6 +159,12 @@ export class Identity {
       if (!isPassing(error)) return console.error(error);
       this.#retry = setTimeout(() => this.update(failures + 1), backoffMs(failures));
     });
+  }
+
+  #drop(login: string): void {
+    const id = this.store.get<Note>(`login:${login}`)?.me?.id;
+    if (id) this.store.clear(`cache:${id}:`);
+    this.store.remove(`login:${login}`);
   }
 
   #heard(): void {

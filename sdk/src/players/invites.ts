@@ -56,8 +56,6 @@ export class Invites {
           this.#tell(invite);
         }
       } catch {
-        // A server that has restarted may count from the beginning.
-        after = undefined;
         await new Promise((resolve) => setTimeout(resolve, backoffMs(failures++)));
       }
     }

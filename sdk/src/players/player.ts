@@ -14,7 +14,10 @@ export function makePlayer(identity: Identity, saves: CloudSaves): Player {
   }
 
   async function end(call: 'sign-out' | 'delete'): Promise<void> {
+    await identity.refresh();
     const [caller, me] = await identity.identify();
+    // Signing out cuts the link, and a seat that is not given up by then would be held.
+    if (call === 'sign-out' && me.account === 'passkey') identity.site.room?.leave();
     await identity.callAs(caller, call, {});
     identity.site.room?.leave();
     if (call === 'delete') for (const entry of saves.outbox.of(me.id)) saves.outbox.remove(entry);

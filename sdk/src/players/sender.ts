@@ -122,11 +122,12 @@ export class Sender {
     const { conflict, error } = result;
     // Another tab may have had the answer first, and even have resolved the conflict.
     const isCurrent = entry !== undefined && entry.op.version === op.version;
+    const isRemovedAlready = op.op === 'remove' && conflict?.version === 0;
 
     if (error) {
       outbox.remove(sent);
       this.#onOutcome(sent, new this.#identity.site.RoomError(error, result.message ?? error));
-    } else if (conflict && JSON.stringify(conflict.value) !== JSON.stringify(op.value ?? null)) {
+    } else if (conflict && !isRemovedAlready) {
       cache.read(op.key, conflict);
       // A later write has all that this one had, and will meet the same conflict.
       if (followers.length > 0) outbox.remove(sent);

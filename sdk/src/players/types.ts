@@ -50,7 +50,7 @@ export interface Records {
 
 export interface Passkey {
   readonly id: string;
-  readonly label: string | null;
+  readonly label: string;
   readonly createdAt: number;
   readonly usedAt: number | null;
 }
@@ -58,7 +58,7 @@ export interface Passkey {
 /** A device that is signed in. */
 export interface Session {
   readonly id: string;
-  readonly label: string | null;
+  readonly label: string;
   readonly createdAt: number;
   readonly current: boolean;
 }

@@ -21,20 +21,20 @@ export async function showProfile(
   const profile = new Profile(textsOf(site), player, saves, toJoin);
   await profile.sheet.closed;
   // Signing out has left the room, and the page would be dead without it.
-  if (profile.hasEnded && wasInRoom) room.rejoin();
+  if (wasInRoom && room.status === 'closed' && !room.reason) room.rejoin();
   return profile.me;
 }
 
 class Profile {
   readonly sheet: Sheet;
   me: Me | null = null;
-  /** The player has signed out, or been deleted. */
-  hasEnded = false;
 
   readonly #texts: PlayerTexts;
   readonly #player: Player;
   readonly #saves: Saves;
   readonly #toJoin: boolean;
+  /** The player has signed out, or been deleted. */
+  #hasEnded = false;
   #isDeleting = false;
   #hasSignedIn = false;
 
@@ -48,7 +48,7 @@ class Profile {
 
   async #view(): Promise<Child[]> {
     const [sheet, texts] = [this.sheet, this.#texts];
-    if (this.hasEnded) return [sheet.button(texts.playOn, () => sheet.close(), 'main')];
+    if (this.#hasEnded) return [sheet.button(texts.playOn, () => sheet.close(), 'main')];
     if (this.#isDeleting) return this.#confirmation();
 
     const me = (this.me = await this.#player.get());
@@ -189,7 +189,7 @@ class Profile {
 
   async #end(ending: Promise<void>, news: string): Promise<string> {
     await ending;
-    this.hasEnded = true;
+    this.#hasEnded = true;
     this.me = null;
     this.sheet.title.textContent = this.#texts.account;
     return news;
