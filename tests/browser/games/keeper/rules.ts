@@ -1,0 +1,3 @@
+import { game } from './game';
+
+export default game.rules({ join: () => ({ kind: 'pawn', at: { x: 0, y: 0 } }) });
