@@ -3,7 +3,7 @@
 import { Cache } from './cache';
 import type { Stored } from './cache';
 import { backoffMs, codeOf, isPassing } from './http';
-import type { Caller, Identity } from './identity';
+import type { Identity } from './identity';
 import type { Entry, Outbox } from './outbox';
 import type { Base } from './saves';
 import type { Result, Sender } from './sender';
@@ -43,18 +43,18 @@ export class Conflicts {
   }
 
   list(): Promise<Tagged[]> {
-    return this.#sender.afterSending(async (caller, me) => {
+    return this.#sender.afterSending(async (_, me) => {
       const conflicts: Tagged[] = [];
       if (me.conflicts > 0) {
-        const answer = await this.#identity.callAs<{ conflicts: Unmerged[] }>(
-          caller,
+        const answer = await this.#identity.callFor<{ conflicts: Unmerged[] }>(
+          me.id,
           'conflicts/list',
           {},
         );
         conflicts.push(...answer.conflicts.map((one) => this.#ofMerge(me.id, one)));
       }
       for (const entry of this.#outbox.of(me.id)) {
-        if (entry.held) conflicts.push(await this.#ofWrite(caller, entry));
+        if (entry.held) conflicts.push(await this.#ofWrite(entry));
       }
       return conflicts;
     });
@@ -97,10 +97,10 @@ export class Conflicts {
     }
   }
 
-  async #ofWrite(caller: Caller, held: Entry): Promise<Tagged> {
+  async #ofWrite(held: Entry): Promise<Tagged> {
     const { owner, op } = held;
     const { id, key } = op;
-    const theirs = await this.#identity.callAs<Stored>(caller, 'saves/get', { key });
+    const theirs = await this.#identity.callFor<Stored>(owner, 'saves/get', { key });
     const { version } = theirs;
     const resolve = async (choice: Choice): Promise<void> => {
       const chosen = checked(choice);
@@ -127,7 +127,7 @@ export class Conflicts {
       const how =
         typeof chosen === 'object' ? chosen : { keep: chosen === 'mine' ? 'guest' : 'account' };
       const result = await this.#identity
-        .call<Result>('conflicts/resolve', { id, version, ...how })
+        .callFor<Result>(owner, 'conflicts/resolve', { id, version, ...how })
         // Another tab or device has resolved it.
         .catch((error) => (codeOf(error) === 'not-found' ? undefined : Promise.reject(error)));
       if (result?.error) throw new this.#identity.site.RoomError(result.error, result.message!);

@@ -65,13 +65,17 @@ export class Identity {
     for (let renewed = false; ; renewed = true) {
       const caller = await this.caller();
       const about = caller.token + caller.login;
-      if (this.#asked?.about !== about) {
+      const isKnown = this.#asked?.about === about;
+      if (!isKnown) {
         const answer = post<Me>(this.site, caller, 'me', {});
         this.#asked = { about, me: answer.then((me) => this.learn(caller, me)) };
       }
-      const asked = this.#asked;
+      const asked = this.#asked!;
       try {
-        return [caller, await asked.me];
+        const me = await asked.me;
+        // Each request has a JWT of its own.
+        const next = isKnown ? caller : await this.caller();
+        return [next.token + next.login === about ? next : caller, me];
       } catch (error) {
         if (this.#asked === asked) this.#asked = undefined;
         if (renewed || codeOf(error) !== 'signed-out') throw error;
@@ -100,6 +104,13 @@ export class Identity {
   async call<T>(name: string, body: object = {}, signal?: AbortSignal): Promise<T> {
     const [caller] = await this.identify();
     return this.callAs(caller, name, body, signal);
+  }
+
+  /** A call that is only for the player of this id. */
+  async callFor<T>(id: string, name: string, body: object): Promise<T> {
+    const [caller, me] = await this.identify();
+    if (me.id !== id) throw new this.site.RoomError('signed-out', 'Someone else is playing now.');
+    return this.callAs(caller, name, body);
   }
 
   /** A call that finds the device signed out fails: it was not meant for the guest who comes next. */

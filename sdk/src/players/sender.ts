@@ -27,7 +27,7 @@ export class Sender {
   /** A flush that has not begun, which later writes can share. */
   #next: Promise<void> | undefined;
   #failures = 0;
-  #retry = 0;
+  #retry: number | undefined;
 
   constructor(
     identity: Identity,
@@ -42,7 +42,7 @@ export class Sender {
       for (const former of [login, DEVICE, me.merge?.guest]) {
         if (former) outbox.handOver(former, me.id);
       }
-      if (outbox.queued(me.id).length > 0 && this.#failures === 0) this.nudge();
+      if (outbox.queued(me.id).length > 0) this.nudge();
     });
     addEventListener('online', () => this.nudge());
   }
@@ -70,7 +70,6 @@ export class Sender {
   }
 
   async #drainOrRetry(): Promise<[Caller, Me]> {
-    clearTimeout(this.#retry);
     try {
       const drained = await this.#drain();
       this.#failures = 0;
@@ -78,7 +77,10 @@ export class Sender {
     } catch (error) {
       // An expired JWT passes too, once `auth` gives a newer one.
       if (isPassing(error) || codeOf(error) === 'bad-auth') {
-        this.#retry = setTimeout(() => this.nudge(), backoffMs(this.#failures++));
+        this.#retry ??= setTimeout(() => {
+          this.#retry = undefined;
+          this.nudge();
+        }, backoffMs(this.#failures++));
       }
       throw error;
     }

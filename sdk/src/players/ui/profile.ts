@@ -21,7 +21,8 @@ export async function showProfile(
   const profile = new Profile(textsOf(site), player, saves, toJoin);
   await profile.sheet.closed;
   // Signing out has left the room, and the page would be dead without it.
-  if (wasInRoom && room.status === 'closed' && !room.reason) room.rejoin();
+  const hasLeft = room?.status === 'closed' && (!room.reason || room.reason.code === 'signed-out');
+  if (wasInRoom && hasLeft) room.rejoin();
   return profile.me;
 }
 
