@@ -145,6 +145,25 @@ test("two tabs share an outbox, and neither overwrites the other's save unseen",
   assert.deepEqual(await valueOf(page, 'bag'), ['map', 'rope', 'lamp']);
 });
 
+test('a page that never reads a key cannot overwrite what another device saved', async (t) => {
+  const { browser, page: laptop, url } = await start(t);
+  const passkeys = await addAuthenticator(laptop);
+  await laptop.evaluate(() => player.addPasskey().then(() => saves.set('level', 9)));
+  const phone = await visit(await newDevice(browser), url);
+  await addAuthenticator(phone, await passkeys());
+  await phone.evaluate(() => player.signIn());
+
+  for (let visits = 0; visits < 2; visits++) {
+    assert.equal(await phone.evaluate(() => saves.set('level', 1)), 'conflict');
+    await phone.reload();
+  }
+  assert.equal(await valueOf(laptop, 'level'), 9);
+  assert.equal(await phone.evaluate(() => saves.set('level', 2, { version: 'any' })), 'saved');
+  await phone.evaluate(() => void saves.onConflict(() => 'theirs'));
+  await untilSent(phone);
+  assert.equal(await valueOf(laptop, 'level'), 2);
+});
+
 test("a revoked device's unsent writes wait for the account, and never go to the next guest", async (t) => {
   const { browser, page: laptop, url } = await start(t);
   const passkeys = await addAuthenticator(laptop);

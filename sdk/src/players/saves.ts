@@ -238,7 +238,9 @@ export class CloudSaves implements Saves {
     const base = this.#bases.get(`${owner}:${key}`);
     if (base === undefined) {
       const last = this.outbox.queued(owner).findLast(({ op }) => op.key === key && !isStat(op));
-      return { version: last?.op.version ?? stored?.version ?? 0, after: last?.op.id };
+      // A page that has not read a key may replace only what this device itself wrote.
+      const own = stored?.by ? stored.version : 0;
+      return { version: last?.op.version ?? own, after: last?.op.id };
     }
     if (base.after !== undefined && stored?.by === base.after) return { version: stored.version };
     return { ...base, version: this.outbox.get(base.after)?.op.version ?? base.version };

@@ -40,8 +40,15 @@ function nameOf(key: string): string {
   return key.replace(/^server:/, '');
 }
 
+function inWords(value: unknown): string {
+  if (Array.isArray(value)) return value.map(inWords).join(', ') || '–';
+  if (typeof value !== 'object' || value === null) return String(value);
+  const members = Object.entries(value).map(([name, member]) => `${name}: ${inWords(member)}`);
+  return members.join('; ') || '–';
+}
+
 function preview(value: unknown): string | undefined {
   if (value === null) return undefined;
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  const text = inWords(value);
   return text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
 }

@@ -178,12 +178,13 @@ class Profile {
       make(
         'section',
         {},
-        sheet.button(texts.cancel, () => void (this.#isDeleting = false)),
         sheet.button(
           texts.deleteForGood,
           () => this.#end(this.#player.delete(), texts.deleted),
           'danger',
         ),
+        // Last, where a second tap on the button that led here would land.
+        sheet.button(texts.cancel, () => void (this.#isDeleting = false)),
       ),
     ];
   }
