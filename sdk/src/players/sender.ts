@@ -27,7 +27,7 @@ export class Sender {
   /** A flush that has not begun, which later writes can share. */
   #next: Promise<void> | undefined;
   #failures = 0;
-  #retry: number | undefined;
+  #willRetry = false;
 
   constructor(
     identity: Identity,
@@ -76,14 +76,18 @@ export class Sender {
       return drained;
     } catch (error) {
       // An expired JWT passes too, once `auth` gives a newer one.
-      if (isPassing(error) || codeOf(error) === 'bad-auth') {
-        this.#retry ??= setTimeout(() => {
-          this.#retry = undefined;
-          this.nudge();
-        }, backoffMs(this.#failures++));
-      }
+      if (isPassing(error) || codeOf(error) === 'bad-auth') this.#retryLater();
       throw error;
     }
+  }
+
+  #retryLater(): void {
+    if (this.#willRetry) return;
+    this.#willRetry = true;
+    setTimeout(() => {
+      this.#willRetry = false;
+      this.nudge();
+    }, backoffMs(this.#failures++));
   }
 
   async #drain(): Promise<[Caller, Me]> {
