@@ -134,7 +134,7 @@ export class Conflicts {
       if (result && !result.conflict) {
         const value =
           typeof chosen === 'object' ? chosen.value : { mine: guest, theirs: account }[chosen];
-        const settled = { value, version: chosen === 'theirs' ? version : result.version! };
+        const settled = { value, version: result.version! };
         new Cache(this.#identity.store, owner).read(key, settled);
         this.#onSettled(owner, key, { version: settled.version });
       }

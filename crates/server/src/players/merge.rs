@@ -236,7 +236,12 @@ pub(super) async fn resolve(
             saves::set(db, player, (&key, Some(resolution.version)), Some(&value)).await?
         }
         None => {
-            json!({ "version": saves::entry(db, player, &key).await?.map_or(0, |entry| entry.version) })
+            let kept = saves::entry(db, player, &key).await?;
+            if kept.as_ref().map_or(0, |kept| kept.version) == resolution.version {
+                json!({ "version": resolution.version })
+            } else {
+                json!({ "conflict": saves::describe(kept.as_ref())? })
+            }
         }
     };
     if result.get("conflict").is_none() {

@@ -75,7 +75,9 @@ fn each_rule_is_applied_once_and_the_rest_wait_as_conflicts() {
     resolve(choice(1, "keep", json!("guest")));
     resolve(choice(2, "value", json!(7)));
     merged.write("set", "wrong", "c");
-    assert_eq!(resolve(choice(3, "keep", json!("guest")))["conflict"]["value"], "c");
+    for side in ["guest", "account"] {
+        assert_eq!(resolve(choice(3, "keep", json!(side)))["conflict"]["value"], "c");
+    }
     assert_eq!(["throws", "unruled", "void"].map(|key| merged.get(key)), [1, 2, 7]);
     assert_eq!(merged.ask("me")["conflicts"], 1);
 
