@@ -7,6 +7,7 @@ mod data;
 mod deploy;
 mod dev;
 mod game_hosts;
+mod heap;
 mod hosting;
 mod hotspots;
 mod limits;

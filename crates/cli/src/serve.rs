@@ -11,7 +11,7 @@ use tickroom_server::{AdoptError, Config, Server};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
-use crate::{game_hosts, stop};
+use crate::{game_hosts, heap, stop};
 
 #[derive(Args)]
 pub struct Options {
@@ -88,6 +88,7 @@ pub fn run(options: Options) -> Result<()> {
         say(hosting::page_address(&server, game, false))?;
     }
     say(format!("admin http://{}/", admin.address()))?;
+    heap::trim();
     server.start();
     let admin = admin.start(&server, move |name| {
         let mut games = hosting::games_in(&options.dir).ok()?.into_iter();
