@@ -28,7 +28,8 @@ fn play(folder: &Path) {
         }
         units += rooms[1].output().work.rules.iter().sum::<u64>();
     }
-    assert!(units > 0, "{folder:?} did nothing");
+    let ran = (0..build.handlers().len()).any(|handler| counting.runs(handler) > 0);
+    assert!(ran, "{folder:?} did nothing");
     for (handler, report) in build.handlers().iter().enumerate() {
         let name = &report.name;
         if name.starts_with("steps.") || name.ends_with(".tick") || name.ends_with(".think") {
