@@ -22,13 +22,20 @@ const MOST_SAVED_FIELDS: usize = 64;
 /// `seat` is the shape of the seat's fields.
 pub(super) fn declare(game: &Node, seats: u16, seat: &Value) -> Result<Players> {
     let guests = game.get("guests").given().map(|most| most.whole(0, seats.into())).transpose()?;
+    let (saved, merge_saves) = (saved(&game.get("seat"), seat)?, rules(&game.get("mergeSaves"))?);
+    for (pattern, _) in &merge_saves {
+        let field = pattern.strip_prefix("server:").filter(|field| !field.ends_with('*'));
+        if field.is_some_and(|field| saved.iter().all(|saved| saved.name != field)) {
+            return game.get("mergeSaves").get(pattern).error("names no `saved` field of `seat`");
+        }
+    }
     Ok(Players {
         guests: guests.map(|most| most as u16),
         reserved_names: game.get("reservedNames").names()?.into_iter().map(String::from).collect(),
         records: records(game)?,
-        merge_saves: rules(&game.get("mergeSaves"))?,
+        merge_saves,
         merge_stats: rules(&game.get("mergeStats"))?,
-        saved: saved(&game.get("seat"), seat)?,
+        saved,
     })
 }
 

@@ -101,3 +101,9 @@ fn only_what_the_game_declares_and_the_checker_allows_is_called() {
     }
     assert_has(&game("() => Date.now()").unwrap_err(), &["Date", "game.ts:4"]);
 }
+
+#[test]
+fn a_rule_for_a_server_key_names_a_saved_field() {
+    let error = game("'sum', 'server:glod': 'sum'").err().unwrap();
+    assert_has(&error, &["server:glod", "names no `saved` field"]);
+}
