@@ -215,3 +215,18 @@ test('under dev each tab is a player, with saves of its own', async (t) => {
   await first.reload();
   assert.deepEqual([await valueOf(first, 'hat'), await valueOf(second, 'hat')], ['red', null]);
 });
+
+test('a page that writes again after a conflict drops its older write, but not that of another page', async (t) => {
+  const { device, page, url } = await start(t);
+  await page.evaluate(() => saves.set('doc', 'first'));
+  const other = await visit(device, url);
+  const stale = (value) => saves.set('doc', value, { version: 0 });
+  assert.equal(await other.evaluate(stale, 'unseen'), 'conflict');
+  assert.equal(await page.evaluate(stale, 'old'), 'conflict');
+  await valueOf(page, 'doc');
+  assert.equal(await page.evaluate(() => saves.set('doc', 'newest')), 'saved');
+  const waiting = await page.evaluate(async () =>
+    (await saves.conflicts()).map(({ mine, theirs }) => [mine, theirs]),
+  );
+  assert.deepEqual(waiting, [['unseen', 'newest']]);
+});

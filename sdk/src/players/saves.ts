@@ -46,6 +46,8 @@ export class CloudSaves implements Saves {
   readonly #bases = new Map<string, Base>();
   /** By id: the writes whose callers are still waiting. */
   readonly #outcomes = new Map<string, Outcome>();
+  /** By owner and key: the held write whose caller was told `'conflict'`, and so can write anew. */
+  readonly #told = new Map<string, string>();
   readonly #refusalListeners = new Set<RefusalListener>();
   /** Keeps calls in order while `auth` answers. */
   #filing: Promise<unknown> = Promise.resolve();
@@ -186,10 +188,14 @@ export class CloudSaves implements Saves {
     const outcome = this.#outcomes.get(id)!;
     this.#outcomes.delete(id);
     if (typeof outcome !== 'string') throw outcome;
+    const entry = this.outbox.get(id);
+    if (entry?.held) {
+      this.#told.set(`${entry.owner}:${key}`, id);
+      return 'conflict';
+    }
     if (outcome !== 'queued' || failure) return outcome;
     // Another tab has sent it, or the page is someone else's by now.
-    const entry = this.outbox.get(id);
-    return entry ? (entry.held ? 'conflict' : 'queued') : 'saved';
+    return entry ? 'queued' : 'saved';
   }
 
   /** A copy of the value. What is sure to be refused is refused now, even offline. */
@@ -227,6 +233,8 @@ export class CloudSaves implements Saves {
       if (wanted === 'any') this.outbox.put({ owner, op, after });
       else this.outbox.put({ owner, op: { ...op, version }, after });
       if (isSpare) this.outbox.remove(earlier);
+      const superseded = this.outbox.get(this.#told.get(`${owner}:${op.key}`));
+      if (superseded?.held) this.outbox.remove(superseded);
       this.#bases.set(`${owner}:${op.key}`, { version, after: op.id });
     }
     this.#outcomes.set(op.id, 'queued');
