@@ -145,3 +145,17 @@ test("horde's slain mobs outlast the room, and add up when a guest signs in", as
   const record = await recordOf(phone);
   assert.deepEqual([record['Mobs slain'], record.Blasts], [2, 2]);
 });
+
+test('an invitation is not left for the next player on the device', async (t) => {
+  const { url } = await startServer(t, 'serve', KEEPER);
+  const browser = await launch(t);
+  const ada = await visit(await newDevice(browser), url);
+  const bob = await visit(await newDevice(browser), await ada.evaluate(() => friends.link()));
+  await Promise.all([bob.evaluate(() => friends.acceptLink()), press(bob, 'Add friend')]);
+  await bob.evaluate(() => void friends.showInvites());
+  await ada.evaluate(async () => friends.invite((await friends.list())[0].id, 'attic'));
+  const join = bob.locator('tickroom-invitation').getByText('Join');
+  await join.waitFor();
+  await bob.evaluate(() => player.delete());
+  await join.waitFor({ state: 'detached' });
+});

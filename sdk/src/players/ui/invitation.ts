@@ -9,7 +9,8 @@ import { fill, textsOf } from './texts';
 /** The server repeats an invitation for as long as it lasts, so the answered ones are noted. */
 const ANSWERS_KEPT = 50;
 
-export function showInvites({ site, store }: Identity, friends: Friends): () => void {
+export function showInvites(identity: Identity, friends: Friends): () => void {
+  const { site, store } = identity;
   let host: HTMLElement | undefined;
   const answered = (): string[] => store.get<string[]>('answered') ?? [];
 
@@ -48,8 +49,14 @@ export function showInvites({ site, store }: Identity, friends: Friends): () => 
     host = mount('tickroom-invitation', notice);
     notice.showPopover();
   });
+  let invited: string | undefined;
+  const unsubscribe = identity.subscribe(({ id, merge }) => {
+    if (invited !== undefined && invited !== id && invited !== merge?.guest) host?.remove();
+    invited = id;
+  });
   return () => {
     stop();
+    unsubscribe();
     host?.remove();
   };
 }
