@@ -14,7 +14,19 @@ import {
   untilStatus,
   whereabouts,
 } from './support/browser.mjs';
-import { cutApi, KEEPER, untilSent, valueOf, visit, whoIs } from './support/players.mjs';
+import {
+  addAuthenticator,
+  atLocalhost,
+  cutApi,
+  KEEPER,
+  openProfile,
+  press,
+  sheet,
+  untilSent,
+  valueOf,
+  visit,
+  whoIs,
+} from './support/players.mjs';
 import { startProxy } from './support/proxy.mjs';
 import { startServer, temporaryFolder } from './support/tickroom.mjs';
 
@@ -33,18 +45,21 @@ function sign(claims) {
 }
 
 /** The page's `auth` signs `site.claims` anew each time, and throws while `site.isDown`. */
-async function start(t, claims) {
+async function start(t, claims, ...more) {
   const file = join(temporaryFolder(), 'secret');
   writeFileSync(file, SECRET);
   const flags = ['--jwt-issuer', 'site', '--jwt-audience', 'tickroom', '--jwt-secret-file', file];
-  const proxy = await startProxy(t, (await startServer(t, 'serve', KEEPER, flags)).url);
+  const proxy = await startProxy(
+    t,
+    (await startServer(t, 'serve', KEEPER, [...flags, ...more])).url,
+  );
   const device = await newDevice(await launch(t));
   const site = { claims, isDown: false };
   await device.exposeFunction('auth', () => {
     if (site.isDown) throw new Error('The site is down.');
     return site.claims && sign(site.claims);
   });
-  const page = await visit(device, proxy.url);
+  const page = await visit(device, atLocalhost(proxy.url));
   await page.evaluate(() => configure({ auth: () => auth() }));
   return { proxy, device, site, page };
 }
@@ -127,4 +142,39 @@ test("a guest's outbox follows them into an account, and one user's is never sen
 
   site.claims = { sub: 'ada' };
   assert.deepEqual((await page.evaluate(() => player.export())).saves, { gold: 2, hat: 'blue' });
+});
+
+test('each user of one device gets the name that the site gives', async (t) => {
+  const { site, page } = await start(t, { sub: 'ada', player_name: 'Ada' });
+  assert.equal((await whoIs(page)).name, 'Ada');
+  site.claims = { sub: 'bob', player_name: 'Bob' };
+  assert.equal((await whoIs(page)).name, 'Bob');
+  site.claims = { sub: 'eve', player_name: 'Admin' };
+  assert.match((await whoIs(page)).name, /^\w+ \w+$/);
+});
+
+test("beside a site's sign-in a passkey makes no account, and the sheet leads to the site", async (t) => {
+  const { site, page } = await start(t, null);
+  await addAuthenticator(page);
+  assert.equal(
+    await page.evaluate(() => player.addPasskey().catch(({ code }) => code)),
+    'site-only',
+  );
+  await page.exposeFunction('logIn', () => void (site.claims = { sub: 'ada' }));
+  await page.evaluate(() => {
+    configure({ signIn: () => logIn() });
+    void player.keepProgress().then((me) => (globalThis.account = me.account));
+  });
+  await sheet(page).getByText('Sign in on this site').waitFor();
+  assert.equal(await sheet(page).getByText('passkey').count(), 0);
+  await press(page, 'Sign in');
+  await page.waitForFunction(() => globalThis.account === 'site');
+  await openProfile(page);
+  await sheet(page).getByText('signed in through this site').waitFor();
+});
+
+test('an owner can allow passkeys as well', async (t) => {
+  const { page } = await start(t, null, '--allow-passkeys');
+  await addAuthenticator(page);
+  assert.equal((await page.evaluate(() => player.addPasskey())).account, 'passkey');
 });

@@ -32,6 +32,10 @@ pub struct Options {
     /// The public keys that verify them: a JWKS in a file, or at an https URL
     #[arg(long, value_name = "FILE|URL", group = "jwt_keys")]
     jwks: Option<String>,
+
+    /// Also let guests make accounts by passkey, which your site knows nothing of
+    #[arg(long, requires = "jwt_issuer")]
+    allow_passkeys: bool,
 }
 
 impl Options {
@@ -47,6 +51,8 @@ impl Options {
             }
             None => Keys::jwks(&self.jwks.expect("clap requires one source of keys")),
         };
-        Ok(Some(Arc::new(Verifier::new(issuer, audience, keys.into_diagnostic()?))))
+        let mut verifier = Verifier::new(issuer, audience, keys.into_diagnostic()?);
+        verifier.allows_passkeys = self.allow_passkeys;
+        Ok(Some(Arc::new(verifier)))
     }
 }

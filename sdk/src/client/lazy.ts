@@ -33,7 +33,7 @@ function standIn<T>(part: keyof Parts, calls: string, listens: string): T {
 /** Who is playing: their name, account and records. */
 export const player = /* @__PURE__ */ standIn<Player>(
   'player',
-  'get rename records addPasskey signIn passkeys removePasskey sessions revoke signOut export delete keepProgress',
+  'get rename records canAddPasskey addPasskey signIn passkeys removePasskey sessions revoke signOut export delete keepProgress',
   'subscribe',
 );
 

@@ -13,6 +13,7 @@ export class Site {
   readonly tokenFor = tokenFor;
   readonly renewToken = renewToken;
   auth: Auth | undefined;
+  signIn: Settings['signIn'];
   texts: Settings['texts'];
   /** The room that was opened last. */
   room: Pick<OpenRoom, 'id' | 'status' | 'reason' | 'leave' | 'rejoin'> | undefined;
@@ -38,15 +39,20 @@ export class Site {
 let site: Site | undefined;
 let hasUrl = false;
 
-export function siteFor({ url, auth, texts }: Settings = {}): Site {
+export function siteFor({ url, auth, signIn, texts }: Settings = {}): Site {
   const folder = folderOf(new URL(url ?? site?.folder ?? location.href, location.href));
   if (folder.href !== site?.folder.href) {
     // One game's JWT is not for another's server.
     const early = hasUrl ? undefined : site;
-    site = Object.assign(new Site(folder), { auth: early?.auth, texts: site?.texts });
+    site = Object.assign(new Site(folder), {
+      auth: early?.auth,
+      signIn: early?.signIn,
+      texts: site?.texts,
+    });
   }
   hasUrl ||= url !== undefined;
   site.auth = auth ?? site.auth;
+  site.signIn = signIn ?? site.signIn;
   site.texts = texts ?? site.texts;
   return site;
 }

@@ -31,6 +31,8 @@ export interface Settings {
   readonly url?: string | URL;
   /** For a site with its own sign-in. It is called afresh for every request, join and rejoin. */
   readonly auth?: Auth;
+  /** Opens the site's own sign-in, from the sheet. If it stays on the page, resolve when it is done. */
+  readonly signIn?: () => unknown;
   /** Words for the ready sheets, in place of the English ones. */
   readonly texts?: Partial<PlayerTexts>;
 }

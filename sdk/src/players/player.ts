@@ -30,6 +30,7 @@ export function makePlayer(identity: Identity, saves: CloudSaves): Player {
     subscribe: (listener) => identity.subscribe(listener),
     rename: (name) => identity.change('rename', { name }),
     records: () => identity.call('records'),
+    canAddPasskey: async () => (await identity.call<{ canAdd: boolean }>('passkeys/list')).canAdd,
     addPasskey: (label) => addPasskey(identity, label),
     signIn: (label) => afterSaving(() => signIn(identity, label)),
     passkeys: async () => (await identity.call<{ passkeys: Passkey[] }>('passkeys/list')).passkeys,

@@ -71,6 +71,8 @@ export interface Player {
   rename(name: string): Promise<Me>;
   /** Their results, in a game that declares `records`. */
   records(): Promise<Records>;
+  /** False where accounts come from the site's own sign-in. */
+  canAddPasskey(): Promise<boolean>;
   /** A guest's first passkey makes them an account. `label` names this device. */
   addPasskey(label?: string): Promise<Me>;
   /** Merges this guest into the account of a passkey. They keep their seat. */

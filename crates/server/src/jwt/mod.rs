@@ -82,11 +82,13 @@ pub struct Verifier {
     issuer: String,
     audience: String,
     keys: Keys,
+    /// Whether a guest may make an account by passkey, which the site knows nothing of.
+    pub allows_passkeys: bool,
 }
 
 impl Verifier {
     pub fn new(issuer: String, audience: String, keys: Keys) -> Verifier {
-        Verifier { issuer, audience, keys }
+        Verifier { issuer, audience, keys, allows_passkeys: false }
     }
 
     /// Waits only when no known key fits the token, and then for one fetch at most.

@@ -122,9 +122,14 @@ impl Lobby {
             "me" => caller.describe(db).await?,
             "export" => accounts::export(db, caller).await?,
             "records" => records::describe(db, player).await?,
+            "passkeys/begin-add" if !self.may_add_passkey(caller) => {
+                return problem("site-only", "Accounts here come from this site's own sign-in.");
+            }
             "passkeys/begin-add" => ceremonies.begin_adding(db, caller, origin).await?,
             "passkeys/begin-sign-in" => ceremonies.begin_signing_in(&self.game, caller, origin)?,
-            "passkeys/list" => json!({ "passkeys": passkeys::list(db, player).await? }),
+            "passkeys/list" => {
+                json!({ "passkeys": passkeys::list(db, player).await?, "canAdd": self.may_add_passkey(caller) })
+            }
             "sessions/list" => json!({ "sessions": accounts::sessions(db, caller).await? }),
             "saves/get" => saves::describe(
                 saves::entry(db, player, &call.get::<String>("key")?).await?.as_ref(),
@@ -155,6 +160,15 @@ impl Lobby {
             }
             _ => return problem("not-found", "There is no such call."),
         })
+    }
+
+    fn may_add_passkey(&self, caller: &Caller) -> bool {
+        let site = self.services.config.sign_in.as_ref();
+        match caller.standing {
+            Standing::Guest => site.is_none_or(|site| site.allows_passkeys),
+            Standing::Passkey => true,
+            Standing::Site => false,
+        }
     }
 
     async fn write(self: &Arc<Lobby>, proof: Proof, caller: &Caller, call: &Call) -> Result<Value> {

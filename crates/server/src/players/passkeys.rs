@@ -69,12 +69,6 @@ impl Ceremonies {
         caller: &Caller,
         origin: Option<&str>,
     ) -> Result<Value> {
-        if caller.standing == Standing::Site {
-            return problem(
-                "signed-in",
-                "You are signed in through this site, so you need no passkey.",
-            );
-        }
         let sql = "SELECT id FROM passkeys WHERE game = $1 AND player = $2";
         let own: Vec<(Vec<u8>,)> = db.all(sql, args![caller.player]).await?;
         if own.len() >= MOST_PASSKEYS {

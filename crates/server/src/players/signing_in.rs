@@ -48,7 +48,7 @@ impl Lobby {
             Ok(subject) => {
                 let account = site_account(&subject.issuer, &subject.id);
                 let proof = Proof { device, site: Some(account) };
-                if self.is_news(proof, account).await? {
+                if self.is_news(proof, account, subject.name.is_some()).await? {
                     self.sign_in(proof, account, Voucher::Site(subject.name.as_deref())).await?;
                 }
                 Ok(proof)
@@ -62,11 +62,13 @@ impl Lobby {
         }
     }
 
-    /// Whether there is a guest to merge, or a deleted account to begin again.
-    async fn is_news(&self, proof: Proof, account: PlayerId) -> Result<bool> {
+    /// Whether there is a guest to merge, a deleted account to begin again, or a new one to name.
+    async fn is_news(&self, proof: Proof, account: PlayerId, is_named: bool) -> Result<bool> {
         let mut connection = self.services.store.reader().acquire().await?;
         let db = &mut self.db(&mut connection);
-        Ok(Caller::of(db, proof).await?.is_unmerged || heir_of(db, account).await?.is_none())
+        Ok(Caller::of(db, proof).await?.is_unmerged
+            || heir_of(db, account).await?.is_none()
+            || (is_named && chosen_name(db, account).await?.is_none()))
     }
 
     pub(super) async fn caller(&self, proof: Proof) -> Result<Caller> {
@@ -115,9 +117,18 @@ async fn merge_once(
 ) -> Result<Option<String>> {
     let guest = proof.device;
     let is_unmerged = Caller::of(db, proof).await?.is_unmerged;
-    if let Voucher::Site(_) = voucher {
+    if let Voucher::Site(given) = voucher {
         // While the mark of a deletion stands, nothing that rooms write for the account is kept.
         db.run("DELETE FROM sessions WHERE game = $1 AND device = $2", args![account]).await?;
+        if chosen_name(db, account).await?.is_none() {
+            let reserved = &release.build.schema.players.reserved_names;
+            let given = given.and_then(|name| names::tidy(name).ok());
+            let name = match given.filter(|name| names::check(name, reserved).is_ok()) {
+                Some(name) => name,
+                None => name_of(db, if is_unmerged { guest } else { account }).await?,
+            };
+            set_name(db, account, &name).await?;
+        }
     }
     if !is_unmerged {
         return Ok(None);
@@ -127,18 +138,7 @@ async fn merge_once(
             assertion.spend(db).await?;
             (true, label)
         }
-        Voucher::Site(given) => {
-            if chosen_name(db, account).await?.is_none() {
-                let reserved = &release.build.schema.players.reserved_names;
-                let given = given.and_then(|name| names::tidy(name).ok());
-                let name = match given.filter(|name| names::check(name, reserved).is_ok()) {
-                    Some(name) => name,
-                    None => name_of(db, guest).await?,
-                };
-                set_name(db, account, &name).await?;
-            }
-            (false, "")
-        }
+        Voucher::Site(_) => (false, ""),
     };
     let report = merge::merge(db, release, guest, account).await?;
     accounts::bind(db, (guest, account), session, Some(&report)).await?;

@@ -10,7 +10,7 @@ const PREVIEW_LENGTH = 120;
 
 export function mergeSection(texts: PlayerTexts, merge: Merge): Child {
   const lines = (['moved', 'merged', 'kept', 'stats'] as const)
-    .map((what) => [texts[what], merge[what].map(nameOf).join(', ')])
+    .map((what) => [texts[what], merge[what].map((key) => nameOf(texts, key)).join(', ')])
     .concat([[texts.rounds, merge.records > 0 ? String(merge.records) : '']])
     .filter(([, value]) => value !== '')
     .flatMap(([term, value]) => [make('dt', {}, term), make('dd', {}, value)]);
@@ -27,7 +27,7 @@ export function conflictsSection(sheet: Sheet, texts: PlayerTexts, conflicts: Co
     return make(
       'fieldset',
       {},
-      make('legend', {}, nameOf(conflict.key)),
+      make('legend', {}, nameOf(texts, conflict.key)),
       side('mine', conflict.kind === 'merge' ? texts.keepGuests : texts.keepDevices),
       side('theirs', texts.keepAccounts),
     );
@@ -36,8 +36,8 @@ export function conflictsSection(sheet: Sheet, texts: PlayerTexts, conflicts: Co
 }
 
 /** Who writes a key is nothing to a player. */
-function nameOf(key: string): string {
-  return key.replace(/^server:/, '');
+function nameOf({ keys }: PlayerTexts, key: string): string {
+  return Object.hasOwn(keys, key) ? keys[key] : key.replace(/^server:/, '');
 }
 
 function inWords(value: unknown): string {

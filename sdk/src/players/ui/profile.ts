@@ -18,8 +18,12 @@ export async function showProfile(
 ): Promise<Me | null> {
   const { room } = site;
   const wasInRoom = room !== undefined && room.status !== 'closed';
-  const profile = new Profile(textsOf(site), player, saves, toJoin);
+  const profile = new Profile(site, player, saves, toJoin);
   await profile.sheet.closed;
+  if (profile.wantsSite) {
+    await site.signIn?.();
+    return player.get();
+  }
   // Signing out has left the room, and the page would be dead without it.
   const hasLeft = room?.status === 'closed' && (!room.reason || room.reason.code === 'signed-out');
   if (wasInRoom && hasLeft) room.rejoin();
@@ -29,8 +33,11 @@ export async function showProfile(
 class Profile {
   readonly sheet: Sheet;
   me: Me | null = null;
+  /** The player has chosen the site's own sign-in, whose form the modal sheet would cover. */
+  wantsSite = false;
 
   readonly #texts: PlayerTexts;
+  readonly #hasSiteSignIn: boolean;
   readonly #player: Player;
   readonly #saves: Saves;
   readonly #toJoin: boolean;
@@ -39,8 +46,9 @@ class Profile {
   #isDeleting = false;
   #hasSignedIn = false;
 
-  constructor(texts: PlayerTexts, player: Player, saves: Saves, toJoin: boolean) {
-    this.#texts = texts;
+  constructor(site: Site, player: Player, saves: Saves, toJoin: boolean) {
+    const texts = (this.#texts = textsOf(site));
+    this.#hasSiteSignIn = site.signIn !== undefined;
     this.#player = player;
     this.#saves = saves;
     this.#toJoin = toJoin;
@@ -54,9 +62,10 @@ class Profile {
 
     const me = (this.me = await this.#player.get());
     sheet.title.textContent = me.account ? texts.account : texts.keepProgress;
-    const [conflicts, account] = await Promise.all([
+    const [conflicts, account, offersPasskeys] = await Promise.all([
       this.#saves.conflicts(),
       me.account === 'passkey' ? this.#account() : [],
+      me.account === null && this.#player.canAddPasskey(),
     ]);
     const tellsOfMerge = this.#hasSignedIn || me.conflicts > 0 || me.account === 'site';
     return [
@@ -64,7 +73,8 @@ class Profile {
       tellsOfMerge && me.merge && mergeSection(texts, me.merge),
       conflicts.length > 0 && conflictsSection(sheet, texts, conflicts),
       this.#nameForm(me),
-      me.account === null && this.#offer(),
+      me.account === null && (this.#hasSiteSignIn || !offersPasskeys) && this.#siteOffer(),
+      offersPasskeys && this.#offer(),
       me.account === 'site' && hint(texts.siteIntro),
       ...account,
       this.#footer(me),
@@ -97,6 +107,16 @@ class Profile {
       input,
       make('button', {}, texts.rename),
     );
+  }
+
+  #siteOffer(): HTMLElement {
+    const texts = this.#texts;
+    const choose = (): void => {
+      this.wantsSite = true;
+      this.sheet.close();
+    };
+    const button = this.#hasSiteSignIn && this.sheet.button(texts.siteSignIn, choose, 'main');
+    return make('section', {}, hint(texts.siteGuestIntro), button);
   }
 
   #offer(): HTMLElement {

@@ -20,6 +20,8 @@ export const ENGLISH = {
   created: 'Passkey created. Your progress is kept.',
   signedIn: 'Signed in as {}.',
   siteIntro: 'You are signed in through this site, and your progress is kept.',
+  siteGuestIntro: 'You are playing as a guest. Sign in on this site to keep your progress.',
+  siteSignIn: 'Sign in',
   join: 'Join the game',
   cancelled: 'No passkey was used. Nothing has changed.',
   hasPasskey: 'This device already has a passkey for your account.',
@@ -33,13 +35,13 @@ export const ENGLISH = {
   moved: 'Brought along',
   merged: 'Combined',
   kept: 'Kept from your account',
-  stats: 'Stats added',
+  stats: 'Stats combined',
   rounds: 'Rounds added',
   conflicts: 'Choose what to keep',
   conflictsHint: 'Both are kept until you choose.',
   keepGuests: 'From your guest',
   keepDevices: 'From this device',
-  keepAccounts: 'Saved before',
+  keepAccounts: 'Saved online',
   nothing: 'Nothing',
 
   passkeys: 'Passkeys',
@@ -80,6 +82,8 @@ export const ENGLISH = {
   accept: 'Join',
   dismiss: 'Dismiss',
 
+  /** By a save's or a stat's key: what players call it. */
+  keys: {} as { readonly [key: string]: string },
   /** By error code: what to say in place of the error's own message. */
   messages: {} as { readonly [code: string]: string },
 };
