@@ -128,7 +128,7 @@ fn a_crowds_square_follows_its_size_and_its_views_must_fit_the_density() {
 #[test]
 fn options_of_another_workload_are_refused() {
     for (workload, args, complaint) in [
-        ("arena", &["--players", "100"][..], "is for `crowd` and `capacity`"),
+        ("arena", &["--players", "100"][..], "is for `crowd`, `capacity` and `players`"),
         ("capacity", &["--pile-up"], "is for `crowd`"),
         ("crowd", &["--players", "5000"], "at most 4096"),
     ] {
