@@ -32,7 +32,10 @@ pub(super) async fn sessions(db: &mut Db<'_>, caller: &Caller) -> sqlx::Result<V
     let sql = "SELECT device, label, created_at_ms FROM sessions
         WHERE game = $1 AND player = $2 AND active ORDER BY created_at_ms";
     let rows: Vec<(Vec<u8>, String, i64)> = db.all(sql, args![caller.player]).await?;
-    let describe = |(device, label, created_at): (Vec<u8>, String, i64)| json!({ "id": hex::encode(&device), "label": label, "createdAt": created_at, "current": device == caller.device.0 });
+    let describe = |(device, label, created_at): (Vec<u8>, String, i64)| {
+        let (id, current) = (hex::encode(&device), device == caller.device.0);
+        json!({ "id": id, "label": label, "createdAt": created_at, "current": current })
+    };
     Ok(rows.into_iter().map(describe).collect())
 }
 

@@ -142,8 +142,12 @@ impl Lobby {
             "conflicts/list" => json!({ "conflicts": merge::conflicts(db, player).await? }),
             "friends/peek" => friends::peek(db, player, &call.get::<String>("code")?).await?,
             "friends/list" => {
-                let describe = |(name, id): (String, PlayerId)| json!({ "id": hex::encode(id.0), "name": name, "playing": self.players.playing.get(id).is_some() });
-                json!({ "friends": Value::from_iter(friends::list(db, player).await?.into_iter().map(describe)) })
+                let describe = |(name, id): (String, PlayerId)| {
+                    let playing = self.players.playing.get(id).is_some();
+                    json!({ "id": hex::encode(id.0), "name": name, "playing": playing })
+                };
+                let friends = friends::list(db, player).await?.into_iter().map(describe);
+                json!({ "friends": Value::from_iter(friends) })
             }
             "friends/invite" => {
                 let (room, friend): (String, _) =

@@ -187,7 +187,10 @@ pub(super) async fn list(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Valu
     let sql = "SELECT id, label, created_at_ms, used_at_ms FROM passkeys
         WHERE game = $1 AND player = $2 ORDER BY created_at_ms";
     let rows: Vec<(Vec<u8>, String, i64, i64)> = db.all(sql, args![player]).await?;
-    let describe = |(id, label, created_at, used_at): (Vec<u8>, String, i64, i64)| json!({ "id": hex::encode(id), "label": label, "createdAt": created_at, "usedAt": used_at });
+    let describe = |(id, label, created_at, used_at): (Vec<u8>, String, i64, i64)| {
+        let id = hex::encode(id);
+        json!({ "id": id, "label": label, "createdAt": created_at, "usedAt": used_at })
+    };
     Ok(rows.into_iter().map(describe).collect())
 }
 

@@ -39,7 +39,9 @@ fn work_that_no_unit_pays_for_is_bounded() {
             "number 0",
         ),
         (
-            "let text = args.suit; while (text.length < 3e5) text += text; const other = 'z' + text; let less = 0; for (let i = 0; i < 2e3; i++) less += text < other; see(less);",
+            "let text = args.suit; while (text.length < 3e5) text += text; \
+             const other = 'z' + text; let less = 0; \
+             for (let i = 0; i < 2e3; i++) less += text < other; see(less);",
             "number 2000",
         ),
     ]);

@@ -65,7 +65,9 @@ fn functions() {
         "see(fibonacci(args.byte % 15)); see(isEven(args.byte % 90));",
         "see(total(self.numbers.reduce(insert, null)));",
         "let count = 0; const add = (by) => { count += by; }; PRIMES.forEach(add); add(args.real); see(count);",
-        "const seen = new Set(); const fill = (at) => { if (at < 0 || at > 20 || seen.has(at)) return; seen.add(at); fill(at - 3); fill(at + 5); }; fill(args.byte % 20); see(seen.size);",
+        "const seen = new Set(); \
+         const fill = (at) => { if (at < 0 || at > 20 || seen.has(at)) return; seen.add(at); \
+         fill(at - 3); fill(at + 5); }; fill(args.byte % 20); see(seen.size);",
         "see(twice(triple, args.real)); see(cycle(CURVES, args.byte)(args.real));",
         "const dice = rng(args.word); see(dice.int(6)); seeAll(dice.shuffle(PRIMES));",
     ]);
@@ -77,7 +79,9 @@ fn strings() {
         "see(args.suit === 'red'); see(args.suit < self.hand[1].name); see(args.suit.length);",
         "self.label = `${args.suit} ${args.real}` + args.flag; see(self.label);",
         "see(PRIMES.join('-')); see(String(args.int)); seeAll(WORDS.toSorted());",
-        "const text = args.suit + '😀'; seeAll([text[0], text[9], text.charCodeAt(1), text.charCodeAt(-1), text.charAt(2), text.at(-1) === text.charAt(text.length - 1)]);",
+        "const text = args.suit + '😀'; \
+         seeAll([text[0], text[9], text.charCodeAt(1), text.charCodeAt(-1), text.charAt(2), \
+         text.at(-1) === text.charAt(text.length - 1)]);",
         "const text = `${args.suit}-dragon`; seeAll([text.startsWith('re'), text.endsWith('n'), text.includes('n-'), text.indexOf('e', 2)]);",
         "see(args.suit.slice(1, -1)); see(args.suit.substring(3, 1)); see(String(args.byte).padStart(3, '0'));",
         "for (const letter of args.suit + '😀') see(letter); seeAll([...args.suit]);",
@@ -92,7 +96,9 @@ fn arrays_and_collections() {
     Table::default().run_natively(&[
         "const xs = []; for (let i = 0; i < 40; i++) xs.push(i * args.real); see(xs.length); seeAll([xs[39], xs[40], xs[-1]]);",
         "const mobs = world.all('mob'); seeAll(mobs.filter((mob) => mob.u8 > 0).map((mob, at) => mob.u8 + at));",
-        "const mobs = world.near('mob', self.pos, 9); seeAll([mobs.find((mob) => mob.u8 > 2)?.id, mobs.some((mob) => mob.bit), mobs.every((mob) => mob.alive), mobs.includes(self)]);",
+        "const mobs = world.near('mob', self.pos, 9); \
+         seeAll([mobs.find((mob) => mob.u8 > 2)?.id, mobs.some((mob) => mob.bit), \
+         mobs.every((mob) => mob.alive), mobs.includes(self)]);",
         "see(world.all('mob').reduce((all, mob) => all + mob.fix, 0));",
         "see(world.all('mob').sort((a, b) => V.distance(b.pos, self.pos) - V.distance(a.pos, self.pos)).slice(0, 2)[1].id);",
         "const queue = [args.byte]; while (queue.length) { const n = queue.shift(); see(n); if (n > 40) queue.push(n >> 1, n >> 3); }",
@@ -101,7 +107,9 @@ fn arrays_and_collections() {
         "const sums = new Array(5); for (let at = 0; at < 5; at++) sums[at] = (sums[at - 1] ?? 0) + at; seeAll(sums);",
         "seeAll([...Array(3)].map((_, at) => at)); seeAll([...Array(args.byte & 3).keys()]);",
         "seeAll(PRIMES.with(-2, args.real)); seeAll(self.numbers.toSpliced(1, 2, 8));",
-        "const tally = new Map(); for (const { rank } of self.hand) tally.set(rank & 1, (tally.get(rank & 1) ?? 0) + 1); for (const [key, count] of tally) seeAll([key, count]);",
+        "const tally = new Map(); \
+         for (const { rank } of self.hand) tally.set(rank & 1, (tally.get(rank & 1) ?? 0) + 1); \
+         for (const [key, count] of tally) seeAll([key, count]);",
         "const near = new Set(world.all('mob')); near.delete(world.all('mob')[0]); for (const mob of near) see(mob.id);",
         "const [first, second] = new Set([args.byte, 3, 4]); see(first + second);",
         "const costs = new Uint8Array(9).fill(255); costs[args.byte % 9] += 3; seeAll(costs);",

@@ -31,8 +31,11 @@ fn items_that_move() {
         "const mine = card(1); self.hand.push(mine, mine); self.hand.at(-1).rank++; see(mine.rank);",
         "for (const held of self.hand) if (held.rank < 5) self.hand.splice(self.hand.indexOf(held), 1); see(self.hand.length);",
         "const old = world.seats[1].body, { numbers } = old; world.embody(world.seats[1], 'hero'); seeAll(numbers); see(old.pos.y);",
-        "const [mob] = world.all('mob'); if (mob) world.despawn(mob); for (let i = 0; i < 900; i++) world.spawn('mob').u8 = 1; seeAll([mob.u8, mob.hand[1].rank, self.fix]);",
-        "const { numbers } = self.hand.length ? self : world.shared; const row = self.grid[0]; while (self.grid.length < 12) self.grid.push([1]); row.push(numbers[0]); seeAll(row);",
+        "const [mob] = world.all('mob'); if (mob) world.despawn(mob); \
+         for (let i = 0; i < 900; i++) world.spawn('mob').u8 = 1; \
+         seeAll([mob.u8, mob.hand[1].rank, self.fix]);",
+        "const { numbers } = self.hand.length ? self : world.shared; const row = self.grid[0]; \
+         while (self.grid.length < 12) self.grid.push([1]); row.push(numbers[0]); seeAll(row);",
     ]);
 }
 
