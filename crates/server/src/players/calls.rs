@@ -232,10 +232,9 @@ impl Lobby {
         let player = caller.player;
         match &*call.name {
             "rename" => {
-                let name = names::tidy(&call.get::<String>("name")?)?;
-                if chosen_name(db, player).await?.as_ref() != Some(&name) {
-                    names::check(&name, &release.build.schema.players.reserved_names)?;
-                }
+                let (given, own) = (call.get::<String>("name")?, chosen_name(db, player).await?);
+                let reserved = &release.build.schema.players.reserved_names;
+                let name = names::accept(&given, own.as_deref(), reserved)?;
                 set_name(db, player, &name).await?;
                 return caller.describe(db).await;
             }

@@ -16,8 +16,21 @@ pub(super) fn tidy(name: &str) -> Result<String, Refusal> {
     (shows && is_player_name(&name)).then_some(name).ok_or(Refusal::BadName)
 }
 
+/// The name, tidied, if the player may take it. One that is their `own` already may be reserved.
+pub(super) fn accept(
+    given: &str,
+    own: Option<&str>,
+    reserved: &[String],
+) -> Result<String, Refusal> {
+    let name = tidy(given)?;
+    if own != Some(&name) {
+        check(&name, reserved)?;
+    }
+    Ok(name)
+}
+
 /// Refuses a name in which any words in a row look like a reserved one.
-pub(super) fn check(name: &str, of_game: &[String]) -> Result<(), Refusal> {
+fn check(name: &str, of_game: &[String]) -> Result<(), Refusal> {
     let reserved = RESERVED.split(' ').chain(of_game.iter().map(String::as_str));
     let reserved: Vec<String> =
         reserved.map(|name| words(name, char::is_alphanumeric).concat()).collect();

@@ -35,11 +35,7 @@ pub(crate) struct Entrant {
 impl Entrant {
     /// The name in a hello, if they may play under it.
     pub fn check_name(&self, schema: &Schema, given: &str) -> std::result::Result<String, Refusal> {
-        let name = names::tidy(given)?;
-        if self.chosen_name.as_ref() != Some(&name) {
-            names::check(&name, &schema.players.reserved_names)?;
-        }
-        Ok(name)
+        names::accept(given, self.chosen_name.as_deref(), &schema.players.reserved_names)
     }
 }
 

@@ -122,8 +122,7 @@ async fn merge_once(
         db.run("DELETE FROM sessions WHERE game = $1 AND device = $2", args![account]).await?;
         if chosen_name(db, account).await?.is_none() {
             let reserved = &release.build.schema.players.reserved_names;
-            let given = given.and_then(|name| names::tidy(name).ok());
-            let name = match given.filter(|name| names::check(name, reserved).is_ok()) {
+            let name = match given.and_then(|name| names::accept(name, None, reserved).ok()) {
                 Some(name) => name,
                 None => name_of(db, if is_unmerged { guest } else { account }).await?,
             };
