@@ -114,10 +114,22 @@ impl Lobby {
         loop {
             tokio::time::sleep(SWEEP_GAP).await;
             let door = self.door.read().await;
-            if door.release.is_some() && !door.closed {
-                self.directory.lock().end_overdue(clock::now());
+            let Some(release) = door.release.as_ref().filter(|_| !door.closed) else { continue };
+            let now = clock::now();
+            if release.build.schema.saves_on_leave() && self.see_off(release, now).await.is_err() {
+                continue;
             }
+            self.directory.lock().end_overdue(now);
         }
+    }
+
+    /// Wakes the rooms that are about to end with players in them, so that `leave` runs for each.
+    async fn see_off(self: &Arc<Lobby>, release: &Arc<Release>, now: Time) -> Result<(), Refusal> {
+        let players = self.directory.lock().one_player_of_each_overdue(now);
+        for player in players {
+            self.leave_sleeping_room(release, player).await?;
+        }
+        Ok(())
     }
 
     /// How logs name a room.
@@ -161,11 +173,19 @@ impl Lobby {
         };
         let mut holding = None;
         if !watch && !schema.players.saved.is_empty() {
-            let returns_to = || self.directory.lock().returns_to(request, clock::now());
+            let returns_to = || {
+                let (directory, now) = (self.directory.lock(), clock::now());
+                if schema.saves_on_leave() {
+                    directory.check_exit(entrant.seated_as, now)?;
+                }
+                directory.returns_to(request, now)
+            };
             if returns_to()?.is_none() {
                 self.leave_sleeping_room(release, entrant.seated_as).await?;
             }
             holding = self.take_holding(schema, &entrant, returns_to).await?;
+            // The room that they were leaving may have failed to open just now.
+            returns_to()?;
         }
         let (mut turn, mut loaded) = (None, None);
         loop {
@@ -212,6 +232,7 @@ impl Lobby {
         let read = async {
             let saved = self.services.store.load(&self.game, name).await?;
             let seated = self.directory.lock().players(room);
+            self.count_guests(schema, room, &seated).await?;
             Ok((saved, self.holdings_of(schema, &seated).await?))
         };
         read.await.map_err(|error| self.cannot_read(name, &error))
@@ -231,7 +252,7 @@ impl Lobby {
         let _turn = self.waking.lock().await;
         let Some((room, name)) = home() else { return Ok(()) };
         let loaded = self.read_room(&release.build.schema, room, &name).await?;
-        if loaded.1.iter().any(|holding| holding.lease.player == player) {
+        if !loaded.1.is_empty() {
             let (mut directory, workers) = (self.directory.lock(), &self.services.workers);
             let worker = workers.least_loaded(f64::INFINITY)?;
             if let Some(opening) = directory.wake(room, worker) {

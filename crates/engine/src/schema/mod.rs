@@ -222,6 +222,11 @@ impl Schema {
         self.input.words.is_empty() && self.kinds.iter().all(|kind| kind.handlers.step.is_none())
     }
 
+    /// Whether giving up a seat may change what is kept for its player.
+    pub fn saves_on_leave(&self) -> bool {
+        !self.players.saved.is_empty() && self.room_handlers.leave.is_some()
+    }
+
     /// The author's kinds.
     pub fn declared_kinds(&self) -> impl Iterator<Item = (KindId, &Kind)> {
         (0..).map(KindId).zip(&self.kinds).filter(|(kind, _)| kind.is_declared())

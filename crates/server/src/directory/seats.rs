@@ -38,6 +38,11 @@ impl Directory {
         }
     }
 
+    /// A stored room's label does not say which of its players are guests.
+    pub fn count_as_guest(&mut self, room: RoomId, player: PlayerId) {
+        self.update_claim(room, player, |claim| claim.is_guest = true);
+    }
+
     /// A reservation reached its room, whose host let the visitor in or did not. Returns the room
     /// that has to evict them, if they had a seat in another.
     pub fn arrived(

@@ -78,6 +78,17 @@ impl Directory {
         listing.sleep()?.refusal(now).is_none().then(|| (room, Arc::clone(&listing.name)))
     }
 
+    /// Fails if the player has a seat in a room that cannot be woken to see them off.
+    pub fn check_exit(&self, player: PlayerId, now: Time) -> Result<(), Refusal> {
+        let home = self.homes.get(&player).and_then(|room| self.rooms[room].sleep());
+        home.and_then(|sleep| sleep.refusal(now)).map_or(Ok(()), Err)
+    }
+
+    pub fn one_player_of_each_overdue(&self, now: Time) -> Vec<PlayerId> {
+        let overdue = self.endings.iter().take_while(|(ends_at, _)| *ends_at <= now);
+        overdue.filter_map(|(_, room)| self.players(*room).pop()).collect()
+    }
+
     /// Wakes a room that nobody is on the way to. `None` if it no longer sleeps.
     pub fn wake(&mut self, room: RoomId, worker: WorkerId) -> Option<Opening> {
         let ends_at = self.rooms.get(&room)?.sleep()?.ends_at;

@@ -93,6 +93,13 @@ pub(super) async fn heir_of(db: &mut Db<'_>, id: PlayerId) -> sqlx::Result<Optio
     Ok(session.map_or(Some(id), |(account,)| account.as_deref().map(id_of)))
 }
 
+/// Whether an id is neither an account's nor that of a guest who has signed in to one.
+pub(super) async fn is_guest(db: &mut Db<'_>, id: PlayerId) -> sqlx::Result<bool> {
+    let sql = "SELECT 1 FROM sessions WHERE game = $1 AND device = $2
+        UNION ALL SELECT 1 FROM sessions WHERE game = $1 AND player = $2 LIMIT 1";
+    Ok(db.one::<(i64,)>(sql, args![id]).await?.is_none())
+}
+
 pub(super) async fn chosen_name(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Option<String>> {
     let sql = "SELECT name FROM players WHERE game = $1 AND player = $2";
     Ok(db.one(sql, args![player]).await?.and_then(|(name,)| name))

@@ -7,7 +7,7 @@ use tickroom_engine::Schema;
 use tickroom_room::{PlayerId, Refusal};
 use tokio::time::{Instant, sleep};
 
-use super::caller::{Caller, Proof, Standing, chosen_name, heir_of, ids_of};
+use super::caller::{Caller, Proof, Standing, chosen_name, heir_of, ids_of, is_guest};
 use super::deposits::Lease;
 use super::holding::Holding;
 use super::problem::{Problem, Result};
@@ -117,6 +117,22 @@ impl Lobby {
             self.load(&mut self.db(&mut connection), schema, lease).await.map_err(Problem::from)?;
         let unfit = "Your saved data does not fit this version of the game. Nothing in it has been changed.";
         holding.map(Some).ok_or_else(|| Refusal::SavesUnavailable.worded(unfit))
+    }
+
+    /// Tells the directory which of a waking room's players are guests, if the game caps them.
+    pub(crate) async fn count_guests(
+        &self,
+        schema: &Schema,
+        room: RoomId,
+        seated: &[PlayerId],
+    ) -> sqlx::Result<()> {
+        for &player in seated.iter().filter(|_| schema.players.guests.is_some()) {
+            let mut connection = self.services.store.reader().acquire().await?;
+            if is_guest(&mut self.db(&mut connection), player).await? {
+                self.directory.lock().count_as_guest(room, player);
+            }
+        }
+        Ok(())
     }
 
     /// The saved fields of those who have seats in a room that is waking. The database has the last

@@ -2,6 +2,7 @@
 
 use nix::sys::signal::Signal;
 use serde_json::json;
+use tickroom_room::wire::Hello;
 
 use super::device::{Device, race};
 use super::game::{Act, PERSISTENT, POT, serve};
@@ -57,6 +58,38 @@ fn fields_follow_a_player_between_rooms_and_through_sleep_and_restart() {
     den.act(Act::Earn, 10);
     let _waker = Device::new(&site).join("hall");
     assert_eq!(ada.join("hall").field("found"), 18);
+}
+
+#[test]
+fn leave_runs_for_those_whose_room_ends_without_them() {
+    let mut site = serve(&["holdSeconds: 0.2"]);
+    let (ada, ben) = (Device::new(&site), Device::new(&site));
+    drop(ada.greet(Hello::default()).unwrap());
+    ada.until_stored("server:exits", 1);
+
+    // This room is asleep when its time runs out.
+    let pages = [&ada, &ben].map(|device| device.greet(Hello::default()).unwrap());
+    site.restart();
+    drop(pages);
+    ada.at(&site).until_stored("server:exits", 2);
+    ben.at(&site).until_stored("server:exits", 1);
+    site.until_saved(0);
+}
+
+#[test]
+fn nobody_leaves_a_room_that_cannot_run_its_leave() {
+    let mut site = serve(&[PERSISTENT]);
+    let ada = Device::new(&site);
+    let _page = ada.join("den");
+    site.stop();
+    site.execute("CREATE TABLE good AS SELECT save FROM rooms; UPDATE rooms SET save = x'00'");
+    site.start();
+    for room in ["hall", "den", "hall"] {
+        assert_eq!(refusal(ada.at(&site).try_join(room)), "room-suspended");
+    }
+    site.execute("UPDATE rooms SET save = (SELECT save FROM good)");
+    site.restart();
+    assert_eq!(ada.at(&site).join("hall").field("exits"), 1);
 }
 
 #[test]

@@ -176,3 +176,13 @@ fn no_player_reaches_another_and_no_game_another() {
     }
     assert_eq!(ada.get("diary"), "mine");
 }
+
+#[test]
+fn guests_who_are_away_count_against_the_cap_after_a_restart() {
+    let mut site = serve(&["guests: 2"]);
+    let [ada, ben, cat, dan] = [(); 4].map(|()| Device::new(&site));
+    let _pages = [ada.join("den"), ben.user("ben").join("den")];
+    site.restart();
+    let _page = cat.at(&site).join("den");
+    assert_eq!(dan.at(&site).try_join("den").err().as_deref(), Some("guests-full"));
+}

@@ -165,7 +165,13 @@ impl Room {
         }
 
         let is_deserted = self.saver.label.automatic && self.host.is_empty();
-        if ends_at.is_some_and(|ends_at| ends_at <= now || is_deserted) {
+        let is_over = ends_at.is_some_and(|ends_at| ends_at <= now || is_deserted);
+        if is_over && self.host.players().len() > 0 && self.release.build.schema.saves_on_leave() {
+            for player in Vec::from_iter(self.host.players()) {
+                self.host.evict(now, player, Refusal::RoomOver);
+            }
+            Next::DueAt(self.host.next_tick_at())
+        } else if is_over {
             directory.end(self.id);
             self.gates.close_all(&Refusal::RoomOver);
             Next::Gone
