@@ -15,6 +15,7 @@ use tickroom_room::wire::Hello;
 use ureq::Agent;
 use ureq::http::Uri;
 
+use crate::authenticator::{ORIGIN, Passkey};
 use crate::options::Options;
 use crate::process::PATIENCE;
 use crate::report::rounded;
@@ -51,6 +52,17 @@ const CALLS: [&str; 22] = [
     "delete",
 ];
 
+/// Made after those, by new guests who each have two devices.
+const PASSKEY_CALLS: [&str; 7] = [
+    "passkeys/begin-add",
+    "passkeys/add",
+    "passkeys/begin-sign-in",
+    "passkeys/sign-in",
+    "conflicts/resolve",
+    "passkeys/remove",
+    "sign-out",
+];
+
 /// Ids are spread evenly, so the callers' rows lie among these, and rise, so this is quick.
 const FILL: &str = "
     CREATE TEMP TABLE ids AS
@@ -66,6 +78,8 @@ const FILL: &str = "
     INSERT INTO totals SELECT 'players', id, 1, 0, 5, 5 FROM ids;
     INSERT INTO sessions SELECT 'players', device, id, TRUE, '', 1, NULL FROM ids;
     INSERT INTO friends SELECT 'players', id, friend FROM ids;
+    INSERT INTO passkeys SELECT 'players', device, id, '', 1, 1, '{}' FROM ids;
+    INSERT INTO conflicts SELECT 'players', id, 1, 'hat', '4' FROM ids;
     PRAGMA wal_checkpoint(TRUNCATE);";
 
 pub struct Report {
@@ -83,7 +97,7 @@ pub fn measure(options: &Options) -> Result<Report> {
     eprintln!("players: {many} stored in {:.1} s", started.elapsed().as_secs_f64());
 
     let mut medians = Vec::new();
-    for call in CALLS {
+    for call in CALLS.into_iter().chain(PASSKEY_CALLS) {
         let mut times = [Vec::new(), Vec::new()];
         for player in 0..FEW as usize {
             // Each goes first in turn, so that a slow spell or a warm cache falls on both.
@@ -109,6 +123,9 @@ struct Player {
     auth: Option<String>,
     id: Value,
     code: Value,
+    /// The options of the ceremony that they have begun.
+    ceremony: Value,
+    passkey: Option<Passkey>,
 }
 
 impl Site {
@@ -118,6 +135,7 @@ impl Site {
         let file = secret.path().to_string_lossy();
         let sign_in =
             ["--jwt-issuer", "site", "--jwt-audience", "{game}", "--jwt-secret-file", &file];
+        let sign_in = [&sign_in[..], &["--allow-passkeys", "--allow-origin", ORIGIN]].concat();
         let served = Served::start(options, "players", None, &sign_in)?;
         let agent = Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE));
         let agent = Agent::from(agent.build());
@@ -147,6 +165,7 @@ impl Site {
         let next = &self.players[(player + 1) % self.players.len()];
         let body = match call {
             "join" => return self.time_join(token),
+            _ if PASSKEY_CALLS.contains(&call) => return self.time_with_passkey(call, player),
             "rename" => json!({ "name": "Someone" }),
             "saves/write" => json!({ "ops": [
                 { "id": "1", "op": "set", "key": "level", "value": 3 },
@@ -165,24 +184,79 @@ impl Site {
             (caller.auth, path) =
                 (Some(jsonwebtoken::encode(&Header::default(), &claims, &key)?), "me");
         }
-        let mut request = self
-            .agent
-            .post(format!("{}_tickroom/players/{path}", self.served.url))
-            .header("authorization", format!("Device {}", BASE64_STANDARD.encode(token)));
-        if let Some(auth) = &caller.auth {
-            request = request.header("tickroom-auth", auth);
-        }
-
-        let started = Instant::now();
-        let answer = request.send(body.to_string())?.into_body().read_to_vec()?;
-        let micros = started.elapsed().as_secs_f64() * 1e6;
-        let mut answer: Value = serde_json::from_slice(&answer)?;
+        let auth = caller.auth.clone();
+        let (mut answer, micros) = self.call(token, auth.as_deref(), path, &body)?;
         match path {
-            "me" => caller.id = answer["id"].take(),
-            "friends/code" => caller.code = answer["code"].take(),
+            "me" => self.players[player].id = answer["id"].take(),
+            "friends/code" => self.players[player].code = answer["code"].take(),
             _ => {}
         }
         Ok(micros)
+    }
+
+    /// The first device makes the account, and the second signs in to it with a key that conflicts.
+    fn time_with_passkey(&mut self, call: &str, player: usize) -> Result<f64> {
+        let [first, second] = [1, 2].map(|device| (device << 64 | player as u128).to_le_bytes());
+        let Player { ceremony, mut passkey, .. } = self.players[player].clone();
+        let ask = |token, call, body| anyhow::Ok(self.call(token, None, call, &body)?.0);
+        let (token, body) = match call {
+            "passkeys/begin-add" | "passkeys/begin-sign-in" => {
+                let (token, hat) = if passkey.is_none() { (first, "cap") } else { (second, "fez") };
+                let set = json!({ "id": hat, "op": "set", "key": "hat", "value": hat });
+                ask(token, "saves/write", json!({ "ops": [set] }))?;
+                (token, json!({}))
+            }
+            "passkeys/add" => {
+                let (made, credential) = Passkey::create(&ceremony)?;
+                passkey = Some(made);
+                (first, json!({ "credential": credential }))
+            }
+            "passkeys/sign-in" => {
+                let passkey = passkey.as_ref().context("there is no passkey")?;
+                (second, json!({ "credential": passkey.sign(&ceremony) }))
+            }
+            "conflicts/resolve" => {
+                let id = ask(second, "conflicts/list", json!({}))?["conflicts"][0]["id"].take();
+                let kept = ask(second, "saves/get", json!({ "key": "hat" }))?;
+                (second, json!({ "id": id, "keep": "guest", "version": kept["version"] }))
+            }
+            "passkeys/remove" => {
+                let spare =
+                    Passkey::create(&ask(first, "passkeys/begin-add", json!({}))?["options"])?;
+                ask(first, "passkeys/add", json!({ "credential": spare.1 }))?;
+                (
+                    first,
+                    json!({ "id": ask(first, "passkeys/list", json!({}))?["passkeys"][0]["id"] }),
+                )
+            }
+            _ => (second, json!({})),
+        };
+        let (mut answer, micros) = self.call(token, None, call, &body)?;
+        let caller = &mut self.players[player];
+        (caller.ceremony, caller.passkey) = (answer["options"].take(), passkey);
+        Ok(micros)
+    }
+
+    /// The answer, and the microseconds that it took. Any status but success is an error.
+    fn call(
+        &self,
+        token: [u8; 16],
+        auth: Option<&str>,
+        path: &str,
+        body: &Value,
+    ) -> Result<(Value, f64)> {
+        let mut request = self
+            .agent
+            .post(format!("{}_tickroom/players/{path}", self.served.url))
+            .header("origin", ORIGIN)
+            .header("authorization", format!("Device {}", BASE64_STANDARD.encode(token)));
+        if let Some(auth) = auth {
+            request = request.header("tickroom-auth", auth);
+        }
+        let started = Instant::now();
+        let answer = request.send(body.to_string())?.into_body().read_to_vec()?;
+        let micros = started.elapsed().as_secs_f64() * 1e6;
+        Ok((serde_json::from_slice(&answer)?, micros))
     }
 
     /// From the hello to its answer. The seat is held afterwards, so sign-ins find players seated.

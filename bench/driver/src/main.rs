@@ -1,5 +1,6 @@
 //! Measures Tickroom beside Colyseus and the socket floor. `docs/benchmarks.md` gives the method.
 
+mod authenticator;
 mod capacity;
 mod census;
 mod compute;

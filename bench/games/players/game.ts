@@ -4,5 +4,5 @@ import { defineGame, f } from 'tickroom';
 export const game = defineGame({
   seats: 8,
   seat: { visits: f.u32({ saved: true }) },
-  mergeSaves: { '*': 'larger' },
+  mergeSaves: { level: 'larger', 'server:*': 'larger' },
 });
