@@ -1,4 +1,4 @@
-//! Builds `tickroom-web` as Wasm, for the server to embed. It happens here because
+//! Builds `tickroom-web` and `tickroom-web-relay` as Wasm, for the server to embed. It happens here because
 //! `cargo install` runs no xtask.
 
 mod wasm_toolchain;
@@ -9,8 +9,8 @@ use std::process::ExitCode;
 
 use wasm_toolchain::{TARGET, Toolchain};
 
-const SOURCES: [&str; 5] =
-    ["crates/engine", "crates/room", "crates/web", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 6] =
+    ["crates/engine", "crates/room", "crates/web", "crates/web-relay", "Cargo.toml", "Cargo.lock"];
 
 fn main() -> ExitCode {
     match build_wasm() {
@@ -25,6 +25,7 @@ fn main() -> ExitCode {
     }
 }
 
+/// Returns the folder that has the modules.
 fn build_wasm() -> Result<PathBuf, String> {
     let workspace = ancestor("CARGO_MANIFEST_DIR", 2);
     for source in SOURCES {
@@ -42,7 +43,8 @@ fn build_wasm() -> Result<PathBuf, String> {
     let status = toolchain
         .cargo()
         .current_dir(&workspace)
-        .args(["build", "--package", "tickroom-web", "--profile", "wasm", "--target", TARGET])
+        .args(["build", "--package", "tickroom-web", "--package", "tickroom-web-relay"])
+        .args(["--profile", "wasm", "--target", TARGET])
         .arg("--target-dir")
         .arg(&target_dir)
         .status()
@@ -50,7 +52,7 @@ fn build_wasm() -> Result<PathBuf, String> {
     if !status.success() {
         return Err("The Wasm module did not build; cargo's reasons are above.".into());
     }
-    Ok(target_dir.join(TARGET).join("wasm/tickroom_web.wasm"))
+    Ok(target_dir.join(TARGET).join("wasm"))
 }
 
 fn ancestor(variable: &str, levels: usize) -> PathBuf {

@@ -75,7 +75,8 @@ fn wasm_clippy(wasm: &Toolchain) -> Result {
         };
     }
     clippy.env("CARGO", cargo.get_program());
-    shell::run(clippy.arg("clippy").args(WASM_BUILD).arg("--all-features").args(DENY_WARNINGS))
+    let both = ["--package", "tickroom-web-relay", "--all-features"];
+    shell::run(clippy.arg("clippy").args(WASM_BUILD).args(both).args(DENY_WARNINGS))
 }
 
 /// Builds the variant that can run whole rooms, for the test that compares it with the server.

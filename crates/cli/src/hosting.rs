@@ -89,7 +89,10 @@ pub fn game_name(dir: &Path) -> Result<String> {
 }
 
 pub fn is_game(dir: &Path) -> bool {
-    dir.join("game.ts").is_file()
+    let declares = |dir: &Path| dir.join("game.ts").is_file();
+    // A page beside games is their front page. Only a folder's own game.ts can say otherwise.
+    let mut inside = fs::read_dir(dir).into_iter().flatten().flatten();
+    declares(dir) || (dir.join("index.html").is_file() && !inside.any(|it| declares(&it.path())))
 }
 
 /// The name and folder of the game that `dir` is, or else of each one directly inside it.
@@ -116,7 +119,7 @@ pub fn games_in(dir: &Path) -> Result<Vec<(String, PathBuf)>> {
 pub fn no_games(dir: &Path) -> Report {
     miette!(
         help = "start a game with `tickroom new`",
-        "there is no game.ts in {}, or in any folder directly inside it",
+        "there is no game.ts or index.html in {}, or in any folder directly inside it",
         dir.display()
     )
 }

@@ -20,14 +20,15 @@
 
 mod gate;
 mod host;
+pub mod relay;
 mod replica;
 mod time;
 pub mod wire;
 
 pub use gate::Gate;
 pub use host::{
-    Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, PeerId, Placing, PlayerId,
-    RoundResult, Save,
+    Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, Kickoff, PeerId, Placing, PlayerId,
+    RoundResult, Save, Summons, venue,
 };
 pub use replica::{Replica, Standing, Stats, Status, View};
 pub use time::{Epoch, Time};

@@ -26,6 +26,8 @@ use crate::{check, declaration_site};
 const GAME: &str = "game.ts";
 const STEPS: &str = "steps.ts";
 const RULES: &str = "rules.ts";
+/// A folder with only this is a relay game that declares nothing.
+const PAGE: &str = "index.html";
 
 const BUILD_STACK_BYTES: usize = 64 << 20;
 
@@ -88,7 +90,8 @@ impl Build {
         let vm = Vm::load(&compiled)?;
         let (Declared { schema, shapes }, tilesets) = declare(&folder, &vm.describe()?)?;
         vm.start(&shapes)?;
-        let page = Page::new(&folder, &secrets, tilesets)?;
+        let page =
+            Page::new(&folder, &secrets, tilesets, schema.relay || schema.matching.is_some())?;
         let sources = folder.into_sources();
         sources.check()?;
 
@@ -202,7 +205,8 @@ struct Scripts {
 
 impl Scripts {
     fn new(folder: &Folder) -> Result<Self> {
-        if folder.find(GAME).is_none() {
+        let has = |name| folder.find(name).is_some();
+        if !has(GAME) && (has(RULES) || has(STEPS) || !has(PAGE)) {
             return Err(BuildError::new("the folder has no game.ts")
                 .remedy("name a game's folder, or start a game with `tickroom new`"));
         }
@@ -241,6 +245,10 @@ fn entry_point(folder: &Folder, purpose: Purpose) -> Arc<SourceFile> {
     };
     let (steps, rules) =
         (optional("steps", STEPS, true), optional("rules", RULES, purpose != Purpose::Steps));
+    let game = match folder.find(GAME) {
+        Some(_) => format!("import {{ game }} from './{GAME}';"),
+        None => "const game = { declarations: {} };".into(),
+    };
     let result = match purpose {
         Purpose::Compiler => format!(
             "import {{ native }} from '{RUNTIME_PREFIX}native/index'; export default {{ program, native }};"
@@ -255,7 +263,7 @@ fn entry_point(folder: &Folder, purpose: Purpose) -> Arc<SourceFile> {
     let text = format!(
         "import {{ seal }} from '{RUNTIME_PREFIX}builtins';
          import {{ boot }} from '{RUNTIME_PREFIX}boot';
-         import {{ game }} from './{GAME}';
+         {game}
          {steps}
          {rules}
          seal();

@@ -37,6 +37,7 @@ mod identity;
 pub mod jwt;
 mod lobby;
 mod log;
+mod matchmaking;
 mod metrics;
 #[cfg(test)]
 mod mutation;

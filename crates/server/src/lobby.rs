@@ -13,6 +13,7 @@ use tokio::sync::{RwLock, watch};
 use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor};
 use crate::identity::{guest_name, player_id};
 use crate::log::printable;
+use crate::matchmaking::{Guesses, Matchmaker};
 use crate::metrics::GameMetrics;
 use crate::players::{Holding, Players};
 use crate::server::Services;
@@ -22,6 +23,7 @@ use crate::worker::{Applicant, Arrival, Nudge, Origin, Plan};
 use crate::{Release, clock};
 
 const SWEEP_GAP: Duration = Duration::from_secs(1);
+const MATCH_GAP: Duration = Duration::from_millis(250);
 const FULL_REPORT_GAP: Duration = Duration::from_secs(60);
 
 pub(crate) struct Lobby {
@@ -32,6 +34,9 @@ pub(crate) struct Lobby {
     /// room opens or wakes meanwhile.
     pub door: RwLock<Door>,
     pub directory: Mutex<Directory>,
+    /// Locked before the directory, by whoever needs both.
+    pub matchmaker: Mutex<Matchmaker>,
+    pub guesses: Mutex<Guesses>,
     pub players: Players,
     /// The latest handler error in any of these rooms, for pages under `dev` to show.
     pub last_fault: watch::Sender<Option<String>>,
@@ -47,6 +52,17 @@ pub(crate) struct Door {
     pub closed: bool,
 }
 
+impl Door {
+    /// The release, if it is the one that a page has.
+    pub fn open_to(&self, is_theirs: impl Fn([u8; 8]) -> bool) -> Result<&Arc<Release>, Refusal> {
+        match &self.release {
+            _ if self.closed => Err(Refusal::ServerClosing),
+            Some(release) if is_theirs(release.page_hash()) => Ok(release),
+            _ => Err(Refusal::BuildChanged),
+        }
+    }
+}
+
 impl Lobby {
     pub fn new(game: Arc<str>, services: Services) -> Lobby {
         let (store, owner) = (Arc::clone(&services.store), Arc::clone(&game));
@@ -55,6 +71,8 @@ impl Lobby {
             metrics: Arc::new(services.metrics.of_game(&game)),
             game,
             door: RwLock::default(),
+            matchmaker: Mutex::default(),
+            guesses: Mutex::new(Guesses::new()),
             players: Players::new(),
             directory: Mutex::new(Directory::new(Arc::clone(&services.config), delete_save)),
             last_fault: watch::Sender::new(None),
@@ -123,6 +141,14 @@ impl Lobby {
         }
     }
 
+    /// Lets the queue's waiting times take effect, for as long as the server runs.
+    pub async fn keep_matching(self: Arc<Lobby>) {
+        loop {
+            tokio::time::sleep(MATCH_GAP).await;
+            self.matchmaker.lock().pass(&self);
+        }
+    }
+
     /// Wakes the rooms that are about to end with players in them, so that `leave` runs for each.
     async fn see_off(self: &Arc<Lobby>, release: &Arc<Release>, now: Time) -> Result<(), Refusal> {
         let players = self.directory.lock().one_player_of_each_overdue(now);
@@ -144,14 +170,9 @@ impl Lobby {
         socket: &mut Option<Socket>,
     ) -> Result<(), Refusal> {
         let Hello { token, room: name, name: given_name, watch, options, resume, build } = hello;
-        // Before the door is held, since a first sign-in needs it too.
-        let entrant = self.entrant(self.prove(player_id(&token), auth.as_deref()).await?).await?;
+        let entrant = self.identify(player_id(&token), auth.as_deref()).await?;
         let door = self.door.read().await;
-        let release = match &door.release {
-            _ if door.closed => return Err(Refusal::ServerClosing),
-            Some(release) if build == release.page_hash() => release,
-            _ => return Err(Refusal::BuildChanged),
-        };
+        let release = door.open_to(|page| page == build)?;
         let schema = &release.build.schema;
         if entrant.is_guest && !watch && schema.players.guests == Some(0) {
             return Err(Refusal::AccountRequired);
@@ -171,6 +192,7 @@ impl Lobby {
             is_guest: entrant.is_guest,
             loaded: None,
         };
+        self.matchmaker.lock().check_entry(&self.directory.lock(), request)?;
         let mut holding = None;
         if !watch && !schema.players.saved.is_empty() {
             let returns_to = || {
@@ -191,7 +213,9 @@ impl Lobby {
         loop {
             // Posting under the lock keeps a room's mail in the order of the directory's decisions.
             let (room, name) = {
+                let mut matchmaker = self.matchmaker.lock();
                 let (mut directory, workers) = (self.directory.lock(), &self.services.workers);
+                matchmaker.check_entry(&directory, request)?;
                 // A match that is coming back is not a new room, so it is never turned away for load.
                 let most =
                     if request.resuming { f64::INFINITY } else { self.services.config.max_load };
@@ -203,7 +227,8 @@ impl Lobby {
                         let presence = (!watch).then(|| self.presence(entrant.player));
                         let (lobby, socket) =
                             (Arc::clone(self), socket.take().expect("it is let in once"));
-                        let applicant = Applicant { joiner, holding, renames };
+                        let summons = matchmaker.redeem(request);
+                        let applicant = Applicant { joiner, holding, renames, summons };
                         workers
                             .join((worker, room), Arrival { lobby, applicant, socket, presence });
                         return Ok(());

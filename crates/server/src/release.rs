@@ -11,10 +11,13 @@ use xxhash_rust::xxh64::xxh64;
 
 use crate::http::File;
 
-static REPLICA_WASM: &[u8] = include_bytes!(env!("TICKROOM_WASM"));
+static REPLICA_WASM: &[u8] = include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web.wasm"));
+static RELAY_WASM: &[u8] =
+    include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web_relay.wasm"));
 
 /// Stands for the server's own part of a page, so that an upgrade reloads pages as a deploy does.
-static REPLICA_HASH: LazyLock<u64> = LazyLock::new(|| xxh64(REPLICA_WASM, wire::VERSION.into()));
+static REPLICA_HASH: LazyLock<u64> =
+    LazyLock::new(|| xxh64(REPLICA_WASM, xxh64(RELAY_WASM, wire::VERSION.into())));
 
 type MakeRunner = dyn Fn(&Build) -> Box<dyn Runner> + Send + Sync;
 
@@ -64,11 +67,13 @@ impl Release {
             ("_tickroom/replica.wasm", "application/wasm", Bytes::from_static(REPLICA_WASM)),
             (Manifest::PATH, "application/octet-stream", manifest.encode().into()),
         ];
+        let relay = ("_tickroom/relay.wasm", "application/wasm", Bytes::from_static(RELAY_WASM));
         let page = build.page.iter().map(|(path, file)| {
             (path, file.content_type.as_str(), Bytes::from_owner(Arc::clone(&file.body)))
         });
         // Under `dev` the browser is near, and compressing would only delay each reload.
         page.chain(ours)
+            .chain(build.schema.relay.then_some(relay))
             .map(|(path, content_type, body)| {
                 (path.to_owned(), File::new(body, content_type, !dev))
             })

@@ -141,6 +141,7 @@ impl Server {
         for game in self.games.all() {
             game.lobby.directory.lock().grant_grace(clock::now());
             self.runtime.spawn(Arc::clone(&game.lobby).keep_sweeping());
+            self.runtime.spawn(Arc::clone(&game.lobby).keep_matching());
         }
         let app = http::App {
             config: Arc::clone(&self.services.config),

@@ -349,6 +349,7 @@ impl<'b> Sim<'b> {
                 HostEvent::Log(line) => self.logs.push(line),
                 HostEvent::SeatFreed { .. }
                 | HostEvent::Departed { .. }
+                | HostEvent::Open { .. }
                 | HostEvent::Unsaved { .. } => {}
             }
         }

@@ -6,7 +6,7 @@ use tickroom_engine::{
 use tickroom_room::wire::Welcome;
 use tickroom_room::{Refusal, Replica, Standing, Status, View};
 
-use crate::buffers::write_text;
+use crate::texts::write_text;
 
 #[derive(Clone, Copy)]
 enum Item {

@@ -11,6 +11,7 @@ mod replica;
 mod script;
 #[cfg(feature = "simulation")]
 mod simulation;
+mod texts;
 
 /// Smaller and faster than the standard library's.
 #[cfg(target_family = "wasm")]

@@ -7,9 +7,10 @@ use tickroom_engine::{EntityId, Rows, Schema, Span, ValueError};
 use tickroom_room::wire::{self, Hello, Welcome};
 use tickroom_room::{Refusal, Replica, Time};
 
-use crate::buffers::{BYTES, BYTES_OUT, NUMBERS, NUMBERS_OUT, fail, read_text, write_text};
+use crate::buffers::{BYTES, BYTES_OUT, NUMBERS, NUMBERS_OUT};
 use crate::drawing::Drawing;
 use crate::script::PageRunner;
+use crate::texts::{fail, read_text, write_text};
 
 struct Open {
     schema: Arc<Schema>,

@@ -1,7 +1,8 @@
 // What `defineGame` takes, and how the other types look things up in it.
 
 import type { BodyDeclaration, Offset } from './body';
-import type { Fields, InputFields } from './fields';
+import type { BitField, Fields, InputFields, NumberField, StructField } from './fields';
+import type { MatchDeclaration } from './match';
 import type { MergeRules } from './merging';
 import type { Vec } from './vec';
 import type { Vec3 } from './vec3';
@@ -62,8 +63,13 @@ export interface KindDeclaration {
 
 /** Everything that exists in a game. */
 export interface Declarations {
-  /** How many can play in one room, from 1 to 4,096. Watchers take no seat. */
-  readonly seats: number;
+  /**
+   * How many can play in one room, from 1 to 4,096. Watchers take no seat. A `match` sets it, and a
+   * relay game has 64 unless it says otherwise, up to 128.
+   */
+  readonly seats?: number;
+  /** Matchmaking. It takes the place of `rounds`. */
+  readonly match?: MatchDeclaration;
   /** With 3, every position has a `z`, and y is up. Default 2. */
   readonly dimensions?: 2 | 3;
   /** Ticks a second, from 1 to 60. Default 20. */
@@ -86,6 +92,7 @@ export interface Declarations {
   /**
    * How finely other entities' positions travel, in metres, from 1/1024 to 16. A coarser one takes
    * fewer bytes. Rules and a player's own body always have exact positions. Default 1/256.
+   * In a relay game it is for every number in a state, and the default is 0.001.
    */
   readonly precision?: number;
   /** Sends each player only what is near them. Without it, everyone is sent every entity. */
@@ -136,11 +143,38 @@ export interface AnyGame {
 /** `T[Key]`, or an empty object where the author left `Key` out. */
 type Part<T, Key> = Key extends keyof T ? NonNullable<T[Key]> : {};
 
+/** What a private lobby's leader can set. */
+export type SettingsFields<G extends AnyGame> = Part<Part<G['declarations'], 'match'>, 'settings'>;
+
+type FieldNames<Kinds> = { [K in keyof Kinds]: keyof Part<Kinds[K], 'fields'> }[keyof Kinds];
+
+/** A seat has a `score` in a match, unless the game has its own. */
+type OwnScore<D> = 'score' extends keyof Part<D, 'seat'> | FieldNames<Part<D, 'kinds'>>
+  ? unknown
+  : { readonly score: NumberField };
+
+/** A game's declarations, with what its `match` adds to them. */
+type Whole<G extends AnyGame, D = G['declarations']> = D extends { readonly match: infer Match }
+  ? Omit<D, 'seat' | 'shared' | 'teams'> & {
+      readonly seat: Part<D, 'seat'> &
+        OwnScore<D> & { readonly eliminated: BitField; readonly finished: BitField };
+      readonly shared: Part<D, 'shared'> &
+        (Match extends { readonly settings: infer Settings }
+          ? { readonly settings: StructField<Settings> }
+          : unknown);
+      readonly teams: D extends { readonly teams: infer Names }
+        ? Names
+        : Match extends { readonly preset: 'teams' } | { readonly teamSize: number }
+          ? readonly ['red', 'blue']
+          : {};
+    }
+  : D;
+
 /** One section of a game's declarations. */
-export type Declared<G extends AnyGame, Key extends keyof Declarations> = Part<
-  G['declarations'],
-  Key
->;
+export type Declared<G extends AnyGame, Key extends keyof Declarations> = Key extends
+  'seat' | 'shared' | 'teams'
+  ? Part<Whole<G>, Key>
+  : Part<G['declarations'], Key>;
 
 /** The declaration of one kind, event, command or effect. */
 export type Named<G extends AnyGame, Key extends keyof Declarations, Name> = Part<

@@ -13,14 +13,14 @@ export function folderOf(page: URL): URL {
   return new URL(namesFolder ? `${page.pathname}/` : '.', page);
 }
 
-export async function download(folder: URL): Promise<[GameModule, Engine]> {
+export async function download(folder: URL): Promise<{ game: GameModule; engine: Engine }> {
   const script = new URL('_tickroom/game.js', folder).href;
   try {
     const [game, module] = await Promise.all([
       import(/* @vite-ignore */ /* webpackIgnore: true */ script) as Promise<GameModule>,
       WebAssembly.compileStreaming(fetch(new URL('_tickroom/replica.wasm', folder))),
     ]);
-    return [game, await startEngine(module, game)];
+    return { game, engine: await startEngine(module, game) };
   } catch (cause) {
     const message = `No game could be loaded from ${folder.href}. Is its server running, and does it allow this origin?`;
     throw new RoomError('unreachable', message, { cause });

@@ -8,6 +8,14 @@ import type { Engine } from './wasm';
 /** Starts the message that carries a JWT, ahead of the hello. */
 const AUTH = '\x0e';
 
+/** Something that has messages of its own on the replica's sockets. */
+export interface Sidecar {
+  /** False if the message is the replica's. It throws if the socket is of no more use. */
+  receive(message: Uint8Array): boolean;
+  /** Called with a way to send on each new socket, and with nothing when that has gone. */
+  attach(send?: (message: Uint8Array<ArrayBuffer>) => void): void;
+}
+
 export class Connection {
   /** Whether the server has ever accepted a socket. */
   reached = false;
@@ -18,11 +26,13 @@ export class Connection {
   readonly #site: Site;
   readonly #address: URL;
   readonly #onNews: () => void;
+  readonly #sidecar: Sidecar | undefined;
   #socket: WebSocket | undefined;
   #attempt: AbortController | undefined;
 
   /** `onNews` is called whenever the replica has been told something. */
-  constructor(engine: Engine, site: Site, onNews: () => void) {
+  constructor(engine: Engine, site: Site, onNews: () => void, sidecar?: Sidecar) {
+    this.#sidecar = sidecar;
     this.#engine = engine;
     this.#site = site;
     this.#address = new URL('_tickroom/socket', site.folder);
@@ -55,10 +65,18 @@ export class Connection {
       this.reached = true;
       if (jwt) socket.send(new TextEncoder().encode(AUTH + jwt));
       exports.connected(performance.now());
+      this.#sidecar?.attach((message) => socket.send(message));
       this.#onNews();
     };
     const onMessage = (event: MessageEvent<ArrayBuffer>): void => {
-      this.#engine.giveBytes(new Uint8Array(event.data));
+      const message = new Uint8Array(event.data);
+      try {
+        if (this.#sidecar?.receive(message)) return;
+      } catch (error) {
+        reportError(error);
+        return this.lose();
+      }
+      this.#engine.giveBytes(message);
       exports.receive(performance.now());
       this.#onNews();
     };
@@ -84,6 +102,7 @@ export class Connection {
 
   /** A dead socket may report its end much later, which must not count against the next one. */
   close(): void {
+    this.#sidecar?.attach();
     this.#attempt?.abort();
     this.#socket?.close();
     this.#socket = undefined;

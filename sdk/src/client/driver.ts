@@ -3,6 +3,7 @@
 import { readText } from '../runtime/values';
 import type { Source } from '../runtime/values';
 import { Connection } from './connection';
+import type { Sidecar } from './connection';
 import { RoomError } from './error';
 import type { Site } from './site';
 import type { Engine, GameModule } from './wasm';
@@ -14,6 +15,7 @@ export interface Joining {
   readonly game: GameModule;
   readonly engine: Engine;
   readonly site: Site;
+  readonly sidecar?: Sidecar;
   /** One for each room to try, in order. */
   readonly hellos: readonly (() => number[])[];
   /** The device's token is dead. Later hellos must carry a new one. */
@@ -44,13 +46,13 @@ export class Driver {
   #frameDrawn: unknown;
   #timer = 0;
 
-  constructor({ game, engine, site, hellos, onSignedOut }: Joining, screen: Screen) {
+  constructor({ game, engine, site, hellos, onSignedOut, sidecar }: Joining, screen: Screen) {
     this.#game = game;
     this.#engine = engine;
     this.#hellos = [...hellos];
     this.#onSignedOut = onSignedOut;
     this.#screen = screen;
-    this.connection = new Connection(engine, site, () => this.#update());
+    this.connection = new Connection(engine, site, () => this.#update(), sidecar);
   }
 
   start(): void {

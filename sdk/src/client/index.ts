@@ -1,37 +1,23 @@
 // `tickroom/client`: what a view imports.
 
-export { RoomError } from './error';
-export { friends, player, saves } from './lazy';
-export type { OverlayTexts } from './notices';
-export { openRoom } from './open';
-export { configure } from './site';
+export * from './common';
+export { createParty, createPrivate, joinPrivate, matchmake } from '../match/index';
+export { connect } from '../relay/connect';
 export type {
-  Auth,
-  OpenOptions,
-  Room,
-  RoomStats,
-  RoomStatus,
-  RosterEntry,
-  Settings,
-  ViewEffect,
-  ViewEntity,
-  ViewInput,
-  ViewRound,
-} from './types';
-export type { ViewMap } from './map';
+  Match,
+  MatchOptions,
+  MatchPlayer,
+  MatchResult,
+  MatchStatus,
+  MatchTeam,
+  Party,
+  PrivateMatch,
+  Session as MatchSession,
+} from '../match/types';
 export type {
-  Choice,
-  Conflict,
-  Friend,
-  Invite,
-  Me,
-  Merge,
-  Passkey,
-  Records,
-  Save,
-  SaveList,
-  Session,
-  WriteOptions,
-  Written,
-} from '../players/types';
-export type { PlayerTexts } from '../players/ui/texts';
+  ConnectOptions,
+  RelayObject,
+  RelayPlayer,
+  RelayRoom,
+  RelayTypes,
+} from '../relay/types';

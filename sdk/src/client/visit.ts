@@ -26,6 +26,7 @@ export class Visit {
   readonly #folder: URL;
   readonly #reloads: Reloads;
   readonly #reloadsItself: boolean;
+  readonly #expected: readonly string[];
   readonly #texts: OverlayTexts;
   readonly #overlay: Overlay | undefined;
   readonly #listeners = new AbortController();
@@ -34,9 +35,15 @@ export class Visit {
   #room: string | undefined;
   #over = false;
 
-  constructor(folder: URL, reloads: Reloads, { overlay = true, reload = true }: Settings) {
+  constructor(
+    folder: URL,
+    reloads: Reloads,
+    { overlay = true, reload = true }: Settings,
+    expected: readonly string[] = [],
+  ) {
     for (const visit of ended) visit.#finish();
     this.#folder = folder;
+    this.#expected = expected;
     this.#reloads = reloads;
     this.#reloadsItself = reload;
     this.#texts = { ...ENGLISH, ...(typeof overlay === 'object' ? overlay : {}) };
@@ -53,7 +60,7 @@ export class Visit {
         const { status, reason } = room;
         if (status === 'closed') {
           stop();
-          this.#close(game, reason).then(() => reject(reason), reject);
+          this.close(game, reason).then(() => reject(reason), reject);
         } else if (status !== 'connecting') {
           if (this.#room === undefined) this.#reloads.entered((this.#room = room.id));
           if (reason) this.#show({ is: 'reconnecting', reason });
@@ -65,7 +72,7 @@ export class Visit {
   }
 
   fail(reason: RoomError): void {
-    if (this.#hasFinished) return;
+    if (this.#hasFinished || this.#expected.includes(reason.code)) return this.#finish();
     ended.add(this);
     this.#show({ is: this.#room === undefined ? 'notJoined' : 'closed', reason });
   }
@@ -90,7 +97,8 @@ export class Visit {
     this.rejoin();
   }
 
-  async #close(game: GameModule, reason: RoomError | null): Promise<void> {
+  /** Says why play has ended, or reloads if that will mend it. */
+  async close(game: GameModule, reason: RoomError | null): Promise<void> {
     if (reason === null || this.#hasFinished) return;
     this.#over = reason.code === 'room-over';
     if (asksForReload(reason) && this.#reloads.refused(game.build) && this.#reloadsItself) {

@@ -18,15 +18,19 @@ export interface GameModule {
   readonly program: (link: Link) => Program;
 }
 
-/** Times are milliseconds. */
-interface Exports {
+/** The buffers of `crates/web/src/buffers.rs`. */
+export interface BufferExports {
   readonly memory: WebAssembly.Memory;
-  io(): number;
-  call: Link['call'];
   bytes(length: number): number;
   numbers(length: number): number;
   bytes_out(): number;
   numbers_out(): number;
+}
+
+/** Times are milliseconds. */
+interface Exports extends BufferExports {
+  io(): number;
+  call: Link['call'];
   open(now: number): number;
   connected(now: number): void;
   disconnected(now: number): void;
@@ -41,8 +45,11 @@ interface Exports {
   transmit(): number;
 }
 
-export interface Engine {
+export interface Engine extends Buffers {
   readonly exports: Exports;
+}
+
+export interface Buffers {
   /** Sets the bytes, or the numbers, that the next export takes. */
   giveBytes(bytes: Uint8Array): void;
   giveNumbers(numbers: readonly number[]): void;
@@ -80,8 +87,12 @@ export async function startEngine(module: WebAssembly.Module, game: GameModule):
   const program = game.program(link);
   program.start(game.shapes);
 
+  return { exports, ...buffersOf(exports) };
+}
+
+export function buffersOf(exports: BufferExports): Buffers {
+  const { memory } = exports;
   return {
-    exports,
     giveBytes(bytes) {
       const at = exports.bytes(bytes.length) >>> 0;
       new Uint8Array(memory.buffer, at, bytes.length).set(bytes);

@@ -36,6 +36,8 @@ export interface Records {
   /** The highest score, and the sum of all. */
   readonly best: number | null;
   readonly total: number;
+  /** In a rated game, once the player has had a rated match. */
+  readonly rating?: number;
   /** Newest first. */
   readonly recent: readonly {
     readonly endedAt: number;

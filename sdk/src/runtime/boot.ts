@@ -48,7 +48,8 @@ export function boot(
       if (!game?.declarations)
         throw new TypeError('game.ts must `export const game = defineGame({ ... })`');
       const handlers = listed.map(({ path }) => path);
-      return JSON.stringify({ declarations: game.declarations, handlers }, withoutLoss);
+      const hasRules = rules !== undefined;
+      return JSON.stringify({ declarations: game.declarations, handlers, hasRules }, withoutLoss);
     },
     start(shapes) {
       connect(shapes);

@@ -72,6 +72,9 @@ export interface Point {
 }
 
 export interface Shapes {
+  readonly match: { readonly preset: string; readonly minPlayers: number } | null;
+  /** In a game with no rules. */
+  readonly relay: { readonly stepsPerUnit: number } | null;
   /** The number of each engine call. */
   readonly calls: Readonly<Record<string, number>>;
   readonly ioLength: number;

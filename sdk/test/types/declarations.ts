@@ -4,8 +4,6 @@ import { defineGame, f } from 'tickroom';
 
 // @ts-expect-error Did you mean to write 'tickRate'?
 defineGame({ seats: 2, tickrate: 30 });
-// @ts-expect-error Property 'seats' is missing
-defineGame({ tickRate: 30 });
 // @ts-expect-error Did you mean to write 'breakSeconds'?
 defineGame({ seats: 2, rounds: { seconds: 60, breakSecs: 5 } });
 // @ts-expect-error Did you mean '"manual"'?

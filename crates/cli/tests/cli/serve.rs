@@ -28,7 +28,7 @@ fn it_says_why_it_cannot_start() {
 
     for (args, reason) in [
         (&["serve", "nowhere"][..], "nowhere is not a folder"),
-        (&["serve", "empty"], "no game.ts in empty"),
+        (&["serve", "empty"], "no game.ts or index.html in empty"),
         (&["serve", "."], "rules.ts:5"),
         (&["serve", "dots", "--listen", &taken], "pick another with --listen"),
         (&["dev", "dots", "--listen", &taken], "pick another with --listen"),

@@ -7,6 +7,7 @@ mod init;
 mod json;
 mod kinds;
 mod map;
+mod matching;
 mod players;
 mod saved;
 mod view;
@@ -37,6 +38,7 @@ const GAME_KEYS: &[&str] = &[
     "historySeconds",
     "rewindSeconds",
     "rounds",
+    "match",
     "bots",
     "teams",
     "tune",
@@ -54,6 +56,9 @@ const GAME_KEYS: &[&str] = &[
     "mergeStats",
 ];
 const EFFECT_MEMBERS: &[&str] = &["at", "tick", "predicted", "confirms", "effect"];
+const RELAY_SEATS: u16 = 64;
+/// A power of ten, so that numbers as people write them arrive as they were written.
+const RELAY_PRECISION: f64 = 0.001;
 const DAY_SECONDS: f64 = 86_400.0;
 /// Of kinds, and of each sort of message.
 const MOST_NAMES: usize = 1024;
@@ -72,13 +77,28 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     })?;
     let game = Node::root(&described["declarations"], Source::Game);
     game.only(GAME_KEYS)?;
+    // Kinds and steps are of no use without rules, so a game that has them has yet to get its own.
+    let relay = described["hasRules"] == false
+        && described["handlers"] == json!([])
+        && game.get("kinds").members()?.is_empty();
+    let mut expanded = game.value.clone();
+    let mut matching = matching::expand(&game, relay, &mut expanded)?;
+    if relay {
+        for (key, usual) in [("seats", json!(RELAY_SEATS)), ("precision", json!(RELAY_PRECISION))] {
+            if expanded[key].is_null() {
+                expanded[key] = usual;
+            }
+        }
+    }
+    let game = Node::root(&expanded, Source::Game);
     for key in ["kinds", "events", "commands", "effects"] {
         if game.get(key).members()?.len() > MOST_NAMES {
             return game.get(key).error(format!("may have at most {MOST_NAMES} names"));
         }
     }
     let dimensions = game.get("dimensions").given().map_or(Ok(2), |axes| axes.whole(2, 3))? as u8;
-    let seats = game.get("seats").whole(1, limits::SEATS.into())? as u16;
+    let most_seats = if relay { limits::WHOLE_ROSTER } else { limits::SEATS };
+    let seats = game.get("seats").whole(1, most_seats.into())? as u16;
     let tick_rate = game.get("tickRate").given().map_or(Ok(20), |rate| rate.whole(1, 60))?;
     let precision = game.get("precision").number_or(1.0 / 256.0, 1.0 / 1024.0, 16.0)?;
     let teams = game.get("teams").names()?;
@@ -91,6 +111,9 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
 
     let mut kinds = kinds::declare(&game, dimensions, seats)?;
     let view = view::declare(&game, seats, &mut kinds)?;
+    if let Some(matching) = &mut matching {
+        matching.columns = matching::locate(&game, &mut kinds)?;
+    }
     let (map, map_view) = map::read(map_json, dimensions)?;
     let whole_map = postcard::to_allocvec(&(&map, map_view.to_string()))
         .expect("a map has only sized collections");
@@ -130,10 +153,17 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         handler_names: Vec::new(),
         map,
         map_fingerprint,
+        relay,
+        matching,
         players: players::declare(&game, seats, &kinds.shapes[KindId::SEAT.index()]["fields"])?,
         catalog: CatalogBytes::default(),
     };
     handlers::bind(&mut schema, &Node::root(&described["handlers"], Source::Rules))?;
+
+    if relay && (schema.bots.keep > 0 || schema.survival.becomes_bot) {
+        let asks = if schema.bots.keep > 0 { "bots" } else { "afterHold" };
+        return game.get(asks).error("needs a rules.ts, whose `think` plays for a bot");
+    }
 
     let calls = Op::ALL.iter().map(|op| (format!("{op:?}"), json!(*op as u32)));
     let columns = json!({
@@ -158,6 +188,8 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         "commands": command_shapes,
         "effects": effect_shapes,
         "map": map_view,
+        "match": schema.matching.as_ref().map(|_| matching::shape(&game)),
+        "relay": relay.then(|| json!({ "stepsPerUnit": schema.steps_per_metre })),
     });
     Ok(Declared { schema, shapes: shapes.to_string() })
 }

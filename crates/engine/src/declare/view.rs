@@ -56,7 +56,7 @@ pub(super) fn declare(game: &Node, seats: u16, declared: &mut DeclaredKinds) -> 
 }
 
 /// Adds a word after the author's, and returns its column.
-fn append(
+pub(super) fn append(
     kind: &mut Kind,
     shape: &mut Value,
     (name, scalar, visibility): (&str, Scalar, Visibility),

@@ -59,6 +59,8 @@ pub enum RestoreError {
         "stored values of `{0}` would be dropped; in `migrate`, read them with `old`, or call `old.drop('{0}')`"
     )]
     Dropped(String),
+    #[error("it holds a relay room's state, which a game with rules has no place for")]
+    NoRelay,
     #[error("{0}")]
     Handler(Fault),
 }
@@ -66,7 +68,7 @@ pub enum RestoreError {
 impl Schema {
     /// Whether a room's state means the same under both, so that it needs no migration.
     pub fn stores_like(&self, other: &Schema) -> bool {
-        Catalog::of(self) == Catalog::of(other)
+        self.relay == other.relay && Catalog::of(self) == Catalog::of(other)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod columns;
 mod layout;
+pub mod matching;
 mod players;
 mod scalar;
 mod soundness;
@@ -10,6 +11,7 @@ mod visibility;
 use std::sync::OnceLock;
 
 pub use layout::{Column, Layout, ListColumn, ListForm};
+pub use matching::Matching;
 pub use players::{MergeRule, Players, SavedField};
 pub use scalar::Scalar;
 use serde::{Deserialize, Serialize};
@@ -49,6 +51,10 @@ pub struct Schema {
     pub map: Map,
     /// Changes with anything in the map, its spots included.
     pub map_fingerprint: u64,
+    /// Whether the game has no rules, so that its rooms pass on what players say.
+    pub relay: bool,
+    #[serde(skip)]
+    pub matching: Option<Matching>,
     #[serde(skip)]
     pub players: Players,
     #[serde(skip)]

@@ -39,6 +39,9 @@ impl Simulation {
     }
 
     pub(super) fn command(&mut self, seat: Seat, command: u16, args: &Rows) -> Verdict {
+        if let Some(verdict) = self.match_command(seat, command, args) {
+            return verdict;
+        }
         let (schema, command) = (self.schema.clone(), usize::from(command));
         let handler_of = |kind| schema.kind(kind).handlers.commands[command];
         let of_body =

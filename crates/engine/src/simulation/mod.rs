@@ -2,6 +2,8 @@
 
 mod backlog;
 mod commands;
+mod contest;
+mod judge;
 mod record;
 mod round;
 mod seats;
@@ -116,7 +118,9 @@ impl Simulation {
             Record::Saved { seat, .. } => {
                 let changes = &mut self.backlog.seat_changes;
                 let follows = |waiting: &Record| match waiting {
-                    Record::Join { seat: of, .. } | Record::Saved { seat: of, .. } => *of == seat,
+                    Record::Join { seat: of, .. }
+                    | Record::Team { seat: of, .. }
+                    | Record::Saved { seat: of, .. } => *of == seat,
                     _ => false,
                 };
                 let at = changes.iter().rposition(follows).map_or(changes.len(), |at| at + 1);
@@ -167,6 +171,7 @@ impl Simulation {
             self.output.failed_start = self.output.faults.first().cloned();
         }
         self.change_seats();
+        self.keep_leader();
         self.open_round_phase();
         // Events that an earlier tick could not afford go before this tick's own work.
         self.deliver_events(Tick(self.world.tick.0 - 1));

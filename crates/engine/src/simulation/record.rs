@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::schema::Handler;
+use crate::schema::matching::Venue;
 use crate::{Changes, Effect, Fault, Rows, Seat, Timing};
 
 /// Something that reaches the simulation from outside. The same records give the same state.
@@ -55,6 +56,18 @@ pub enum Record {
     Rename {
         seat: Seat,
         name: String,
+    },
+    /// How a room of a game with a `match` gets its players.
+    Venue(Venue),
+    /// Follows a `Join`, whose handler finds the seat in this team.
+    Team {
+        seat: Seat,
+        team: u16,
+    },
+    /// The queue's players are all here. Bots join until `fill` seats are taken, and a round starts.
+    Begin {
+        fill: u16,
+        rated: bool,
     },
 }
 

@@ -16,15 +16,18 @@ impl Simulation {
         if !self.may_change_phase() {
             return;
         }
-        let rounds = &self.schema.rounds;
-        let ready =
-            rounds.automatic && self.world.all(KindId::SEAT).len() >= rounds.min_players.into();
+        let ready = self.schema.rounds.automatic && self.has_players() && self.starts_by_itself();
         match (self.world.room_word(room::PHASE), self.phase_ends_by(self.world.tick)) {
             (phase::LOBBY, _) | (phase::OVER, true) if ready => self.start_round(),
             (phase::OVER, true) => self.enter(phase::LOBBY, None),
-            (phase::COUNTDOWN, true) => self.enter(phase::LIVE, rounds.live_ticks),
+            (phase::COUNTDOWN, true) => self.enter(phase::LIVE, self.live_ticks()),
             _ => {}
         }
+        self.dismiss_bots();
+    }
+
+    pub(super) fn has_players(&self) -> bool {
+        self.world.all(KindId::SEAT).len() >= self.schema.rounds.min_players.into()
     }
 
     /// After the tick's play, so that a point scored in a round's last tick counts.
@@ -36,13 +39,17 @@ impl Simulation {
     fn end_round_by(&mut self, tick: Tick) {
         if self.may_change_phase() {
             self.grant_request();
-            if self.world.room_word(room::PHASE) == phase::LIVE && self.phase_ends_by(tick) {
+            let is_time_up =
+                self.world.room_word(room::PHASE) == phase::LIVE && self.phase_ends_by(tick);
+            if self.judge(is_time_up) {
+                self.finish_round(true);
+            } else if is_time_up {
                 self.finish_round(false);
             }
         }
     }
 
-    fn may_change_phase(&self) -> bool {
+    pub(super) fn may_change_phase(&self) -> bool {
         self.units_left > 0 && self.world.room_word(room::STORAGE) != storage::PENDING
     }
 
@@ -70,11 +77,14 @@ impl Simulation {
     fn grant_request(&mut self) {
         let request = self.world.room_word(room::REQUEST);
         self.world.set_word(EntityId::ROOM, room::REQUEST, request::NONE);
-        let under_way = matches!(self.world.room_word(room::PHASE), phase::COUNTDOWN | phase::LIVE);
+        let under_way = self.world.is_round_under_way();
         match request {
             request::START => self.start_round(),
             request::LOBBY => self.enter(phase::LOBBY, None),
-            request::FINISH_BY_SCORE if under_way => self.finish_round(false),
+            request::FINISH_BY_SCORE if under_way => {
+                let ranked = self.rank_sides_by_score();
+                self.finish_round(ranked);
+            }
             request::FINISH_BY_RANKING if under_way => self.finish_round(true),
             _ => {}
         }
@@ -84,7 +94,7 @@ impl Simulation {
     pub(crate) fn fit_phase_timer(&mut self) {
         let phase = self.world.room_word(room::PHASE);
         let ticks = match phase {
-            phase::LIVE => self.schema.rounds.live_ticks,
+            phase::LIVE => self.live_ticks(),
             phase::OVER => self.schema.rounds.break_ticks,
             _ => return,
         };
@@ -100,13 +110,14 @@ impl Simulation {
         self.world.commit();
     }
 
-    fn start_round(&mut self) {
+    pub(super) fn start_round(&mut self) {
+        self.reset_match();
         let number = self.world.room_word(room::NUMBER).saturating_add(1);
         self.world.set_word(EntityId::ROOM, room::NUMBER, number);
         self.world.set_word(EntityId::ROOM, room::STORAGE, storage::FINAL);
         self.world.set_list(EntityId::ROOM, room::RESULTS_LIST, Rows::default());
         match self.schema.rounds.countdown_ticks {
-            0 => self.enter(phase::LIVE, self.schema.rounds.live_ticks),
+            0 => self.enter(phase::LIVE, self.live_ticks()),
             ticks => self.enter(phase::COUNTDOWN, Some(ticks)),
         }
         self.rule(self.schema.room_handlers.round_start, EntityId::ROOM);
@@ -114,6 +125,7 @@ impl Simulation {
 
     fn finish_round(&mut self, ranked: bool) {
         let results = self.results(ranked);
+        self.note_ending(&results);
         self.world.set_list(EntityId::ROOM, room::RESULTS_LIST, results);
         if self.durable {
             self.world.set_word(EntityId::ROOM, room::STORAGE, storage::PENDING);
@@ -163,7 +175,7 @@ impl Simulation {
     }
 
     /// The field marked `score`, on the seat or on its body.
-    fn score(&self, seat: Seat) -> f64 {
+    pub(super) fn score(&self, seat: Seat) -> f64 {
         let score_of = |entity: &Entity| {
             let kind = self.schema.kind(entity.kind);
             let column = usize::from(kind.score?);

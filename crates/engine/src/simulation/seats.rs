@@ -2,6 +2,7 @@
 
 use super::{Record, Simulation};
 use crate::schema::columns::seat;
+use crate::schema::matching::contest;
 use crate::{EntityId, KindId, Rows, Seat, limits};
 
 impl Simulation {
@@ -35,15 +36,19 @@ impl Simulation {
                     self.set_seat_word(seat, seat::DRIVER, seat::BOT);
                 }
                 Record::Stored { round, stored } => self.settle_results(round, stored),
-                Record::Command { .. } | Record::Input { .. } => {}
+                Record::Venue(venue) => self.set_contest(contest::VENUE, venue as u32),
+                Record::Begin { fill, rated } => self.begin_match(fill, rated),
+                Record::Team { .. } | Record::Command { .. } | Record::Input { .. } => {}
             }
         }
-        while self.units_left > 0
-            && self.world.all(KindId::SEAT).len() < self.schema.bots.keep.into()
-        {
+        self.add_bots(self.schema.bots.keep);
+    }
+
+    /// Until this many seats are taken.
+    pub(super) fn add_bots(&mut self, fill: u16) {
+        while self.units_left > 0 && self.world.all(KindId::SEAT).len() < fill.into() {
             let mut seats = (0..self.schema.seats).map(Seat);
-            let free = seats.find(|seat| self.world.seat(*seat).is_none());
-            let seat = free.expect("bots.keep is at most the number of seats");
+            let Some(seat) = seats.find(|seat| self.world.seat(*seat).is_none()) else { break };
             if !self.join(seat, seat::BOT, &self.bot_name(seat), &self.schema.options.init()) {
                 break;
             }
@@ -66,7 +71,7 @@ impl Simulation {
         }
     }
 
-    fn set_seat_word(&mut self, seat: Seat, column: usize, word: u32) {
+    pub(super) fn set_seat_word(&mut self, seat: Seat, column: usize, word: u32) {
         if let Some(holder) = self.world.seat(seat) {
             self.world.set_word(holder.id, column, word);
         }
@@ -77,7 +82,7 @@ impl Simulation {
         let mut row = self.world.layout(KindId::SEAT).init();
         row.words[seat::INDEX] = seat.0.into();
         row.words[seat::DRIVER] = driver;
-        row.words[seat::TEAM] = self.smallest_team();
+        row.words[seat::TEAM] = self.given_team(seat).unwrap_or_else(|| self.smallest_team());
         row.words[seat::OPTIONS..][..options.words.len()].copy_from_slice(&options.words);
         row.lists[seat::NAME_LIST] = Rows::text(name);
         row.lists[seat::OPTION_LISTS..][..options.lists.len()].clone_from_slice(&options.lists);
@@ -91,6 +96,15 @@ impl Simulation {
         }
         self.rule(self.schema.room_handlers.join, holder);
         true
+    }
+
+    fn given_team(&mut self, seat: Seat) -> Option<u32> {
+        let is_theirs =
+            |record: &mut Record| matches!(record, Record::Team { seat: of, .. } if *of == seat);
+        match self.backlog.seat_changes.pop_front_if(is_theirs)? {
+            Record::Team { team, .. } if team < self.schema.teams => Some(team.into()),
+            _ => None,
+        }
     }
 
     /// A value that waited through a change of the declarations may no longer fit, and is let go.
@@ -117,8 +131,11 @@ impl Simulation {
     }
 
     /// Returns the seat's row as the `leave` handler left it.
-    fn leave(&mut self, seat: Seat) -> Option<Rows> {
+    pub(super) fn leave(&mut self, seat: Seat) -> Option<Rows> {
         let holder = self.world.seat(seat)?.id;
+        if self.world.leader() == Some(seat) {
+            self.set_contest(contest::LEADER, 0);
+        }
         self.rule(self.schema.room_handlers.leave, holder);
         let row = self.world.get(holder).map(|holder| holder.row.clone());
         if let Some(body) = self.world.body(seat) {

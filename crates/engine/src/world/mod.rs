@@ -30,6 +30,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::save::{State, StoredSlot};
 use crate::schema::columns::{phase, room, seat, storage};
+use crate::schema::matching::{Venue, contest};
 use crate::schema::{Audience, Sight};
 use crate::space::Tree;
 use crate::{Edit, EntityId, KindId, Layout, Schema, Seat, Tick, ValueError};
@@ -167,6 +168,23 @@ impl World {
     /// The effects since the last call. A host's simulation takes them by itself.
     pub fn drain_effects(&mut self) -> impl Iterator<Item = Effect> {
         self.effects.drain(..)
+    }
+
+    pub fn is_round_under_way(&self) -> bool {
+        matches!(self.room_word(room::PHASE), phase::COUNTDOWN | phase::LIVE)
+    }
+
+    /// One of the [`contest`] words, in a game that has a `match`.
+    pub fn contest(&self, word: usize) -> Option<u32> {
+        Some(self.room_word(self.schema.matching.as_ref()?.columns.contest + word))
+    }
+
+    pub fn is_at(&self, venue: Venue) -> bool {
+        self.contest(contest::VENUE) == Some(venue as u32)
+    }
+
+    pub fn leader(&self) -> Option<Seat> {
+        Some(Seat(self.contest(contest::LEADER)?.checked_sub(1)? as u16))
     }
 
     /// One of the [`room`] columns.

@@ -122,6 +122,11 @@ impl Gate {
         self.overrun.pop()
     }
 
+    /// Whether a peer has been sent its first snapshot.
+    pub fn has_briefed(&self, peer: PeerId) -> bool {
+        self.readers.get(&peer).is_some_and(|reader| reader.seen > Tick(0))
+    }
+
     /// Appends the peer's next message, if it has one: its welcome, or the latest snapshot.
     ///
     /// Nothing queues up. A peer that is not asked for a while is brought up to date in one

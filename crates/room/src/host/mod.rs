@@ -4,12 +4,14 @@
 pub(crate) mod bulletin;
 mod health;
 mod holders;
+mod matches;
 mod peers;
 mod results;
 mod rewind;
 mod save;
 mod seats;
 pub(crate) mod timeline;
+pub mod venue;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -17,6 +19,8 @@ use std::sync::Arc;
 pub use bulletin::Bulletin;
 use bulletin::Standing;
 use health::Health;
+use matches::Forfeits;
+pub use matches::{Kickoff, Summons};
 pub(crate) use peers::MOST_OPEN;
 use peers::Peer;
 pub use peers::{Admission, Joiner, PeerId};
@@ -28,7 +32,9 @@ use serde::{Deserialize, Serialize};
 use tickroom_engine::{
     Cause, EntityId, Fault, Record, Rows, Runner, Schema, Simulation, Tick, Verdict, World,
 };
+use xxhash_rust::xxh64::xxh64;
 
+use crate::relay::Hub;
 use crate::wire::{Entry, QUIET_SECONDS};
 use crate::{Epoch, Refusal, Time};
 
@@ -74,6 +80,11 @@ pub enum HostEvent {
     /// Store this and a [`Host::save`] in one synced transaction, then call
     /// [`Host::handle_stored`]. A restored room repeats it if it never heard back.
     RoundEnded(RoundResult),
+    /// A room that the queue fills could take players, if it has seats. It says so every second. One
+    /// that `is_idle` has no match under way or about to be.
+    Open {
+        is_idle: bool,
+    },
     /// The rules cannot go on, for this reason. Every peer has been closed and no tick will run.
     Failed(String),
     Fault(Fault),
@@ -100,6 +111,9 @@ pub struct Host {
     /// When tick 1 was due, moved on by any time that the room was paused or did not catch up.
     origin: Time,
     awaited: Option<Awaited>,
+    forfeits: Forfeits,
+    /// In a relay game.
+    hub: Option<Box<Hub>>,
     health: Health,
     failure: Option<Refusal>,
     events: VecDeque<HostEvent>,
@@ -110,14 +124,21 @@ pub struct Host {
 
 impl Host {
     pub fn new(schema: Arc<Schema>, runner: Box<dyn Runner>, config: HostConfig) -> Host {
-        Host::around(Simulation::new(schema, runner, config.seed), config)
+        Host::around(Simulation::new(schema, runner, config.seed), None, config)
     }
 
-    fn around(mut simulation: Simulation, config: HostConfig) -> Host {
+    fn around(mut simulation: Simulation, hub: Option<Box<Hub>>, config: HostConfig) -> Host {
         if config.durable {
             simulation.await_storage();
         }
         let (schema, tick) = (simulation.world().schema().clone(), simulation.world().tick());
+        let venue = venue::of(&config.room);
+        if schema.matching.is_some() && !simulation.world().is_at(venue) {
+            simulation.queue(Record::Venue(venue));
+        }
+        let mut hub = schema.relay.then(|| hub.unwrap_or_default());
+        let run = xxh64(&config.seed, config.epoch.0.into()) as u32;
+        hub.iter_mut().for_each(|hub| hub.start(run, tick));
         let mut told = Vec::new();
         for entity in simulation.world().entities().filter(|_| tick > Tick(0)) {
             told.resize(entity.id.slot() as usize, EntityId(0));
@@ -143,6 +164,8 @@ impl Host {
             last_peer: PeerId(0),
             last_session: 0,
             awaited: None,
+            forfeits: Forfeits::default(),
+            hub,
             health: Health::default(),
             failure: None,
             events: VecDeque::new(),
@@ -153,6 +176,11 @@ impl Host {
 
     pub fn world(&self) -> &World {
         self.simulation.world()
+    }
+
+    /// In a relay game, what cuts the frames that go with the snapshots.
+    pub fn hub(&mut self) -> Option<&mut Hub> {
+        self.hub.as_deref_mut()
     }
 
     /// Those who hold a seat, connected or not.
@@ -218,11 +246,9 @@ impl Host {
     /// Runs the next tick. Call it when [`Host::next_tick_at`] has come.
     pub fn handle_tick(&mut self, now: Time) {
         self.postpone_to(now - CATCH_UP);
-        let (tick, events) = (self.next_tick(), &mut self.events);
-        self.seats.expire(&mut self.simulation, tick, |player| {
-            self.departing.extend((!self.schema.players.saved.is_empty()).then_some(Some(player)));
-            events.push_back(HostEvent::SeatFreed { player });
-        });
+        let (tick, was_over) = (self.next_tick(), self.world().is_round_over());
+        let has_shrunk = self.free_seats(tick);
+        self.hub.iter_mut().for_each(|hub| hub.handle_tick(tick, self.schema.tick_rate));
         if let Some(record) = self.awaited.and_then(|awaited| awaited.overdue(tick)) {
             self.events
                 .extend(self.awaited.take().map(|it| HostEvent::Unsaved { round: it.round }));
@@ -253,7 +279,22 @@ impl Host {
         if output.round_ended {
             self.await_results();
         }
+        self.follow_match(now, was_over && !self.world().is_round_over(), has_shrunk);
         self.check_health();
+    }
+
+    /// True if the time had come for any.
+    fn free_seats(&mut self, tick: Tick) -> bool {
+        let (schema, before) = (&self.schema, self.seats.occupants.len());
+        self.seats.expire(&mut self.simulation, tick, |world, seat, player| {
+            self.departing.extend((!schema.players.saved.is_empty()).then_some(Some(player)));
+            self.forfeits.note(world, seat, player);
+            if let Some(hub) = &mut self.hub {
+                hub.vacate(seat, schema.tick_rate, schema.survival.persistent);
+            }
+            self.events.push_back(HostEvent::SeatFreed { player });
+        });
+        self.seats.occupants.len() < before
     }
 
     fn report(&mut self) {
@@ -342,7 +383,8 @@ impl Host {
 
     fn await_results(&mut self) {
         let player_in = |seat| self.seats.occupants.get(&seat).map(|occupant| occupant.player);
-        if let Some((awaited, result)) = Awaited::of(self.world(), player_in) {
+        if let Some((awaited, mut result)) = Awaited::of(self.world(), player_in) {
+            self.forfeits.add_to(&mut result);
             self.awaited = Some(awaited);
             self.events.push_back(HostEvent::RoundEnded(result));
         }

@@ -6,7 +6,7 @@ use super::seats::{Occupant, Presence};
 use super::timeline::Timeline;
 use super::{Host, HostEvent, PlayerId};
 use crate::wire::{self, ClientMessage, InputFrame, Welcome};
-use crate::{Refusal, Time};
+use crate::{Refusal, Time, relay};
 
 /// After a reconnect a client sends its open commands again, so a seat may briefly have two lots.
 pub(crate) const MOST_OPEN: usize = 2 * wire::MAX_OPEN_COMMANDS;
@@ -61,6 +61,7 @@ impl Host {
         let (seat, resumed) =
             if joiner.watch { None } else { Some(self.seat(id, joiner)?) }.unzip();
         self.peers.insert(id, Peer { seat, repeats: (0, Tick(0)) });
+        self.hub.iter_mut().for_each(|hub| hub.admit(id, seat, resumed == Some(true)));
         self.last_peer = id;
         self.wake(now, was_paused);
         let welcome = Welcome {
@@ -136,36 +137,54 @@ impl Host {
     }
 
     fn release(&mut self, peer: PeerId, presence: Presence) {
-        if let Some(seat) = self.peers.remove(&peer).and_then(|peer| peer.seat) {
+        if let Some(seat) = self.forget(peer).and_then(|peer| peer.seat) {
             self.seats.occupant(seat).presence = presence;
             self.simulation.queue(Record::Away { seat, away: true });
         }
     }
 
+    fn forget(&mut self, peer: PeerId) -> Option<Peer> {
+        self.hub.iter_mut().for_each(|hub| hub.dismiss(peer));
+        self.peers.remove(&peer)
+    }
+
     pub(super) fn close(&mut self, peer: PeerId, refusal: Option<Refusal>) {
-        self.peers.remove(&peer);
+        self.forget(peer);
         self.events.push_back(HostEvent::Closed { peer, refusal });
     }
 
     /// `arrived` is when the message reached this machine, which may be before it was read.
     pub fn handle_message(&mut self, arrived: Time, peer: PeerId, bytes: &[u8]) {
         let Some(seat) = self.peers.get(&peer).map(|peer| peer.seat) else { return };
-        let handled =
-            ClientMessage::decode(&self.schema, bytes).and_then(|message| match (message, seat) {
-                (ClientMessage::Input(frame), Some(seat)) => self.take_input(arrived, seat, frame),
-                (ClientMessage::Command { ticket, command, args }, Some(seat)) => {
-                    self.take_command((peer, seat), ticket, command, args)
-                }
-                (ClientMessage::Leave, _) => {
-                    self.release(peer, Presence::Leaving);
-                    self.close(peer, None);
-                    Ok(())
-                }
-                (_, None) => Err(Refusal::BadMessage),
-            });
+        let handled = match (&mut self.hub, seat) {
+            (Some(hub), Some(seat)) if relay::is_frame(bytes) => {
+                hub.handle_frame(seat, bytes).map_err(Refusal::from)
+            }
+            _ => self.take_message(arrived, (peer, seat), bytes),
+        };
         if let Err(refusal) = handled {
             self.handle_disconnect(peer);
             self.close(peer, Some(refusal));
+        }
+    }
+
+    fn take_message(
+        &mut self,
+        arrived: Time,
+        (peer, seat): (PeerId, Option<Seat>),
+        bytes: &[u8],
+    ) -> Result<(), Refusal> {
+        match (ClientMessage::decode(&self.schema, bytes)?, seat) {
+            (ClientMessage::Input(frame), Some(seat)) => self.take_input(arrived, seat, frame),
+            (ClientMessage::Command { ticket, command, args }, Some(seat)) => {
+                self.take_command((peer, seat), ticket, command, args)
+            }
+            (ClientMessage::Leave, _) => {
+                self.release(peer, Presence::Leaving);
+                self.close(peer, None);
+                Ok(())
+            }
+            (_, None) => Err(Refusal::BadMessage),
         }
     }
 

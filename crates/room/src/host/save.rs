@@ -1,6 +1,6 @@
 //! A whole room as bytes: the engine's save, and who holds which seat.
 //!
-//! The format is a version byte, the seats, the engine's save, and a checksum of all that.
+//! The format is a version byte, the seats, the forfeits and the relay, the engine's save, and a checksum of all that.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,9 +11,10 @@ use xxhash_rust::xxh64::xxh64;
 use super::seats::{Occupant, Presence};
 use super::timeline::Timeline;
 use super::{Host, HostConfig};
+use crate::relay::Hub;
 
 /// Goes up with any change to the seats' format; every older one must still be read.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 /// Whatever the game's own hold, players get this long to come back from a restart or a deploy.
 const GRACE_SECONDS: u32 = 10;
 
@@ -50,7 +51,7 @@ impl From<&[u8]> for Save {
 impl Host {
     /// The room as it is between two ticks.
     pub fn save(&self) -> Save {
-        let seats = (self.last_session, &self.seats.occupants);
+        let seats = (self.last_session, &self.seats.occupants, &self.forfeits, &self.hub);
         let seats =
             postcard::to_extend(&seats, vec![VERSION]).expect("seats have only sized collections");
         Save { parts: self.simulation.save(seats).into(), has_checksum: false }
@@ -62,7 +63,7 @@ impl Host {
     }
 
     /// Opens a save under any build of its game, migrating it if need be. The room is paused at its
-    /// saved tick, with every seat held. `config.seed` is not used.
+    /// saved tick, with every seat held. `config.seed` must be new, though rules do not see it.
     pub fn restore(
         schema: Arc<Schema>,
         runner: Box<dyn Runner>,
@@ -70,20 +71,28 @@ impl Host {
         save: &[u8],
     ) -> Result<Host, RestoreError> {
         let (body, checksum) = save.split_last_chunk().ok_or(RestoreError::Damaged)?;
-        let rest = match body.split_first() {
+        let (version, rest) = match body.split_first() {
             _ if u64::from_le_bytes(*checksum) != xxh64(body, 0) => {
                 return Err(RestoreError::Damaged);
             }
-            Some((&VERSION, rest)) => rest,
+            Some((&version @ 1..=VERSION, rest)) => (version, rest),
             Some((&version, _)) if version > VERSION => return Err(RestoreError::Newer(version)),
             _ => return Err(RestoreError::Damaged),
         };
         let ((last_session, occupants), rest): ((u32, BTreeMap<Seat, Occupant>), _) =
             postcard::take_from_bytes(rest).map_err(|_| RestoreError::Damaged)?;
+        let ((forfeits, hub), rest): ((_, Option<Box<Hub>>), _) = match version {
+            1 => (Default::default(), rest),
+            _ => postcard::take_from_bytes(rest).map_err(|_| RestoreError::Damaged)?,
+        };
         let (simulation, migrated) = Simulation::restore(schema.clone(), runner, rest)?;
 
-        let mut host = Host::around(simulation, config);
-        host.last_session = last_session;
+        if hub.as_deref().is_some_and(Hub::holds_anything) && !schema.relay {
+            return Err(RestoreError::NoRelay);
+        }
+
+        let mut host = Host::around(simulation, hub, config);
+        (host.last_session, host.forfeits) = (last_session, forfeits);
         let next = host.next_tick();
         let hold = schema.ticks(f64::from(schema.survival.hold_ms) / 1000.0);
         let grace = next.after(GRACE_SECONDS * schema.tick_rate);

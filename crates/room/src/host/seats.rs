@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Verdict};
+use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Verdict, World};
 
 use super::rewind::RoundTrip;
 use super::timeline::Timeline;
@@ -140,7 +140,7 @@ impl Seats {
         &mut self,
         simulation: &mut Simulation,
         tick: Tick,
-        mut freed: impl FnMut(PlayerId),
+        mut freed: impl FnMut(&World, Seat, PlayerId),
     ) {
         let becomes_bot = simulation.world().schema().survival.becomes_bot;
         self.occupants.retain(|&seat, occupant| {
@@ -158,7 +158,7 @@ impl Seats {
             }
             simulation.queue(record);
             self.by_player.remove(&occupant.player);
-            freed(occupant.player);
+            freed(simulation.world(), seat, occupant.player);
             false
         });
     }

@@ -20,6 +20,7 @@ pub(crate) enum Tag {
     Refusal = 10,
     Beat = 12,
     Auth = 14,
+    Relay = 16,
 }
 
 /// The site's token, if this is the message that carries one ahead of a hello.
@@ -31,20 +32,20 @@ pub fn read_auth(message: &[u8]) -> Option<&str> {
 pub const BEAT: [u8; 1] = [Tag::Beat as u8];
 
 impl Writer {
-    pub(super) fn starting(tag: Tag) -> Writer {
+    pub(crate) fn starting(tag: Tag) -> Writer {
         let mut writer = Writer::default();
         writer.bits(tag as u64, 8);
         writer
     }
 
-    fn optional_text(&mut self, text: Option<&str>) {
+    pub(crate) fn optional_text(&mut self, text: Option<&str>) {
         self.flag(text.is_some());
         text.iter().for_each(|text| self.sized_bytes(text.as_bytes()));
     }
 }
 
 impl<'b> Reader<'b> {
-    pub(super) fn starting(bytes: &'b [u8], tag: Tag) -> Result<Reader<'b>, Malformed> {
+    pub(crate) fn starting(bytes: &'b [u8], tag: Tag) -> Result<Reader<'b>, Malformed> {
         let mut reader = Reader::new(bytes);
         if reader.bits(8)? == tag as u32 { Ok(reader) } else { Err(Malformed) }
     }

@@ -9,13 +9,14 @@ mod refusal;
 mod snapshot;
 mod values;
 
-pub(crate) use bits::Writer;
+pub use bits::Malformed;
+pub(crate) use bits::{Reader, Writer};
 pub(crate) use entity::{write_absolute, write_change, write_stride};
 pub use messages::encode_options;
-pub(crate) use messages::read_options;
 pub use messages::{
     BEAT, ClientMessage, Entry, Hello, InputFrame, Welcome, is_player_name, is_room_name, read_auth,
 };
+pub(crate) use messages::{Tag, read_options};
 pub(crate) use motion::{Motion, longest_stride};
 pub(crate) use picks::{Packed, Picks};
 pub use refusal::Refusal;

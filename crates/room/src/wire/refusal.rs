@@ -52,6 +52,8 @@ refusals! {
     TooManySockets "too-many-sockets" "There are too many connections from your network. Try again soon.",
     TooManyGuests "too-many-guests" "Too many new players have come from your network. Try again soon.",
     RoomOver "room-over" "This match is over.",
+    MatchOver "match-over" "Your match is over.",
+    MatchOff "match-off" "The match was called off before it began.",
     RoomDelayed "room-delayed" "The room is recovering from a crash, and will be back shortly.",
     RoomSuspended "room-suspended" "This room is suspended until its game is mended. Nothing in it is lost.",
     HostFailed "host-failed" "The room stopped because of an error on the server.",

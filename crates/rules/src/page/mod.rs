@@ -13,12 +13,12 @@ use oxc_allocator::Allocator;
 use oxc_span::Span;
 use percent_encoding::percent_decode_str;
 
-use self::modules::SDK_BUNDLES;
 pub use self::modules::bundle_sdk;
+use self::modules::{LEAN_CLIENT, SDK_BUNDLES};
 pub(crate) use self::privacy::{Secrets, is_map_asset};
 use crate::error::{BuildError, Result};
 use crate::folder::{Folder, lexical};
-use crate::graph::{Graph, Location, ModuleId};
+use crate::graph::{Graph, Location, ModuleId, SDK_CLIENT};
 use crate::lists;
 use crate::source::SourceFile;
 
@@ -48,7 +48,13 @@ impl Page {
     }
 
     /// `tilesets` are files that were read as Tiled's. It calls them `.tsx`, as TypeScript may be.
-    pub(crate) fn new(folder: &Folder, secrets: &Secrets, tilesets: Vec<String>) -> Result<Self> {
+    /// Without `whole_client`, the client has no relay rooms or matchmaking.
+    pub(crate) fn new(
+        folder: &Folder,
+        secrets: &Secrets,
+        tilesets: Vec<String>,
+        whole_client: bool,
+    ) -> Result<Self> {
         let mut page = Self::default();
         let mut documents = Vec::new();
         for name in folder.list(privacy::is_no_asset) {
@@ -70,7 +76,7 @@ impl Page {
                 page.insert(name, "application/xml", folder.read(&path)?);
             }
         }
-        page.add_modules(folder, secrets, &documents)?;
+        page.add_modules(folder, secrets, &documents, whole_client)?;
         Ok(page)
     }
 
@@ -84,6 +90,7 @@ impl Page {
         folder: &Folder,
         secrets: &Secrets,
         documents: &[(html::Scripts, Arc<SourceFile>)],
+        whole_client: bool,
     ) -> Result<()> {
         let mapped: Vec<_> = documents.iter().flat_map(|(scripts, _)| &scripts.mapped).collect();
         let is_external = |specifier: &str| {
@@ -125,7 +132,9 @@ impl Page {
         }
         for bundle in &SDK_BUNDLES {
             if let Some(id) = graph.id_of(&Location::sdk(bundle.entry)) {
-                self.insert(bundle.address, JAVASCRIPT, bundle.code()?.as_bytes());
+                let is_lean = bundle.entry == SDK_CLIENT && !whole_client;
+                let code = if is_lean { LEAN_CLIENT.code()? } else { bundle.code()? };
+                self.insert(bundle.address, JAVASCRIPT, code.as_bytes());
                 addresses.insert(id, bundle.address.to_owned());
             }
         }

@@ -38,6 +38,13 @@ pub(super) static SDK_BUNDLES: [SdkBundle; 3] = [
     },
 ];
 
+/// The client of a game that has rules and no `match`.
+pub(super) static LEAN_CLIENT: SdkBundle = SdkBundle {
+    entry: "src/client/lean.ts",
+    address: "_tickroom/client.js",
+    code: OnceLock::new(),
+};
+
 impl SdkBundle {
     /// The SDK is embedded, so one bundle serves every build of this process.
     pub fn code(&self) -> Result<&str> {

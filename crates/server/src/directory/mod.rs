@@ -5,6 +5,7 @@
 //! overfill a room, open two with one name or arrive at a room that has gone. And since sleeping
 //! rooms are listed too, the disk is never asked whether a room exists.
 
+mod matches;
 mod seats;
 mod sleep;
 #[cfg(test)]
@@ -16,7 +17,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use tickroom_room::{PlayerId, Refusal, Time};
+use tickroom_engine::schema::matching::Venue;
+use tickroom_room::{PlayerId, Refusal, Time, venue};
 
 use self::seats::Claim;
 pub(crate) use self::sleep::Bar;
@@ -83,7 +85,7 @@ enum State {
 
 struct Listing {
     name: Arc<str>,
-    /// Opened for whoever came next, so strangers may be sent here.
+    /// Nobody chose its name, so it ends with its players. Strangers may be sent here.
     automatic: bool,
     persistent: bool,
     state: State,
@@ -105,6 +107,8 @@ pub(crate) struct Directory {
     delete_save: DeleteSave,
     rooms: HashMap<RoomId, Listing>,
     names: HashMap<Arc<str>, RoomId>,
+    /// Private lobbies, by invite code.
+    codes: HashMap<Box<str>, RoomId>,
     /// The one room in which each player has a seat.
     homes: HashMap<PlayerId, RoomId>,
 
@@ -128,6 +132,7 @@ impl Directory {
             delete_save,
             rooms: HashMap::new(),
             names: HashMap::new(),
+            codes: HashMap::new(),
             homes: HashMap::new(),
             automatic: BTreeSet::new(),
             endings: BTreeSet::new(),
@@ -149,7 +154,7 @@ impl Directory {
             let worker = pick_worker()?;
             let (room, name) = self.list(request.name, worker)?;
             self.hold_place(room, request);
-            let opening = Some(Opening::New { name, automatic: request.name.is_none() });
+            let opening = Some(Opening::New { name, automatic: self.rooms[&room].automatic });
             return Ok(Answer::Reserved { room, worker, opening });
         };
 
@@ -191,6 +196,7 @@ impl Directory {
     pub fn end(&mut self, room: RoomId) {
         let Some(listing) = self.remove(room) else { return };
         self.names.remove(&listing.name);
+        venue::code_of(&listing.name).and_then(|code| self.codes.remove(code));
         for player in listing.players.into_keys() {
             self.forget_home(player, room);
         }
@@ -262,7 +268,7 @@ impl Directory {
         name: Option<&str>,
         worker: WorkerId,
     ) -> Result<(RoomId, Arc<str>), Refusal> {
-        let automatic = name.is_none();
+        let automatic = name.is_none_or(|name| venue::of(name) == Venue::Public);
         let name: Arc<str> = name.map_or_else(|| self.unused_name().into(), Arc::from);
         let (persistent, state) = (self.terms.persistent, State::Awake(worker));
         let listing = Listing::new(Arc::clone(&name), automatic, persistent, state);
@@ -285,6 +291,7 @@ impl Directory {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let room = RoomId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
         self.names.insert(Arc::clone(&listing.name), room);
+        self.codes.extend(venue::code_of(&listing.name).map(|code| (code.into(), room)));
         self.insert(room, listing);
         room
     }
@@ -298,7 +305,8 @@ impl Directory {
     }
 
     fn insert(&mut self, room: RoomId, listing: Listing) {
-        self.automatic.extend(listing.automatic.then_some(room));
+        let takes_anyone = listing.automatic && venue::of(&listing.name) == Venue::Open;
+        self.automatic.extend(takes_anyone.then_some(room));
         if let Some(ends_at) = listing.ends_at() {
             self.endings.insert((ends_at, room));
             self.spare.extend(listing.players.is_empty().then_some(room));

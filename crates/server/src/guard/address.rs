@@ -12,7 +12,7 @@ pub(super) const FORWARDED_FOR: &str = "x-forwarded-for";
 
 /// One subscriber: an IPv4 address, or an IPv6 /64, in which a machine may take any address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Address(IpAddr);
+pub(crate) struct Address(IpAddr);
 
 impl Address {
     pub fn of(ip: IpAddr) -> Address {

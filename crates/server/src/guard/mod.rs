@@ -20,7 +20,8 @@ use axum::http::HeaderMap;
 use parking_lot::Mutex;
 use tickroom_room::{PlayerId, Refusal};
 
-use self::address::{Address, FORWARDED_FOR, client_behind, is_within};
+pub(crate) use self::address::Address;
+use self::address::{FORWARDED_FOR, client_behind, is_within};
 pub(crate) use self::bucket::Bucket;
 use self::census::{Census, Scope, Slot};
 use self::guests::Guests;
@@ -109,6 +110,10 @@ impl Pass {
             return Err(Refusal::TooManyGuests);
         }
         Ok(())
+    }
+
+    pub fn address(&self) -> Address {
+        Address::of(self.client)
     }
 
     fn is_from_proxy(&self) -> bool {

@@ -50,7 +50,8 @@ fn router(app: Arc<App>) -> Router {
         .route("/{game}/_tickroom/players/{*file}", post(players::call))
         // A page cannot read the status of a failed upgrade, so the socket refuses in its own way.
         .layer(middleware::from_fn(access::require_pass))
-        .route("/{game}/_tickroom/socket", get(upgrade::play));
+        .route("/{game}/_tickroom/socket", get(upgrade::play))
+        .route("/{game}/_tickroom/queue", get(upgrade::queue));
     if app.config.dev {
         router = router
             .route("/{game}/_tickroom/dev.js", get(dev::script))

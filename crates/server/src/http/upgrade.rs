@@ -13,10 +13,10 @@ use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
 use super::{App, Target, access};
-use crate::Game;
 use crate::guard::Pass;
 use crate::identity::player_id;
 use crate::socket::{Ended, Opening};
+use crate::{Game, matchmaking};
 
 pub(super) async fn play(
     State(app): State<Arc<App>>,
@@ -24,6 +24,18 @@ pub(super) async fn play(
     request: Request,
 ) -> Response {
     upgrade(&Arc::clone(&app), request, |opening| greet(opening, app, target.game))
+}
+
+pub(super) async fn queue(
+    State(app): State<Arc<App>>,
+    target: Target,
+    request: Request,
+) -> Response {
+    let farewells = app.farewells.clone();
+    upgrade(&app, request, |opening| async move {
+        let (opening, last_word) = matchmaking::serve(opening, target.game).await;
+        opening.close_with_text(last_word.map(|word| word.to_string()), &farewells);
+    })
 }
 
 /// Answers the handshake, then runs `converse` on the socket unless it is refused.
@@ -64,7 +76,7 @@ fn upgrade<F: Future<Output = ()> + Send>(
         drop(parts.read_buf);
         let Ok(opening) = opening else { return };
         match refusal {
-            Some(refusal) => opening.refuse(refusal, &farewells),
+            Some(refusal) => opening.close(Some(refusal), &farewells),
             None => converse(opening).await,
         }
     });

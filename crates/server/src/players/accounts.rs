@@ -77,6 +77,7 @@ pub(super) async fn clear_progress(db: &mut Db<'_>, player: PlayerId) -> sqlx::R
         "DELETE FROM conflicts WHERE game = $1 AND player = $2",
         "DELETE FROM records WHERE game = $1 AND player = $2",
         "DELETE FROM totals WHERE game = $1 AND player = $2",
+        "DELETE FROM ratings WHERE game = $1 AND player = $2",
     ] {
         db.run(sql, args![player]).await?;
     }

@@ -14,6 +14,7 @@ mod merge;
 mod names;
 mod passkeys;
 mod problem;
+pub(crate) mod ratings;
 pub(crate) mod records;
 mod register;
 mod saves;

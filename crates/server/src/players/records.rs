@@ -31,7 +31,8 @@ pub(crate) async fn write(db: &mut Db<'_>, round: Round<'_>, keep: u32) -> sqlx:
         });
         let sql = "INSERT INTO records VALUES ($1, $2, $3, $4)";
         db.run(sql, args![player, new_version(), record.to_string()]).await?;
-        add(db, player, (1, (placing.place == 1).into(), placing.score, placing.score)).await?;
+        let has_won = placing.place == 1 && !result.is_draw;
+        add(db, player, (1, has_won.into(), placing.score, placing.score)).await?;
         prune(db, player, keep).await?;
     }
     Ok(())
@@ -69,7 +70,12 @@ pub(super) async fn describe(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<
         recent.iter().map(|(record,)| stored_json(record)).collect::<sqlx::Result<Vec<Value>>>()?;
     let (rounds, wins, best, total) = totals(db, player).await?.unwrap_or_default();
     let best = (rounds > 0).then_some(best);
-    Ok(json!({ "rounds": rounds, "wins": wins, "best": best, "total": total, "recent": recent }))
+    let mut described =
+        json!({ "rounds": rounds, "wins": wins, "best": best, "total": total, "recent": recent });
+    if let Some(rating) = super::ratings::shown(db, player).await? {
+        described["rating"] = rating.into();
+    }
+    Ok(described)
 }
 
 /// Returns how many rounds the account has gained.

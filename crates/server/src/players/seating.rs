@@ -12,7 +12,7 @@ use super::deposits::Lease;
 use super::holding::Holding;
 use super::problem::{Problem, Result};
 use super::saves::{self, SERVER};
-use super::{Db, names};
+use super::{Db, names, ratings};
 use crate::Release;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
@@ -40,7 +40,31 @@ impl Entrant {
 }
 
 impl Lobby {
-    pub(crate) async fn entrant(&self, proof: Proof) -> Result<Entrant> {
+    /// `auth` is the site's token. Call it without the door, since a first sign-in needs that.
+    pub(crate) async fn identify(
+        self: &Arc<Lobby>,
+        device: PlayerId,
+        auth: Option<&str>,
+    ) -> std::result::Result<Entrant, Refusal> {
+        Ok(self.entrant(self.prove(device, auth).await?).await?)
+    }
+
+    /// `None` in a game that is not rated.
+    pub(crate) async fn rating_of(
+        &self,
+        entrant: &Entrant,
+    ) -> std::result::Result<Option<i32>, Refusal> {
+        let release = self.door.read().await.release.clone();
+        let matching = release.as_ref().and_then(|release| release.build.schema.matching.as_ref());
+        if !matching.is_some_and(|matching| matching.rated) {
+            return Ok(None);
+        }
+        let mut connection = self.services.store.reader().acquire().await.map_err(Problem::from)?;
+        let rating = ratings::shown(&mut self.db(&mut connection), entrant.player).await;
+        Ok(Some(rating.map_err(Problem::from)?.unwrap_or(ratings::FIRST)))
+    }
+
+    async fn entrant(&self, proof: Proof) -> Result<Entrant> {
         let mut connection = self.services.store.reader().acquire().await?;
         let db = &mut self.db(&mut connection);
         let caller = Caller::of(db, proof).await?;

@@ -129,8 +129,8 @@ impl Socket {
         self.check_pulse(reading.now)
     }
 
-    /// Writes once. A socket that is backed up must be given no message, which is an empty one.
-    pub fn send(&mut self, message: &[u8], buffers: &mut Buffers) -> Result<(), Ended> {
+    /// Writes once. A socket that is backed up must be given no messages, which is empty ones.
+    pub fn send(&mut self, messages: [&[u8]; 2], buffers: &mut Buffers) -> Result<(), Ended> {
         if !self.unsent.is_empty() {
             let written = self.write(&self.unsent)?;
             if written > 0 {
@@ -141,7 +141,7 @@ impl Socket {
 
         let outgoing = &mut buffers.outgoing;
         outgoing.clear();
-        if !message.is_empty() {
+        for message in messages.into_iter().filter(|message| !message.is_empty()) {
             write_frame(BINARY, message, outgoing);
         }
         self.framing.take_pong(outgoing);

@@ -50,9 +50,14 @@ impl Opening {
         self.flush().await
     }
 
-    pub fn refuse(self, refusal: Refusal, farewells: &Farewells) {
+    pub fn close_with_text(mut self, text: Option<String>, farewells: &Farewells) {
+        text.iter().for_each(|text| write_frame(TEXT, text.as_bytes(), &mut self.unsent));
+        self.close(None, farewells);
+    }
+
+    pub fn close(self, refusal: Option<Refusal>, farewells: &Farewells) {
         if let Ok(stream) = self.stream.into_std() {
-            farewells.say(stream, self.unsent, Some(refusal), self.pass);
+            farewells.say(stream, self.unsent, refusal, self.pass);
         }
     }
 

@@ -36,8 +36,11 @@ const TABLES: &str = "
     INSERT INTO server VALUES (0, 0);";
 
 /// The statements that make each version from the one before. A released one never changes.
-const MIGRATIONS: &[&[&str]] =
-    &[&[TABLES, rooms::TABLES, results::TABLES, builds::TABLES], &[crate::players::TABLES]];
+const MIGRATIONS: &[&[&str]] = &[
+    &[TABLES, rooms::TABLES, results::TABLES, builds::TABLES],
+    &[crate::players::TABLES],
+    &[crate::players::ratings::TABLE],
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -8,7 +8,7 @@ use sqlx::SqliteConnection;
 use tickroom_room::{Placing, RoundResult};
 
 use super::rooms::Label;
-use crate::players::{Db, records};
+use crate::players::{Db, ratings, records};
 
 /// `position` is the size of all the game's results up to and including this one, so that the
 /// oldest can be found and dropped without adding anything up.
@@ -75,10 +75,14 @@ pub(super) async fn write(
             .bind(places)
             .execute(&mut *to)
             .await?;
-        if let Some(keep) = outcome.records.filter(|_| inserted.rows_affected() == 1) {
+        if inserted.rows_affected() == 1 {
             let Outcome { game, room, ended_at_ms, result, .. } = &**outcome;
-            let round = records::Round { room, ended_at_ms: *ended_at_ms, result };
-            records::write(&mut Db { connection: to, game }, round, keep).await?;
+            let db = &mut Db { connection: to, game };
+            ratings::write(db, result).await?;
+            if let Some(keep) = outcome.records {
+                let round = records::Round { room, ended_at_ms: *ended_at_ms, result };
+                records::write(db, round, keep).await?;
+            }
         }
     }
 

@@ -149,6 +149,9 @@ async fn run(game: Arc<Game>, to: Arc<Release>, switch: Switch) -> Result<Switch
     }
 
     trial.log();
+    if reloads || door.release.is_none() {
+        lobby.matchmaker.lock().reset(&to.build.schema);
+    }
     let (mut directory, now) = (lobby.directory.lock(), clock::now());
     directory.set_terms(terms(&to));
     trial.apply(&mut directory, now);

@@ -82,8 +82,9 @@ impl Gates {
             let links = self.local.insert(Box::new(self.empty_links(host)));
             links.publish(&host.first_bulletin());
             let workers = self.lobby.services.workers.clone();
+            let schema = host.world().schema();
             self.bell =
-                host.world().schema().is_turn_based().then(|| Bell::new(self.home, workers));
+                (schema.is_turn_based() && !schema.relay).then(|| Bell::new(self.home, workers));
         }
         if let Some(bell) = &self.bell {
             let Ok(socket) = guest.socket.watched() else { return self.lose(peer, host) };
@@ -104,7 +105,8 @@ impl Gates {
         let emptiest = (0..self.outposts.len()).min_by_key(|at| self.outposts[*at].count);
         let is_crowded = match emptiest {
             Some(at) => self.outposts[at].count >= 2 * config.gate_above,
-            None => self.peers.len() >= config.gate_above,
+            // A relay room's frames are cut by its host.
+            None => self.peers.len() >= config.gate_above && !host.world().schema().relay,
         };
         let is_taken = |worker| {
             worker == self.home.0 || self.outposts.iter().any(|remote| remote.worker == worker)
@@ -209,7 +211,7 @@ impl Gates {
     /// Writes to the local sockets.
     pub fn send(&mut self, host: &mut Host, buffers: &mut Buffers) {
         if let Some(links) = &mut self.local {
-            links.send(buffers);
+            links.send(host.hub(), buffers);
             self.bury(host);
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
+use tickroom_room::relay::Hub;
 use tickroom_room::{Admission, Bulletin, Gate, PeerId, Refusal, Time};
 
 use super::load::{Load, Meter};
@@ -86,7 +87,7 @@ impl Links {
         self.gate.admit(admission);
         // A watcher's first snapshot follows at once, since no tick may be coming.
         for _ in 0..2 {
-            self.send_to(at..self.links.len(), clock::now(), buffers);
+            self.send_to(at..self.links.len(), clock::now(), None, buffers);
         }
     }
 
@@ -122,10 +123,10 @@ impl Links {
         }
     }
 
-    /// Writes to every socket.
-    pub fn send(&mut self, buffers: &mut Buffers) {
+    /// Writes to every socket. A relay room's frames go in the same write as its snapshots.
+    pub fn send(&mut self, hub: Option<&mut Hub>, buffers: &mut Buffers) {
         self.start_sending();
-        self.send_until(Time(i64::MAX), buffers);
+        self.send_until(Time(i64::MAX), hub, buffers);
     }
 
     pub fn start_sending(&mut self) {
@@ -139,34 +140,46 @@ impl Links {
 
     /// Goes on writing, from the last link to the first. So one that takes the place of a link that
     /// is closed has been served already, and none is passed over.
-    pub fn send_until(&mut self, end: Time, buffers: &mut Buffers) {
+    pub fn send_until(&mut self, end: Time, mut hub: Option<&mut Hub>, buffers: &mut Buffers) {
         self.unserved = self.unserved.min(self.links.len());
         let started = clock::now();
         let mut now = started;
         while self.unserved > 0 && now < end {
             let first = self.unserved.saturating_sub(BATCH);
-            self.send_to(first..self.unserved, now, buffers);
+            self.send_to(first..self.unserved, now, hub.as_deref_mut(), buffers);
             (self.unserved, now) = (first, clock::now());
         }
         self.cost = self.cost + (now - started);
     }
 
-    fn send_to(&mut self, places: Range<usize>, now: Time, buffers: &mut Buffers) {
-        let (mut messages, mut starts) = (std::mem::take(&mut buffers.messages), [0; BATCH]);
+    fn send_to(
+        &mut self,
+        places: Range<usize>,
+        now: Time,
+        mut hub: Option<&mut Hub>,
+        buffers: &mut Buffers,
+    ) {
+        let (mut messages, mut starts) = (std::mem::take(&mut buffers.messages), [(0, 0); BATCH]);
         messages.clear();
         for (link, start) in self.links[places.clone()].iter().zip(&mut starts) {
-            *start = messages.len();
+            *start = (messages.len(), messages.len());
             // None is made until the last has left, which is how a slow reader skips ahead.
             if link.socket.is_backed_up() {
                 self.is_backed_up = true;
             } else {
                 self.gate.poll_transmit(now, link.peer, &mut messages);
+                start.1 = messages.len();
+                // A frame may speak of seats, so it never comes before the first snapshot.
+                if let Some(hub) = hub.as_deref_mut().filter(|_| self.gate.has_briefed(link.peer)) {
+                    hub.poll_transmit(link.peer, &mut messages);
+                }
             }
         }
         self.metrics.sent_bytes.inc_by(messages.len() as u64);
         for (at, start) in places.clone().rev().zip(starts[..places.len()].iter().rev()) {
-            let sent = self.links[at].socket.send(&messages[*start..], buffers);
-            messages.truncate(*start);
+            let both = [&messages[start.0..start.1], &messages[start.1..]];
+            let sent = self.links[at].socket.send(both, buffers);
+            messages.truncate(start.0);
             self.is_backed_up |= self.links[at].socket.is_backed_up();
             sent.unwrap_or_else(|Ended(refusal)| self.disconnect(at, refusal));
         }

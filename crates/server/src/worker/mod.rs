@@ -17,7 +17,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
-use tickroom_room::{Joiner, PlayerId, Refusal, Time};
+use tickroom_room::{Joiner, Kickoff, PlayerId, Refusal, Summons, Time};
 use tokio::sync::oneshot;
 
 use self::load::{Load, Meter, Stopwatch};
@@ -88,6 +88,8 @@ pub(crate) enum Nudge {
     HangUp,
     /// Take their seat, and store their saved fields at once.
     Evict(Refusal),
+    /// Their match is to start, with nobody else to come.
+    Begin(Kickoff),
     /// Their saved fields have been changed to these.
     Reload(Vec<Entry>),
     /// Save, and stand still until `Resume`. The sender is dropped when that is done.
@@ -162,6 +164,7 @@ pub(crate) struct Applicant {
     pub holding: Option<Holding>,
     /// Whether a seat that they hold already is to take this name too.
     pub renames: bool,
+    pub summons: Summons,
 }
 
 struct Mailbox {

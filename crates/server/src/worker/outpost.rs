@@ -108,7 +108,7 @@ impl Outpost {
             Errand::Expect(at) => (self.next_tick_at, self.has_reported) = (at, false),
             Errand::Tick { bulletin, posted_at, next_at } => {
                 if clock::between(posted_at, clock::now()) < STALE {
-                    self.links.send_until(Time(i64::MAX), buffers);
+                    self.links.send_until(Time(i64::MAX), None, buffers);
                     self.links.start_sending();
                 }
                 self.links.publish(&bulletin);
@@ -135,7 +135,7 @@ impl Outpost {
     pub fn take_turn(&mut self, buffers: &mut Buffers) {
         let now = clock::now();
         if now < self.read_due_at() {
-            return self.links.send_until(clock::after(now, SLICE), buffers);
+            return self.links.send_until(clock::after(now, SLICE), None, buffers);
         }
         let closes = self.next_tick_at.filter(|_| self.last_read_at().is_some_and(|at| at <= now));
         let (mut messages, mut bytes) =

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use tickroom_engine::{Cause, Fault};
-use tickroom_room::{Admission, Host, HostEvent, PlayerId, Refusal, Time};
+use tickroom_room::relay::Hub;
+use tickroom_room::{Admission, Host, HostEvent, PlayerId, Refusal, Summons, Time};
 
 use self::life::Pause;
 pub(super) use self::life::{Departure, Next, WATCH_GAP};
@@ -78,7 +79,7 @@ impl Room {
     /// Asks the host, and tells the directory its answer.
     pub fn admit(
         &mut self,
-        Applicant { joiner, holding, renames }: Applicant,
+        Applicant { joiner, holding, renames, summons }: Applicant,
     ) -> Result<Admission, Refusal> {
         let (visitor, player, watches) = (visitor(&joiner), joiner.player, joiner.watch);
         let was_seated = self.host.holds_seat(player);
@@ -90,6 +91,9 @@ impl Room {
                 true => self.host.handle_join(clock::now(), joiner),
                 false => Err(Refusal::SavesUnavailable),
             };
+        if answer.is_ok() {
+            self.host.handle_summons(player, summons);
+        }
         if let Some(holding) = holding.filter(|_| answer.is_ok() || was_seated) {
             self.saver.holdings.take(holding, self.place, &mut self.host);
         }
@@ -148,6 +152,9 @@ impl Room {
             Nudge::Evict(refusal) => {
                 self.saver.is_awaited = true;
                 self.host.evict(clock::now(), player, refusal);
+            }
+            Nudge::Begin(kickoff) => {
+                self.host.handle_summons(player, Summons { team: None, kickoff: Some(kickoff) });
             }
             Nudge::Reload(entries) => {
                 self.saver.holdings.reload(player, &entries, self.place, &mut self.host)
@@ -215,6 +222,7 @@ impl Room {
         }
         self.saver.dirty = true;
         self.saver.eventful |= !self.host.was_uneventful();
+        self.saver.eventful |= self.host.hub().is_some_and(Hub::take_changed);
         self.handle_events(&tools.log);
         self.gates.publish(&self.host);
     }
@@ -237,6 +245,10 @@ impl Room {
                         "record-unsaved: round {round}'s results have not reached the disk, and its players are told so"
                     );
                     self.log(log, Level::Error, &text);
+                }
+                HostEvent::Open { is_idle } => {
+                    let room = &self.saver.label.name;
+                    self.lobby.matchmaker.lock().room_is_open(&self.lobby, room, is_idle);
                 }
                 HostEvent::RoundEnded(result) => self.saver.result = Some(result),
                 HostEvent::Failed(reason) => self.failure = Some(reason),

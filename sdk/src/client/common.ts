@@ -1,0 +1,37 @@
+// The part of `tickroom/client` that every game has.
+
+export { RoomError } from './error';
+export { friends, player, saves } from './lazy';
+export type { OverlayTexts } from './notices';
+export { openRoom } from './open';
+export { configure } from './site';
+export type {
+  Auth,
+  OpenOptions,
+  Room,
+  RoomStats,
+  RoomStatus,
+  RosterEntry,
+  Settings,
+  ViewEffect,
+  ViewEntity,
+  ViewInput,
+  ViewRound,
+} from './types';
+export type { ViewMap } from './map';
+export type {
+  Choice,
+  Conflict,
+  Friend,
+  Invite,
+  Me,
+  Merge,
+  Passkey,
+  Records,
+  Save,
+  SaveList,
+  Session,
+  WriteOptions,
+  Written,
+} from '../players/types';
+export type { PlayerTexts } from '../players/ui/texts';
