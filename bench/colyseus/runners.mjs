@@ -74,9 +74,9 @@ export class RunnersRoom extends Room {
 }
 
 /** Throws unless two decoded states, seconds apart, show a full room whose runners all move. */
-export function checkRunners(before, after) {
+export function checkRunners(before, after, seats = SEATS) {
   const runners = Object.entries(after.runners);
-  assert.equal(runners.length, SEATS, 'the room is not full');
+  assert.equal(runners.length, seats, 'the room is not full');
   for (const [sessionId, runner] of runners) {
     assert.notDeepEqual(runner, before.runners[sessionId], 'a runner has not moved');
   }

@@ -6,7 +6,12 @@ import { Client } from '@colyseus/sdk';
 import { TICK_MS, TICK_SECONDS } from './units.mjs';
 
 const [workload, address] = process.argv.slice(2);
-const { checkState } = await import(`./workloads/${workload}.mjs`);
+const { checkState, steer = pushStick } = await import(`./workloads/${workload}.mjs`);
+
+function pushStick(stick, angle) {
+  stick.x = Math.round(Math.cos(angle) * 127);
+  stick.y = Math.round(Math.sin(angle) * 127);
+}
 
 async function reserveSeat() {
   const response = await fetch(`http://${address}/matchmake/joinOrCreate/${workload}`, {
@@ -40,12 +45,11 @@ room.connection.transport.ws.addEventListener('message', ({ data }) => {
 
 // Turning by the golden angle once a game second covers every direction with no random source.
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-const stick = room.input();
+const input = room.input();
 setInterval(() => {
   const angle = Math.floor(traffic.inputs * TICK_SECONDS) * GOLDEN_ANGLE;
-  stick.data.x = Math.round(Math.cos(angle) * 127);
-  stick.data.y = Math.round(Math.sin(angle) * 127);
-  stick.send();
+  steer(input.data, angle);
+  input.send();
   traffic.inputs += 1;
 }, TICK_MS);
 

@@ -1,6 +1,5 @@
 //! `players`: what each of a player's calls costs with few players in the tables, and with many.
 
-use std::net::TcpStream;
 use std::time::Instant;
 use std::{fmt, fs};
 
@@ -13,13 +12,11 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use tickroom_room::Refusal;
 use tickroom_room::wire::Hello;
 use ureq::Agent;
-use ureq::http::Uri;
 
 use crate::authenticator::{ORIGIN, Passkey};
 use crate::options::Options;
-use crate::process::PATIENCE;
 use crate::report::rounded;
-use crate::sides::served::Served;
+use crate::sides::served::{Served, dial, direct_agent};
 
 /// The players who make the calls. They are the whole of the small table.
 const FEW: u32 = 100;
@@ -137,11 +134,7 @@ impl Site {
             ["--jwt-issuer", "site", "--jwt-audience", "{game}", "--jwt-secret-file", &file];
         let sign_in = [&sign_in[..], &["--allow-passkeys", "--allow-origin", ORIGIN]].concat();
         let served = Served::start(options, "players", None, &sign_in)?;
-        let agent = Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE));
-        let agent = Agent::from(agent.build());
-        let manifest = agent.get(format!("{}_tickroom/manifest.bin", served.url)).call()?;
-        let manifest = manifest.into_body().read_to_vec()?;
-        let build = *manifest.first_chunk().context("the manifest is empty")?;
+        let (agent, (build, _)) = (direct_agent(), served.manifest()?);
         Ok(Site { served, agent, build, players: vec![Player::default(); FEW as usize] })
     }
 
@@ -261,12 +254,7 @@ impl Site {
 
     /// From the hello to its answer. The seat is held afterwards, so sign-ins find players seated.
     fn time_join(&self, token: [u8; 16]) -> Result<f64> {
-        let url: Uri =
-            format!("{}_tickroom/socket", self.served.url).replacen("http", "ws", 1).parse()?;
-        let stream = TcpStream::connect(url.authority().context("the URL has no host")?.as_str())?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
-        let (mut socket, mut hello) = (tungstenite::client(url, stream)?.0, Vec::new());
+        let (mut socket, mut hello) = (dial(&self.served.url, "socket")?, Vec::new());
         Hello { build: self.build, token, ..Hello::default() }.encode(&mut hello);
 
         let started = Instant::now();

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -12,7 +12,6 @@ use tungstenite::protocol::frame::coding::{Data, OpCode};
 use tungstenite::protocol::frame::{Frame, FrameHeader};
 
 use crate::players::{STATE_PATCH, sleep_until};
-use crate::workload::TICK;
 
 /// About the size of a small room's snapshot. Sizes this small do not change what a write costs.
 const SNAPSHOT_BYTES: usize = 60;
@@ -20,7 +19,7 @@ const SNAPSHOT_BYTES: usize = 60;
 static INPUTS_READ: AtomicU64 = AtomicU64::new(0);
 
 /// Waits for `players` sockets, then ticks until it is killed or one of them closes.
-pub fn serve(players: u32) -> Result<()> {
+pub fn serve(players: u32, tick_rate: u32) -> Result<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     println!("{}", json!({ "listening": listener.local_addr()? }));
     let mut sockets =
@@ -33,7 +32,7 @@ pub fn serve(players: u32) -> Result<()> {
     let mut scratch = [0; 4096];
     let mut next_tick_at = Instant::now();
     loop {
-        next_tick_at += TICK;
+        next_tick_at += Duration::from_secs(1) / tick_rate;
         sleep_until(next_tick_at);
         // A game needs everyone's input before it has anything to write.
         for socket in &mut sockets {

@@ -5,6 +5,8 @@ mod capacity;
 mod census;
 mod compute;
 mod floor;
+mod hands;
+mod matchmaking;
 mod memory;
 mod options;
 mod os;
@@ -28,7 +30,7 @@ use crate::workload::{Load, Workload};
 fn main() -> ExitCode {
     let options = Options::parse();
     let outcome = match &options.role {
-        Some(Role::Floor { players }) => floor::serve(*players),
+        Some(Role::Floor { players, tick_rate }) => floor::serve(*players, *tick_rate),
         Some(Role::Tethered { parent, program, args }) => os::exec_tethered(*parent, program, args),
         None if options.needs => {
             print_needs(&options);
@@ -75,6 +77,9 @@ fn measure_all(options: &Options) -> Result<()> {
             }
             (None, Workload::Players) => {
                 census::measure(options).map(|it| (it.to_json(), it.to_string()))
+            }
+            (None, Workload::Matchmaking) => {
+                matchmaking::measure(options).map(|it| (it.to_json(), it.to_string()))
             }
             (None, _) => compute::measure(options).map(|it| (it.to_json(), it.to_string())),
         }?;

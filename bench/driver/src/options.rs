@@ -29,8 +29,8 @@ pub struct Options {
     #[arg(long)]
     pub kernel: Option<Kernel>,
 
-    /// The size of `crowd` [default: 1000], the most that `capacity` tries [default: 8192], or the
-    /// larger table of `players` [default: 1000000]
+    /// The size of `crowd` [default: 1000], the most that `capacity` tries [default: 8192], the
+    /// larger table of `players` [default: 1000000], or the queue of `matchmaking` [default: 10000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(32..=1_000_000))]
     pub players: Option<u32>,
 
@@ -41,6 +41,10 @@ pub struct Options {
     /// The idle rooms that `memory` opens, and twice its quiet ones [default: 2000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(100..=9000))]
     pub rooms: Option<u32>,
+
+    /// The duels that `matchmaking` starts in each kind of game [default: 300]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    pub trials: Option<u32>,
 
     /// Runs of each side; the median is reported. `capacity`, `memory` and `players` run once
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=99))]
@@ -75,7 +79,7 @@ pub struct Options {
 pub enum Role {
     /// Be the floor's server
     #[command(hide = true)]
-    Floor { players: u32 },
+    Floor { players: u32, tick_rate: u32 },
 
     /// Become a program that ends when the parent does
     #[command(hide = true)]
@@ -89,10 +93,15 @@ impl Options {
         let is_crowd = is_named(Workload::Crowd);
         ensure!(!self.pile_up || is_crowd, "--pile-up is for `crowd`");
         ensure!(self.rooms.is_none() || is_named(Workload::Memory), "--rooms is for `memory`");
+        let is_matchmaking = is_named(Workload::Matchmaking);
+        ensure!(self.trials.is_none() || is_matchmaking, "--trials is for `matchmaking`");
         if let Some(players) = self.players {
             ensure!(
-                is_crowd || is_named(Workload::Capacity) || is_named(Workload::Players),
-                "--players is for `crowd`, `capacity` and `players`"
+                is_crowd
+                    || is_matchmaking
+                    || is_named(Workload::Capacity)
+                    || is_named(Workload::Players),
+                "--players is for `crowd`, `capacity`, `players` and `matchmaking`"
             );
             ensure!(is_named(Workload::Players) || players <= 100_000, "at most 100000 can play");
             ensure!(!is_crowd || players <= MOST_SEATS, "a room seats at most {MOST_SEATS}");

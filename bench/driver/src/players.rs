@@ -3,7 +3,6 @@
 //! Each has its own moment in the tick, when it reads what has come and sends one input frame.
 //! None waits on its socket, so the server is never charged for waking a client.
 
-use std::f64::consts::TAU;
 use std::io::ErrorKind;
 use std::net::{SocketAddr, TcpStream};
 use std::thread;
@@ -14,17 +13,15 @@ use fastrand::Rng;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message, WebSocket};
 
+use crate::hands::Hands;
 use crate::process::PATIENCE;
 use crate::run::Traffic;
-use crate::workload::TICK_RATE;
+use crate::workload::Load;
 
 /// The low bits of a Colyseus message's first byte say what it is.
 const CODE_MASK: u8 = 0x1f;
 const JOIN_ROOM: u8 = 10;
 pub const STATE_PATCH: u8 = 15;
-const INPUT: u8 = 19;
-/// Or-ed with a field's index, this precedes the field's new value.
-const SET_FIELD: u8 = 0x80;
 
 pub struct Players {
     players: Vec<Player>,
@@ -35,13 +32,14 @@ pub struct Players {
 
 impl Players {
     /// Opens one socket for each path.
-    pub fn connect(address: SocketAddr, paths: &[String], tick: Duration) -> Result<Players> {
+    pub fn connect(address: SocketAddr, paths: &[String], workload: &Load) -> Result<Players> {
         let mut players = (0..)
             .zip(paths)
-            .map(|(seed, path)| Player::connect(address, path, seed, tick))
+            .map(|(seed, path)| Player::connect(address, path, seed, workload))
             .collect::<Result<Vec<_>>>()
             .context("a player cannot connect")?;
         players.sort_by_key(|player| player.phase);
+        let tick = workload.tick();
         Ok(Players { players, tick, next_tick_at: Instant::now(), traffic: Traffic::default() })
     }
 
@@ -65,13 +63,13 @@ pub fn sleep_until(deadline: Instant) {
 struct Player {
     socket: WebSocket<TcpStream>,
     phase: Duration,
-    stick: Stick,
+    hands: Hands,
     /// True from the first patch on; input before it would go to a client that has not joined.
     seated: bool,
 }
 
 impl Player {
-    fn connect(address: SocketAddr, path: &str, seed: u64, tick: Duration) -> Result<Player> {
+    fn connect(address: SocketAddr, path: &str, seed: u64, workload: &Load) -> Result<Player> {
         let stream = TcpStream::connect(address)?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(PATIENCE))?;
@@ -81,19 +79,14 @@ impl Player {
         let (socket, _) = tungstenite::client::client_with_config(url, stream, Some(config))?;
         socket.get_ref().set_nonblocking(true)?;
         let mut rng = Rng::with_seed(seed);
-        let phase = tick.mul_f64(rng.f64());
-        Ok(Player { socket, phase, stick: Stick::new(rng), seated: false })
+        let phase = workload.tick().mul_f64(rng.f64());
+        Ok(Player { socket, phase, hands: Hands::new(rng, workload), seated: false })
     }
 
     fn play_tick(&mut self, traffic: &mut Traffic) -> Result<()> {
         self.receive(traffic)?;
         if self.seated {
-            // As Colyseus's SDK does, a frame carries only the fields that changed.
-            let frame = match self.stick.turn() {
-                Some([x, y]) => vec![INPUT, SET_FIELD, x as u8, SET_FIELD | 1, y as u8],
-                None => vec![INPUT],
-            };
-            self.socket.send(Message::binary(frame))?;
+            self.socket.send(Message::binary(self.hands.next_frame()))?;
             traffic.inputs += 1;
         }
         Ok(())
@@ -117,46 +110,6 @@ impl Player {
                 }
                 _ => {}
             }
-        }
-    }
-}
-
-/// A stick pushed all the way, in a new seeded direction every 0.5 to 1.5 s.
-struct Stick {
-    rng: Rng,
-    ticks_to_turn: u32,
-}
-
-impl Stick {
-    fn new(rng: Rng) -> Stick {
-        Stick { rng, ticks_to_turn: 1 }
-    }
-
-    /// Advances one tick. Gives the new direction, in 127ths, if the player turns in it.
-    fn turn(&mut self) -> Option<[i8; 2]> {
-        self.ticks_to_turn -= 1;
-        if self.ticks_to_turn > 0 {
-            return None;
-        }
-        self.ticks_to_turn = self.rng.u32(TICK_RATE / 2..=TICK_RATE * 3 / 2);
-        let (y, x) = (self.rng.f64() * TAU).sin_cos();
-        Some([x, y].map(|axis| (axis * 127.0).round() as i8))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_stick_is_at_full_tilt_and_turns_every_10_to_30_ticks() {
-        let mut stick = Stick::new(Rng::with_seed(1));
-        let turns: Vec<_> = (0..10_000).filter_map(|tick| Some((tick, stick.turn()?))).collect();
-        let gaps = || turns.windows(2).map(|pair| pair[1].0 - pair[0].0);
-        assert_eq!((gaps().min(), gaps().max()), (Some(10), Some(30)));
-        for (_, [x, y]) in turns {
-            let tilt = f64::from(x).hypot(f64::from(y));
-            assert!((tilt - 127.0).abs() < 1.0, "{x}, {y}");
         }
     }
 }

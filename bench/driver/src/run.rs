@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::workload::{Load, Per, TICK_RATE};
+use crate::workload::{Load, Per};
 
 /// How far a count may be from one a player a tick.
 const TOLERANCE: f64 = 0.05;
@@ -107,7 +107,7 @@ impl Run {
         };
         Ok(Figures {
             cpu_us: self.server_cpu.as_secs_f64() * 1e6 / ticks,
-            bytes_per_s: bytes as f64 / snapshots as f64 * f64::from(TICK_RATE),
+            bytes_per_s: bytes as f64 / snapshots as f64 * f64::from(workload.tick_rate),
         })
     }
 }

@@ -8,9 +8,6 @@ use clap::ValueEnum;
 use crate::options::Options;
 use crate::sides::Side;
 
-pub const TICK_RATE: u32 = 20;
-pub const TICK: Duration = Duration::from_millis(1000 / TICK_RATE as u64);
-
 pub const MOST_SEATS: u32 = 4096;
 const CROWD: u32 = 1000;
 const AREA_EACH_M2: f64 = 100.0;
@@ -22,10 +19,12 @@ pub enum Workload {
     Arena,
     Crowd,
     Horde,
+    Relay,
     Compute,
     Capacity,
     Memory,
     Players,
+    Matchmaking,
 }
 
 impl Workload {
@@ -35,20 +34,25 @@ impl Workload {
             Workload::Arena => Some(ARENA),
             Workload::Crowd => Some(Load::crowd(options.players.unwrap_or(CROWD), options.pile_up)),
             Workload::Horde => Some(HORDE),
-            Workload::Compute | Workload::Capacity | Workload::Memory | Workload::Players => None,
+            Workload::Relay => Some(RELAY),
+            Workload::Compute
+            | Workload::Capacity
+            | Workload::Memory
+            | Workload::Players
+            | Workload::Matchmaking => None,
         }
     }
 
     pub fn has(self, side: Side, options: &Options) -> bool {
         match self {
-            Workload::Arena | Workload::Horde => true,
+            Workload::Arena | Workload::Horde | Workload::Relay => true,
             // Beyond this, Colyseus would need minutes for enough ticks to measure.
             Workload::Crowd => {
                 !side.is_colyseus()
                     || (!options.pile_up && options.players.unwrap_or(CROWD) <= CROWD)
             }
             Workload::Compute => matches!(side, Side::Ours | Side::Node),
-            Workload::Capacity | Workload::Players => side == Side::Ours,
+            Workload::Capacity | Workload::Players | Workload::Matchmaking => side == Side::Ours,
             Workload::Memory => side != Side::Floor,
         }
     }
@@ -61,6 +65,9 @@ pub struct Load {
     pub rooms: u32,
     /// Players in each room, which outside a crowd is also the most that the game seats.
     pub seats: u32,
+    pub tick_rate: u32,
+    /// Whether the players say where they are, and the server runs no game.
+    pub is_relay: bool,
     /// Entities in each room, besides the players' bodies, that never stand still.
     pub mobs: u32,
     /// Whether the game costs more as it goes on, so that every side must be measured at one age.
@@ -99,6 +106,8 @@ pub const ARENA: Load = Load {
     name: "arena",
     rooms: 25,
     seats: 8,
+    tick_rate: 20,
+    is_relay: false,
     mobs: 0,
     ages: false,
     cpu_per: Per::PlayerTick,
@@ -107,6 +116,8 @@ pub const ARENA: Load = Load {
 };
 pub const HORDE: Load =
     Load { name: "horde", rooms: 1, mobs: 1000, ages: true, cpu_per: Per::RoomTick, ..ARENA };
+pub const RELAY: Load =
+    Load { name: "relay", rooms: 10, seats: 16, tick_rate: 15, is_relay: true, ..ARENA };
 
 impl Load {
     pub fn crowd(players: u32, piled_up: bool) -> Load {
@@ -132,7 +143,7 @@ impl Load {
     }
 
     pub fn tick(&self) -> Duration {
-        TICK * self.stretch
+        Duration::from_secs(1) * self.stretch / self.tick_rate
     }
 }
 

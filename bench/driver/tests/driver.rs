@@ -126,9 +126,52 @@ fn a_crowds_square_follows_its_size_and_its_views_must_fit_the_density() {
 }
 
 #[test]
+fn the_floor_of_relay_ticks_15_times_a_second() {
+    let output = driver("relay").args(["--only", "floor", "--seconds", "5"]).output().unwrap();
+    assert_eq!(report(&output)["floor"]["bytes_per_s"], 900.0);
+}
+
+#[test]
+fn a_relay_is_measured_only_if_every_pose_arrives_as_it_was_set() {
+    let run = |entities_held: u32, wrong: u32| {
+        let done = done(json!({
+            "snapshots": 24_000, "bytes": 1_920_000, "inputs": 24_000, "players": 160,
+            "replicas": 160, "rooms": 10, "moved": 160, "entities_held": entities_held,
+            "poses": { "checked": 900, "wrong": wrong },
+        }));
+        driver_on_fake("relay").env("DONE", done).output().unwrap()
+    };
+    assert_eq!(report(&run(15, 0))["ours"]["bytes_per_s"], 1200.0);
+    assert!(errors(&run(15, 2)).contains("2 of 900 decoded poses were wrong"));
+    assert!(errors(&run(14, 0)).contains("held 14.0 of 15 poses"));
+}
+
+/// `cargo test --workspace` builds the product beside the driver.
+#[test]
+fn matchmaking_fills_rooms_and_starts_duels_on_the_real_server() {
+    let tickroom = Path::new(env!("CARGO_BIN_EXE_tickroom-bench")).with_file_name("tickroom");
+    let mut driver = driver("matchmaking");
+    driver.args(["--players", "100", "--trials", "3", "--tickroom"]).arg(tickroom);
+    let ours = &report(&driver.output().unwrap())["ours"];
+    let number = |value: &Value| value.as_f64().unwrap();
+
+    for (preset, players, rooms) in [("duel", 100, 50), ("teams", 96, 12), ("arena", 96, 6)] {
+        let rush = &ours["rush"][preset];
+        assert_eq!([&rush["players"], &rush["rooms"]], [players, rooms]);
+        assert!(number(&rush["matched_ms"]) < number(&rush["with_connecting_ms"]), "{rush}");
+    }
+    for start in [&ours["start"]["relay"], &ours["start"]["rules"]] {
+        assert_eq!(start["trials"], 3);
+        let [median, max] = ["median_ms", "max_ms"].map(|key| number(&start[key]));
+        assert!(0.0 < median && median <= max, "{start}");
+    }
+}
+
+#[test]
 fn options_of_another_workload_are_refused() {
     for (workload, args, complaint) in [
-        ("arena", &["--players", "100"][..], "is for `crowd`, `capacity` and `players`"),
+        ("arena", &["--players", "100"][..], "is for `crowd`, `capacity`, `players` and"),
+        ("relay", &["--trials", "5"], "is for `matchmaking`"),
         ("capacity", &["--pile-up"], "is for `crowd`"),
         ("crowd", &["--players", "5000"], "at most 4096"),
     ] {

@@ -1,9 +1,9 @@
 //! One run of Tickroom, and the checks on what its players decoded.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Timing;
-use super::served::{Played, Served};
+use super::served::{Played, Poses, Served};
 use crate::options::Options;
 use crate::run::{Quality, Run};
 use crate::workload::Load;
@@ -41,6 +41,12 @@ pub fn check_state(played: &Played, workload: &Load) -> Result<()> {
     ensure!(moved >= replicas * 9 / 10, "only {moved} of {replicas} players moved");
     let (mobs, mobs_moved) = (workload.rooms * workload.mobs, entities_moved.saturating_sub(moved));
     ensure!(mobs_moved >= mobs * 99 / 100, "only {mobs_moved} of {mobs} mobs moved");
+    if workload.is_relay {
+        let Poses { checked, wrong } = played.poses.context("the game is not a relay game")?;
+        ensure!(checked > 0 && wrong == 0, "{wrong} of {checked} decoded poses were wrong");
+        let others = f64::from(workload.seats - 1);
+        ensure!(entities_held == others, "a replica held {entities_held:.1} of {others} poses");
+    }
     if let Some(expected) = workload.square.and_then(|square| square.in_view(players)) {
         // A view keeps hold of what is just beyond its edge, and a few replicas are a small sample.
         ensure!(

@@ -70,6 +70,7 @@ fn script(runtime: &Path, path: &str, workload: &Load) -> Command {
     let mut command = Command::new(runtime);
     command.arg(in_bench(path)).arg(workload.name);
     command.env("BENCH_PLAYERS", workload.players().to_string());
+    command.env("BENCH_TICK_RATE", workload.tick_rate.to_string());
     command.env("BENCH_STRETCH", workload.stretch.to_string());
     command.envs(workload.square.map(|square| ("BENCH_SIDE", square.side_m.to_string())));
     command
@@ -83,7 +84,7 @@ pub fn run_colyseus(runtime: &Path, node: &Path, workload: &Load, timing: Timing
         script(node, "colyseus/witness.mjs", workload).arg(listening.to_string()),
     )?;
     let Seats { paths } = witness.read_json(PATIENCE)?;
-    let mut players = Players::connect(listening, &paths, workload.tick())?;
+    let mut players = Players::connect(listening, &paths, workload)?;
     let run = measure(&server, &mut players, Some(&witness), workload, timing);
     // Each would report the loss of whoever went before it.
     drop(witness);
@@ -94,11 +95,13 @@ pub fn run_colyseus(runtime: &Path, node: &Path, workload: &Load, timing: Timing
 pub fn run_floor(workload: &Load, timing: Timing) -> Result<Run> {
     let server = Process::start(
         "the floor's server",
-        Command::new(env::current_exe()?).args(["floor", &workload.players().to_string()]),
+        Command::new(env::current_exe()?)
+            .arg("floor")
+            .args([workload.players(), workload.tick_rate].map(|number| number.to_string())),
     )?;
     let Ready { listening } = server.read_json(PATIENCE)?;
     let paths = vec!["/".to_owned(); workload.players() as usize];
-    let mut players = Players::connect(listening, &paths, workload.tick())?;
+    let mut players = Players::connect(listening, &paths, workload)?;
     let run = measure(&server, &mut players, None, workload, timing);
     // It would report the loss of its players.
     drop(server);

@@ -1,13 +1,20 @@
 //! Tickroom as a user runs it: `tickroom serve`, played by `tickroom load`.
 
 use std::fs;
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use tempfile::TempDir;
+use tickroom_engine::Schema;
+use tungstenite::WebSocket;
+use tungstenite::protocol::WebSocketConfig;
+use ureq::Agent;
+use ureq::http::Uri;
 
 use super::{Timing, in_bench};
 use crate::options::Options;
@@ -44,10 +51,17 @@ pub struct Played {
     pub moved: u32,
     pub entities_moved: u32,
     pub entities_held: f64,
+    pub poses: Option<Poses>,
     pub snapshot_share: f64,
     pub tick_lateness_ms: Lateness,
     pub snapshot_lateness_ms: Lateness,
     pub limit: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Poses {
+    pub checked: u64,
+    pub wrong: u64,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +110,16 @@ impl Served {
         Ok(Served { server, tickroom, url, owner_url: owner_url.to_owned(), scratch })
     }
 
+    /// The build's hash, and what it declares.
+    pub fn manifest(&self) -> Result<([u8; 8], Arc<Schema>)> {
+        let answer = direct_agent().get(format!("{}_tickroom/manifest.bin", self.url)).call()?;
+        let manifest = answer.into_body().read_to_vec()?;
+        let (build, schema) = manifest.split_first_chunk().context("the manifest is empty")?;
+        let schema =
+            Schema::from_bytes(schema).ok().context("the manifest is of another version")?;
+        Ok((*build, Arc::new(schema)))
+    }
+
     pub fn database(&self) -> PathBuf {
         self.scratch.path().join("data/tickroom.db")
     }
@@ -138,8 +162,7 @@ impl Served {
     /// The value of one of the game's gauges.
     pub fn gauge(&self, name: &str) -> Result<u32> {
         let token = fs::read_to_string(self.token_file())?;
-        let agent = ureq::Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE));
-        let metrics = ureq::Agent::from(agent.build())
+        let metrics = direct_agent()
             .get(format!("{}metrics", self.owner_url))
             .header("authorization", format!("Bearer {}", token.trim()))
             .call()?
@@ -163,6 +186,21 @@ impl Playing {
     fn event_after(&self, seconds: u32) -> Result<Event> {
         self.load.read_json(Duration::from_secs(seconds.into()) + PATIENCE)
     }
+}
+
+/// Opens a blocking socket to `_tickroom/NAME` of the game at `url`.
+pub fn dial(url: &str, name: &str) -> Result<WebSocket<TcpStream>> {
+    let url: Uri = format!("{url}_tickroom/{name}").replacen("http", "ws", 1).parse()?;
+    let stream = TcpStream::connect(url.authority().context("the URL has no host")?.as_str())?;
+    stream.set_nodelay(true)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    // tungstenite clears its whole read buffer before every read.
+    let config = WebSocketConfig::default().read_buffer_size(1024);
+    Ok(tungstenite::client::client_with_config(url, stream, Some(config))?.0)
+}
+
+pub fn direct_agent() -> Agent {
+    Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE)).build().into()
 }
 
 fn copy_files(from: &Path, to: PathBuf) -> Result<PathBuf> {

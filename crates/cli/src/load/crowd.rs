@@ -15,8 +15,10 @@ use tickroom_server::clock;
 
 use super::client::Client;
 use super::dialler::Dialler;
+use super::failure::Failure;
 use super::hands::Hands;
-use super::player::{Commons, Failure, Player};
+use super::player::{Commons, Player};
+use super::poser::Poser;
 use super::target::Target;
 
 /// The least time between two wake-ups of the thread, each of which serves all who are due.
@@ -51,12 +53,15 @@ impl Crowd {
         }
     }
 
-    pub fn add(&mut self, client: Box<dyn Client>, hands: Hands) {
+    /// In a relay game, `decodes` says whether the player reads the others' poses.
+    pub fn add(&mut self, client: Box<dyn Client>, hands: Hands, decodes: bool) {
         let (index, gap) = (self.players.len(), self.commons.turn_gap.0);
         let phase = ((index as f64 * GOLDEN_RATIO).fract() * gap as f64) as i64;
         let first_turn_at = Time((clock::now().0 / gap + 1) * gap + phase);
-        let tick_rate = self.commons.schema.tick_rate;
-        self.players.push(Some(Player::new(client, hands, first_turn_at, tick_rate)));
+        let schema = &self.commons.schema;
+        let poser =
+            schema.relay.then(|| Poser::new(schema, decodes, first_turn_at, hands.heading()));
+        self.players.push(Some(Player::new(client, poser, hands, first_turn_at, schema.tick_rate)));
         self.dialler.dial(index);
     }
 

@@ -47,6 +47,11 @@ impl Hands {
         &self.values
     }
 
+    /// The way that the player is running, in radians.
+    pub fn heading(&self) -> f64 {
+        self.heading
+    }
+
     /// Turns if it is time to.
     pub fn advance(&mut self, now: Time) {
         if now >= self.turn_at {

@@ -3,12 +3,14 @@
 mod client;
 mod crowd;
 mod dialler;
+mod failure;
 mod hands;
 mod light;
 mod line;
 mod local;
 mod owner;
 mod player;
+mod poser;
 mod progress;
 mod ramp;
 mod report;

@@ -1,28 +1,26 @@
 //! One simulated player: a client, a real socket, hands on the controls, and a stopwatch.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tickroom_engine::Schema;
 use tickroom_room::wire::{ClientMessage, Entry, Header, Welcome};
-use tickroom_room::{Refusal, Replica, Status, Time};
+use tickroom_room::{Refusal, Replica, Status, Time, relay};
 use tickroom_server::clock;
 
 use super::client::Client;
+use super::failure::{Failure, describe};
 use super::hands::Hands;
 use super::line::Line;
+use super::poser::Poser;
 use super::stamps;
 use super::stopwatch::Stopwatch;
 use super::tally::Tally;
 
 const READ_BUFFER_BYTES: usize = 64 * 1024;
-
-/// `EMFILE` on Linux and macOS, and `WSAEMFILE` on Windows.
-const OUT_OF_DESCRIPTORS: [i32; 2] = [24, 10024];
 
 /// What all the players share, so that it stays in cache.
 pub struct Commons {
@@ -58,6 +56,8 @@ pub struct Player {
     /// When the agenda next wakes this player.
     pub wake_at: Option<Time>,
     client: Box<dyn Client>,
+    /// In a relay game it shares the client's socket.
+    poser: Option<Poser>,
     hands: Hands,
     link: Link,
     header: Header,
@@ -73,20 +73,11 @@ enum Link {
     Down,
 }
 
-/// Why a player is out of the game.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Failure {
-    /// The client could not make sense of what the server sent.
-    Undecodable,
-    /// This machine has no descriptor or no port for another socket.
-    Exhausted(String),
-    Other(String),
-}
-
 impl Player {
     /// It waits for a socket, from [`Player::handle_answer`].
     pub fn new(
         client: Box<dyn Client>,
+        poser: Option<Poser>,
         hands: Hands,
         first_turn_at: Time,
         tick_rate: u32,
@@ -96,6 +87,7 @@ impl Player {
             stopwatch: Stopwatch::new(tick_rate),
             wake_at: None,
             client,
+            poser,
             hands,
             link: Link::Dialling,
             header: Header::default(),
@@ -118,9 +110,19 @@ impl Player {
         self.client.replica()
     }
 
+    pub fn poser(&self) -> Option<&Poser> {
+        self.poser.as_ref()
+    }
+
+    /// Whether it knows the state of its room.
+    pub fn decodes(&self) -> bool {
+        self.poser().map_or(self.replica().is_some(), Poser::decodes)
+    }
+
     pub fn due_at(&self) -> Time {
         let update_at = self.replica().map(Replica::next_update_at);
-        [update_at, self.second_look].into_iter().flatten().fold(self.turn_at, Time::min)
+        let frame_at = self.poser().filter(|_| self.is_seated()).and_then(Poser::next_transmit_at);
+        [update_at, frame_at, self.second_look].into_iter().flatten().fold(self.turn_at, Time::min)
     }
 
     /// Does whatever is due. A light client acts only in its regular turns.
@@ -138,6 +140,7 @@ impl Player {
         }
         if is_turn || self.replica().is_some() {
             self.hands.advance(now);
+            self.poser.iter_mut().for_each(|poser| poser.advance(now, self.hands.heading()));
             self.client.update(now);
             self.transmit(now, commons);
             self.client.set_input(now, self.hands.values());
@@ -168,6 +171,7 @@ impl Player {
         match answer.and_then(Line::open) {
             Ok(line) => {
                 self.link = Link::Open(line);
+                self.poser.iter_mut().for_each(Poser::handle_disconnect);
                 self.client.handle_connect(now);
                 self.transmit(now, commons);
             }
@@ -205,14 +209,22 @@ impl Player {
         let Link::Open(line) = &mut self.link else { return };
         let Commons { schema, tally, refusals, buffer, headers, .. } = commons;
         headers.clear();
+        let (mut frames, mut frames_since_header) = (0, 0_i64);
         let arrival = line.receive(buffer, |message| {
             tally.bytes_in += message.len() as u64;
+            if let Some(poser) = self.poser.as_mut().filter(|_| relay::is_frame(message)) {
+                (frames, frames_since_header) = (frames + 1, frames_since_header + 1);
+                if poser.handle_frame(message).is_err() {
+                    self.failure = Some(Failure::Undecodable);
+                }
+                return;
+            }
             self.client.handle_message(now, message);
             if let Some(header) = Header::peek(message, &self.header) {
                 let Ok(header) = header else {
                     return self.failure = Some(Failure::Undecodable);
                 };
-                self.header = header;
+                (self.header, frames_since_header) = (header, 0);
                 headers.push(header);
             } else if let Some(refusal) = Refusal::decode(message) {
                 *refusals.entry(refusal.code().escape_debug().to_string()).or_default() += 1;
@@ -225,9 +237,14 @@ impl Player {
                 self.stopwatch = Stopwatch::new(schema.tick_rate);
             }
         });
-        tally.snapshots += headers.len() as u64;
+        tally.snapshots += if schema.relay { frames } else { headers.len() as u64 };
         match arrival {
-            Ok(arrival) => self.stopwatch.note_snapshots(headers, arrival, tally),
+            Ok(mut arrival) => {
+                // One relay frame comes with its tick's snapshot, and any more are of later ticks.
+                let later = Time::of_ticks((frames_since_header - 1).max(0), schema.tick_rate);
+                arrival.last = (arrival.last - later).max(arrival.after);
+                self.stopwatch.note_snapshots(headers, arrival, tally);
+            }
             Err(_) => self.hang_up(now),
         }
     }
@@ -241,7 +258,7 @@ impl Player {
         while self.client.poll_transmit(message) {
             line.queue(message);
             tally.bytes_out += message.len() as u64;
-            tally.inputs += u64::from(is_seated);
+            tally.inputs += u64::from(is_seated && !schema.relay);
             // Only a replica sends at the moment that a browser would, so only its waits are timed.
             if self.client.replica().is_some()
                 && let Ok(ClientMessage::Input(mut frame)) = ClientMessage::decode(schema, message)
@@ -256,6 +273,11 @@ impl Player {
         if tally.inputs > inputs_before {
             self.hands.frame_sent();
         }
+        if is_seated && self.poser.as_mut().is_some_and(|poser| poser.poll_transmit(now, message)) {
+            line.queue(message);
+            tally.bytes_out += message.len() as u64;
+            tally.inputs += 1;
+        }
         if line.flush().is_err() {
             // A refusal may be waiting, and it says more than a failed write.
             self.receive(now, commons);
@@ -267,33 +289,4 @@ impl Player {
         self.link = Link::Down;
         self.client.handle_disconnect(now);
     }
-}
-
-impl Failure {
-    fn of_dial(error: &io::Error) -> Failure {
-        let is_ours = error.kind() == ErrorKind::AddrNotAvailable
-            || error.raw_os_error().is_some_and(|code| OUT_OF_DESCRIPTORS.contains(&code));
-        if is_ours {
-            Failure::Exhausted(error.to_string())
-        } else {
-            Failure::Other(format!("cannot connect: {error}"))
-        }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Failure::Undecodable => write!(f, "a message could not be decoded"),
-            Failure::Exhausted(error) => {
-                write!(f, "this machine can open no more sockets: {error}")
-            }
-            Failure::Other(reason) => write!(f, "{reason}"),
-        }
-    }
-}
-
-/// The text may be the server's, and is bound for a terminal.
-fn describe(refusal: &Refusal) -> String {
-    format!("{}: {}", refusal.code().escape_debug(), refusal.to_string().escape_debug())
 }

@@ -35,6 +35,8 @@ pub struct Report {
     pub moved: usize,
     pub entities_moved: usize,
     pub entities_held: f64,
+    /// `None` outside a relay game.
+    pub poses: Option<Poses>,
     pub generator: Generator,
     pub limit: Option<Limit>,
 }
@@ -62,6 +64,13 @@ pub enum Source {
 pub struct Confirmation {
     pub median: f64,
     pub p99: f64,
+}
+
+/// Decoded poses that were compared with what their players had set, and those that differed.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Poses {
+    pub checked: u64,
+    pub wrong: u64,
 }
 
 #[derive(Default, Serialize)]
@@ -180,6 +189,9 @@ impl fmt::Display for Report {
         writeln!(f, "reconnects     {}, and {} under way", self.reconnects, self.reconnecting)?;
         writeln!(f, "replicas       {replicas}, holding {entities_held:.1} entities each")?;
         writeln!(f, "seen to move   {} own bodies, {} entities", self.moved, self.entities_moved)?;
+        if let Some(Poses { checked, wrong }) = self.poses {
+            writeln!(f, "poses          {checked} checked, {wrong} wrong")?;
+        }
         writeln!(f, "generator      {busy:.0}% busy, {missed:.1}% of turns missed")?;
         match &self.limit {
             Some(limit) => write!(f, "verdict        {limit}"),

@@ -15,10 +15,10 @@ use tickroom_server::clock;
 use super::Options;
 use super::client::Client;
 use super::crowd::Crowd;
+use super::failure::Failure;
 use super::hands::Hands;
 use super::light::Light;
 use super::owner::{Buckets, Owner};
-use super::player::Failure;
 use super::progress::Progress;
 use super::report::Report;
 use super::target::Target;
@@ -113,15 +113,16 @@ impl<'o> Session<'o> {
 
         let (schema, now) = (Arc::clone(&target.schema), clock::now());
         let hands = Hands::new(&schema.input, self.seeds.u64(..), options.analogue, now);
-        // A turn-based game has little to decode, and a replica knows when to keep quiet in it.
-        let replicas = if schema.is_turn_based() { size } else { options.replicas.get().min(size) };
         // Spread over the order of joining, which is also the order of a room's writes.
-        let client: Box<dyn Client> = if place * replicas % size < replicas {
+        let replicas = options.replicas.get().min(size);
+        let decodes = place * replicas % size < replicas;
+        // A turn-based game has little to decode, and a replica knows when to keep quiet in it.
+        let client: Box<dyn Client> = if decodes || schema.is_turn_based() {
             Box::new(Replica::new(schema, None, hello, now))
         } else {
             Box::new(Light::new(schema, hello, now))
         };
-        self.crowd.add(client, hands);
+        self.crowd.add(client, hands, decodes);
         Ok(())
     }
 

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
-use tickroom_engine::{DVec3, EntityId};
+use tickroom_engine::{DVec3, EntityId, Seat};
 use tickroom_room::Time;
 use tickroom_server::clock;
 
 use super::crowd::Crowd;
-use super::player::Failure;
-use super::report::{Confirmation, Generator, Lateness, Report, Source};
+use super::failure::Failure;
+use super::poser::Poser;
+use super::report::{Confirmation, Generator, Lateness, Poses, Report, Source};
 use super::stopwatch::LATE;
 use super::tally::Tally;
 
@@ -33,6 +34,9 @@ pub struct Window {
     player_seconds: f64,
     bodies: HashMap<usize, Track>,
     witnesses: BTreeMap<String, Witness>,
+    /// In a relay game: each player's pose as the others decode it.
+    poses: HashMap<usize, Track>,
+    checks: Poses,
     samples: usize,
     entities_held: usize,
 }
@@ -50,6 +54,8 @@ impl Window {
             player_seconds: 0.0,
             bodies: HashMap::new(),
             witnesses: BTreeMap::new(),
+            poses: HashMap::new(),
+            checks: Poses::default(),
             samples: 0,
             entities_held: 0,
         };
@@ -64,6 +70,41 @@ impl Window {
             return;
         }
         self.sample_at = clock::after(clock::now(), Window::SAMPLE_GAP);
+        if crowd.commons.schema.relay {
+            self.sample_poses(crowd)
+        } else {
+            self.sample_worlds(crowd)
+        }
+    }
+
+    /// Nobody is sent their own pose, so each is judged by what the others have of it.
+    fn sample_poses(&mut self, crowd: &Crowd) {
+        let mut posers: HashMap<(&str, Seat), (usize, &Poser)> = HashMap::new();
+        for (index, player) in crowd.players.iter().enumerate() {
+            if let Some(player) = player.as_ref().filter(|player| player.is_seated())
+                && let Some((room, poser)) = player.room.as_deref().zip(player.poser())
+            {
+                posers.extend(poser.seat().map(|seat| ((room, seat), (index, poser))));
+            }
+        }
+        for (&(room, _), (_, reader)) in posers.iter().filter(|(_, (_, poser))| poser.decodes()) {
+            self.samples += 1;
+            for (seat, pose) in reader.others() {
+                self.entities_held += 1;
+                let Some(&(index, writer)) = posers.get(&(room, seat)) else { continue };
+                follow(&mut self.poses, index, pose.position());
+                if writer.decodes() {
+                    follow(&mut self.bodies, index, pose.position());
+                }
+                if let Some(is_right) = writer.has_set(pose) {
+                    self.checks.checked += 1;
+                    self.checks.wrong += u64::from(!is_right);
+                }
+            }
+        }
+    }
+
+    fn sample_worlds(&mut self, crowd: &Crowd) {
         for (index, player) in crowd.players.iter().enumerate() {
             let player = player.as_ref().filter(|player| player.is_seated());
             let Some(replica) = player.and_then(|player| player.replica()) else { continue };
@@ -107,11 +148,12 @@ impl Window {
             on_time: tally.lateness.share_under(LATE),
         };
         let rooms: HashSet<_> = crowd.present().filter_map(|player| player.room.as_ref()).collect();
+        let witnessed = self.witnesses.values().map(|room| count_moved(&room.entities));
         Report {
             event: "done",
             seconds,
             players,
-            replicas: crowd.present().filter(|player| player.replica().is_some()).count(),
+            replicas: crowd.present().filter(|player| player.decodes()).count(),
             reconnecting: present - players,
             reconnects: tally.reconnects,
             failed: crowd.failed(),
@@ -131,8 +173,9 @@ impl Window {
             bytes_per_player_per_s: each_second(tally.bytes_in),
             bytes_sent_per_player_per_s: each_second(tally.bytes_out),
             moved: count_moved(&self.bodies),
-            entities_moved: self.witnesses.values().map(|room| count_moved(&room.entities)).sum(),
+            entities_moved: witnessed.sum::<usize>() + count_moved(&self.poses),
             entities_held: self.entities_held as f64 / self.samples.max(1) as f64,
+            poses: schema.relay.then_some(self.checks),
             generator: Generator {
                 busy: 1.0 - tally.slept.as_secs_f64() / seconds,
                 turns_missed: tally.turns_missed as f64 / tally.turns.max(1) as f64,

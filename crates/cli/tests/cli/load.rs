@@ -57,6 +57,49 @@ fn the_input_of_light_players_moves_their_bodies() {
     assert_eq!(load(&scratch, &url, &["--replicas", "1", "--per-room", "2"])["rooms"], 5);
 }
 
+fn with_relay_game() -> Scratch {
+    let scratch = Scratch::new();
+    let game = "import { defineGame } from 'tickroom';
+export const game = defineGame({ seats: 5 });";
+    scratch.write("poses/game.ts", game);
+    scratch
+}
+
+#[test]
+fn in_a_relay_game_each_players_pose_reaches_the_others_as_it_was_set() {
+    let scratch = with_relay_game();
+    let (_server, url) = scratch.host("serve", "poses");
+    let counts = ["players", "replicas", "rooms", "moved", "entities_moved", "decode_errors"];
+
+    let all = load(&scratch, &url, &[]);
+    assert_eq!(counts.map(|name| all[name].as_u64().unwrap()), [10, 10, 2, 10, 10, 0]);
+    // The one replica sees the four light players of its room, and nobody sees it.
+    let one = load(&scratch, &url, &["--replicas", "1", "--per-room", "5"]);
+    assert_eq!(counts.map(|name| one[name].as_u64().unwrap()), [10, 1, 2, 0, 4, 0]);
+    for report in [&all, &one] {
+        assert!(number(&report["poses"]["checked"]) > 0.0, "{report}");
+        assert_eq!(report["poses"]["wrong"], 0);
+        // The engine's own snapshots and soundings would come to about 20.
+        assert!(number(&report["snapshots"]).min(number(&report["inputs"])) > 100.0, "{report}");
+    }
+}
+
+#[test]
+fn relay_players_go_on_posing_after_a_restart() {
+    let scratch = with_relay_game();
+    let (server, url) = scratch.host("serve", "poses");
+    let args = ["load", &url, "--players", "4", "--replicas", "2", "--seconds", "8", "--json"];
+    let load = scratch.start(&args);
+    load.stdout.next_with("measuring");
+
+    drop(server);
+    let _server = scratch.start(&["serve", "poses", "--listen", url.split('/').nth(2).unwrap()]);
+    let report: Value = serde_json::from_str(&load.stdout.next_with("done")).unwrap();
+    let counts = ["players", "reconnects", "failed", "entities_moved"];
+    assert_eq!(counts.map(|name| report[name].as_u64().unwrap()), [4, 4, 0, 4], "{report}");
+    assert_eq!(report["poses"]["wrong"], 0);
+}
+
 #[test]
 fn lateness_is_the_servers_own_if_its_owner_is_known() {
     let scratch = Scratch::with_games(&["dots"]);
