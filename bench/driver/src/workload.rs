@@ -70,7 +70,7 @@ pub struct Load {
     pub is_relay: bool,
     /// Entities in each room, besides the players' bodies, that never stand still.
     pub mobs: u32,
-    /// Whether the game costs more as it goes on, so that every side must be measured at one age.
+    /// Whether the game's cost changes as it goes on, so that every side must be measured at one age.
     pub ages: bool,
     pub cpu_per: Per,
     /// Where a crowd plays.
@@ -116,8 +116,15 @@ pub const ARENA: Load = Load {
 };
 pub const HORDE: Load =
     Load { name: "horde", rooms: 1, mobs: 1000, ages: true, cpu_per: Per::RoomTick, ..ARENA };
-pub const RELAY: Load =
-    Load { name: "relay", rooms: 10, seats: 16, tick_rate: 15, is_relay: true, ..ARENA };
+pub const RELAY: Load = Load {
+    name: "relay",
+    rooms: 10,
+    seats: 16,
+    tick_rate: 15,
+    is_relay: true,
+    ages: true,
+    ..ARENA
+};
 
 impl Load {
     pub fn crowd(players: u32, piled_up: bool) -> Load {

@@ -97,6 +97,8 @@ fn relay_players_go_on_posing_after_a_restart() {
     let report: Value = serde_json::from_str(&load.stdout.next_with("done")).unwrap();
     let counts = ["players", "reconnects", "failed", "entities_moved"];
     assert_eq!(counts.map(|name| report[name].as_u64().unwrap()), [4, 4, 0, 4], "{report}");
+    // A frame comes only when a pose has changed.
+    assert!(number(&report["snapshots"]) > 100.0, "{report}");
     assert_eq!(report["poses"]["wrong"], 0);
 }
 
