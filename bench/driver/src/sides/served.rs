@@ -36,7 +36,7 @@ pub struct Served {
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Event {
     Measuring,
-    Done(Played),
+    Done(Box<Played>),
 }
 
 /// `docs/load.md` describes these.
@@ -156,7 +156,7 @@ impl Served {
         let Event::Done(played) = playing.event_after(playing.timing.seconds)? else {
             bail!("`tickroom load` began measuring twice");
         };
-        Ok((played, self.server.cpu_time()? - cpu_at_start))
+        Ok((*played, self.server.cpu_time()? - cpu_at_start))
     }
 
     /// The value of one of the game's gauges.
