@@ -13,12 +13,21 @@ export function folderOf(page: URL): URL {
   return new URL(namesFolder ? `${page.pathname}/` : '.', page);
 }
 
+const modules = new Map<string, WebAssembly.Module>();
+
+/** Once for each page, as its scripts are, however many rooms it opens. */
+export async function compile({ href }: URL): Promise<WebAssembly.Module> {
+  const module = modules.get(href) ?? (await WebAssembly.compileStreaming(fetch(href)));
+  modules.set(href, module);
+  return module;
+}
+
 export async function download(folder: URL): Promise<{ game: GameModule; engine: Engine }> {
   const script = new URL('_tickroom/game.js', folder).href;
   try {
     const [game, module] = await Promise.all([
       import(/* @vite-ignore */ /* webpackIgnore: true */ script) as Promise<GameModule>,
-      WebAssembly.compileStreaming(fetch(new URL('_tickroom/replica.wasm', folder))),
+      compile(new URL('_tickroom/replica.wasm', folder)),
     ]);
     return { game, engine: await startEngine(module, game) };
   } catch (cause) {

@@ -127,6 +127,10 @@ export class OpenRoom {
     return viewRound(round, this.tick + Math.min(sinceTick, 1), this.tickRate);
   }
 
+  get isStoringResults(): boolean {
+    return this.#drawn().round.storage === 'pending';
+  }
+
   get showsUnsavedResults(): boolean {
     const { phase, storage } = this.#mirror.round;
     return phase === 'over' && storage === 'unsaved';

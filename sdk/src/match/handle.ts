@@ -13,7 +13,7 @@ import type { Site } from '../client/site';
 import { Visit } from '../client/visit';
 import type { GameModule } from '../client/wasm';
 import { loadEither } from '../relay/connect';
-import { codeIn, linkWith, partyFor } from './links';
+import { bareLink, codeIn, linkWith, partyFor } from './links';
 import type { OpenSession } from './session';
 import { Stay } from './stay';
 import { Ticket } from './ticket';
@@ -43,6 +43,7 @@ export class Handle {
   readonly #events = new Emitter();
   /** Whether a failure gets a notice over the page. */
   readonly #explains: boolean;
+  #former: Handle | undefined;
   #wish: Wish;
   #game: GameModule | undefined;
   /** What the next room will run on, made ready while the player queues. */
@@ -54,7 +55,9 @@ export class Handle {
   #timer = 0;
 
   constructor(wish: Wish, options: MatchOptions, explains: boolean) {
-    current?.cancel();
+    // A code may be wrong, and that must not cost the player their place or their match.
+    if (wish.want === 'code') this.#former = current;
+    else current?.cancel();
     // oxlint-disable-next-line no-this-alias -- It is kept for the next one to cancel.
     current = this;
     [this.#wish, this.#options, this.#explains] = [wish, options, explains];
@@ -85,7 +88,7 @@ export class Handle {
   }
 
   get waitingFor(): Match['waitingFor'] {
-    if (this.status === 'searching') return this.#word.waitingFor ?? 'server';
+    if (this.status === 'searching') return this.#word.waitingFor ?? 'room';
     if (this.status !== 'waiting') return null;
     return this.needed === 0 && this.session!.leader ? 'leader' : 'players';
   }
@@ -122,8 +125,9 @@ export class Handle {
 
   on(event: string, listener: () => void): () => void {
     const { session, isPlaying } = this.#stay ?? {};
-    const present = event === 'room' ? session?.room : event === 'matched' && isPlaying && session;
-    return this.#events.on(event, listener, present ? [[present]] : []);
+    const present = event === 'room' ? [session?.room, session] : [session];
+    const isNews = session && (event === 'room' || (event === 'matched' && isPlaying));
+    return this.#events.on(event, listener, isNews ? [present] : []);
   }
 
   requeue(): void {
@@ -169,6 +173,9 @@ export class Handle {
   }
 
   #enter(room: string): void {
+    const former = this.#former;
+    this.#former = undefined;
+    former?.cancel();
     this.#leaveRoom();
     const [loading, isPrivate] = [this.#ready(), codeIn(room) !== null];
     if (lastLeft === room) lastLeft = undefined;
@@ -211,6 +218,7 @@ export class Handle {
   }
 
   #stop(rest: 'idle' | 'closed' | undefined): void {
+    if (current === this) current = this.#former ?? current;
     clearTimeout(this.#timer);
     this.#ticket?.close();
     this.#leaveRoom();
@@ -223,6 +231,10 @@ export class Handle {
     // A deploy or another tab ends the room too, and that must not look like walking out.
     this.#ticket = undefined;
     if (this.#rest === 'closed' || this.#stay?.session) return;
+    if (error.code === 'replaced' && current !== this) return this.cancel();
+    // Trying again reloads the page, which should then get further.
+    if (error.code === 'bad-code' && this.#explains)
+      history.replaceState(history.state, '', bareLink());
     this.#close(error);
     const { folder } = this.#site;
     if (!this.#explains && error.code !== 'build-changed') return;

@@ -4,9 +4,15 @@ import type { Party } from './types';
 
 const OURS = ['code', 'party', 'room', 'watch'];
 
-export function linkWith(key: 'code' | 'party', value: string): string {
+/** This page's address, without anything that leads to a room. */
+export function bareLink(): URL {
   const link = new URL(location.href);
   for (const name of OURS) link.searchParams.delete(name);
+  return link;
+}
+
+export function linkWith(key: 'code' | 'party', value: string): string {
+  const link = bareLink();
   link.searchParams.set(key, value);
   return link.href;
 }

@@ -33,6 +33,7 @@ export class OpenSession {
   readonly #reported = new Map<string, string>();
   /** Settings that have been sent and not yet answered. */
   #asked: object | undefined;
+  #secondsLeft: number | null = 0;
 
   constructor(room: OpenRoom, shown: { leave(): void }, shapes: Shapes) {
     [this.#room, this.room, this.#shapes] = [room, shown, shapes];
@@ -51,7 +52,9 @@ export class OpenSession {
   }
 
   get secondsLeft(): number | null {
-    return this.#room.round.secondsLeft;
+    // While a result is being stored the clock stands where the match ended.
+    if (!this.#room.isStoringResults) this.#secondsLeft = this.#room.round.secondsLeft;
+    return this.#secondsLeft;
   }
 
   get players(): MatchPlayer[] {

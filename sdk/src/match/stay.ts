@@ -51,7 +51,7 @@ export class Stay {
     this.session = session;
     // Results that are up when a player comes in are of a match that they had no part in.
     this.#round = session.result ? session.round : 0;
-    events.emit('room', session.room);
+    events.emit('room', session.room, session);
     const follow = (): void => {
       if (signal.aborted) return;
       this.#announce(session);

@@ -116,7 +116,7 @@ export interface Session<P extends Played = {}> extends Lineup<GameOf<P>> {
 /** The handle's events, with their listeners' arguments. */
 export interface MatchEvents<P extends Played = {}> {
   /** Once for each room that is entered, before anything else about it. */
-  room: [room: RoomOf<P>];
+  room: [room: RoomOf<P>, session: Session<P>];
   /** A match with this player in it has begun, or they have joined one that is under way. */
   matched: [session: Session<P>];
   matchEnded: [result: MatchResult<GameOf<P>>];
@@ -134,7 +134,7 @@ export interface Match<P extends Played = {}> extends Lineup<GameOf<P>> {
   /** This player's place in the queue, from 1; null if they are not in it. */
   readonly position: number | null;
   /** Null once there is nothing to wait for. */
-  readonly waitingFor: 'server' | 'party' | 'players' | 'fairMatch' | 'leader' | null;
+  readonly waitingFor: 'server' | 'room' | 'party' | 'players' | 'fairMatch' | 'leader' | null;
   /** How many more of the `party` or `players` it would take. */
   readonly needed: number;
   /** In a rated game: this player's, as of the last search or result. */

@@ -1,6 +1,6 @@
 // `connect`: opens a room of a game that has no rules.
 
-import { download } from '../client/build';
+import { compile, download } from '../client/build';
 import { RoomError } from '../client/error';
 import { enter } from '../client/open';
 import type { Entry, Loaded } from '../client/open';
@@ -27,8 +27,8 @@ export async function loadEither(folder: URL): Promise<Loaded> {
   const { relay, tickRate } = loaded.game.shapes;
   if (!relay) return loaded;
   try {
-    const response = fetch(new URL('_tickroom/relay.wasm', folder));
-    const { instance } = await WebAssembly.instantiateStreaming(response);
+    const module = await compile(new URL('_tickroom/relay.wasm', folder));
+    const instance = await WebAssembly.instantiate(module);
     return { ...loaded, sidecar: new Channel(instance, tickRate) };
   } catch (cause) {
     throw new RoomError('unreachable', 'The server cannot be reached.', { cause });

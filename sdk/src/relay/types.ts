@@ -9,6 +9,8 @@ export interface RelayTypes {
   readonly state?: object;
   /** An object's state. */
   readonly object?: object;
+  /** By id, the states of those objects that differ from `object`. */
+  readonly objects?: object;
   /** The shared values, by key. */
   readonly shared?: object;
   /** The payloads, by type. */
@@ -20,9 +22,11 @@ export interface RelayTypes {
 // oxlint-disable-next-line no-explicit-any -- A game that names no types is not held to any.
 type Loose = any;
 type Part<T, Key, Otherwise = Record<string, Loose>> = Key extends keyof T
-  ? NonNullable<T[Key]>
+  ? Exclude<T[Key], undefined>
   : Otherwise;
 type Key<T, Name> = keyof Part<T, Name> & string;
+
+type ObjectState<T, Id> = Part<Part<T, 'objects', {}>, Id, Part<T, 'object'>>;
 
 /** What `connect` takes. */
 export interface ConnectOptions extends Omit<OpenOptions, 'options'> {
@@ -62,7 +66,9 @@ export interface RelayMe<T extends RelayTypes = {}> extends RelayPlayer<T> {
   set(state: Partial<Part<T, 'state'>>, options?: SetOptions): void;
 }
 
-export interface RelayObject<T extends RelayTypes = {}> extends Stateful<Part<T, 'object'>> {
+export interface RelayObject<T extends RelayTypes = {}, Id = string> extends Stateful<
+  ObjectState<T, Id>
+> {
   readonly id: string;
   /** As the server has decided. */
   readonly owner: RelayPlayer<T> | null;
@@ -78,11 +84,11 @@ export interface ClaimOptions<State> extends SetOptions {
 }
 
 export interface RelayObjects<T extends RelayTypes = {}> extends Iterable<RelayObject<T>> {
-  get(id: string): RelayObject<T> | undefined;
+  get<Id extends string>(id: Id): RelayObject<T, Id> | undefined;
   /** Takes an object that has no owner, or makes it. Resolves to whether the server agreed. */
-  claim(id: string, options?: ClaimOptions<Part<T, 'object'>>): Promise<boolean>;
+  claim<Id extends string>(id: Id, options?: ClaimOptions<ObjectState<T, Id>>): Promise<boolean>;
   /** As `me.set`. False, with nothing done, if the object is not this page's. */
-  set(id: string, state: Partial<Part<T, 'object'>>, options?: SetOptions): boolean;
+  set<Id extends string>(id: Id, state: Partial<ObjectState<T, Id>>, options?: SetOptions): boolean;
   /** Leaves it as it is, with no owner. Resolves to false if it was not this page's. */
   release(id: string): Promise<boolean>;
   /** Resolves to false if it was not this page's. */

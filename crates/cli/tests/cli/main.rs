@@ -5,6 +5,7 @@ mod deploys;
 mod dev;
 mod hosts;
 mod load;
+mod matchmaking;
 mod monitoring;
 mod new;
 mod peers;

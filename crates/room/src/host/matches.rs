@@ -91,13 +91,18 @@ impl Host {
             let going = self.seats.occupants.iter().filter(|(seat, occupant)| {
                 Some(**seat) != stays || !matches!(occupant.presence, Presence::Connected(_))
             });
+            let before = self.events.len();
             for player in Vec::from_iter(going.map(|(_, occupant)| occupant.player)) {
                 self.evict(now, player, Refusal::MatchOver);
             }
+            self.farewells.extend(self.events.drain(before..));
         }
         let is_settled = self.seats.occupants.values().all(|it| it.presence != Presence::Leaving);
         if is_due && is_settled && (is_idle || !is_closed) {
             self.events.push_back(HostEvent::Open { is_idle });
+        }
+        if is_settled {
+            self.events.extend(self.farewells.drain(..));
         }
     }
 }

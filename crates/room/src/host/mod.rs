@@ -112,6 +112,9 @@ pub struct Host {
     origin: Time,
     awaited: Option<Awaited>,
     forfeits: Forfeits,
+    /// The closings of those whose match is over. They wait until their seats are free and the winner
+    /// is in the queue, or a loser would take the winner's challenger.
+    farewells: Vec<HostEvent>,
     /// In a relay game.
     hub: Option<Box<Hub>>,
     health: Health,
@@ -165,6 +168,7 @@ impl Host {
             last_session: 0,
             awaited: None,
             forfeits: Forfeits::default(),
+            farewells: Vec::new(),
             hub,
             health: Health::default(),
             failure: None,

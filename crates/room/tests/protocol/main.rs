@@ -2,6 +2,8 @@
 
 mod codec;
 mod golden;
+mod judging;
+mod relay;
 mod timeline;
 
 use std::ops::{Deref, DerefMut};
@@ -55,6 +57,16 @@ fn schema() -> Arc<Schema> {
         "handlers": [["steps", "pawn"], ["rules", "join"], ["rules", "tick"], ["rules", "commands", "say"]],
     });
     Arc::new(declare(&described.to_string(), None).unwrap().schema)
+}
+
+/// A game with no rules.
+fn relay_schema(declarations: serde_json::Value) -> Arc<Schema> {
+    let described = json!({ "declarations": declarations, "handlers": [], "hasRules": false });
+    Arc::new(declare(&described.to_string(), None).unwrap().schema)
+}
+
+fn no_rules() -> Box<dyn Runner> {
+    Box::new(Script(|_: Invocation, _: &mut Calls| unreachable!("the game has no handlers")))
 }
 
 /// What a handler has to work with.

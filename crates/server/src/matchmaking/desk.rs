@@ -153,8 +153,14 @@ fn grant(
         return refuse("no-match", "This game declares no `match` in game.ts.");
     };
     let (word, receiver) = watch::channel(Word::Waiting(Waiting::default()));
-    let ticket =
-        Ticket { word, rating: rating.unwrap_or(0), party: None, stays: false, queued: None, booked_at: None };
+    let ticket = Ticket {
+        word,
+        rating: rating.unwrap_or(0),
+        party: None,
+        stays: false,
+        queued: None,
+        booked_at: None,
+    };
     match wish {
         Wish::Lobby => {
             pool.issue(lobby, player, ticket);

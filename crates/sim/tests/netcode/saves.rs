@@ -8,13 +8,15 @@ use tickroom_engine::schema::columns::seat;
 use tickroom_engine::{Record, RestoreError, Rows, Seat, Simulation, Span, World};
 use tickroom_room::{Epoch, Host, HostConfig, Time};
 use tickroom_rules::Build;
-use tickroom_sim::{Conditions, Sim};
+use tickroom_sim::Conditions;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::{CHURN, PLAINS, settled};
 
 /// A room of `churn` in format 1. It is never rewritten: a new format gets a file of its own.
 pub const GOLDEN: &[u8] = include_bytes!("churn-1.save");
+/// The same room in the latest format.
+const LATEST: &[u8] = include_bytes!("churn-2.save");
 
 pub fn restore(build: &Build, save: &[u8]) -> Result<Host, RestoreError> {
     let (room, epoch) = ("sim".into(), Epoch(9));
@@ -122,18 +124,19 @@ fn engine_save(build: &Build) -> Vec<u8> {
 }
 
 #[test]
-fn the_pinned_save_opens_and_is_written_back_as_it_was() {
+fn the_pinned_saves_open_and_are_written_in_the_latest_format() {
     let host = restore(&CHURN, GOLDEN).unwrap();
     assert!(host.is_paused() && host.players().len() == 2 && host.world().tick().0 > 170);
-    assert!(host.save().to_bytes() == GOLDEN, "the format has changed, so its version must go up");
+    assert!(host.save().to_bytes() == LATEST, "the format has changed, so its version must go up");
+    assert!(restore(&CHURN, LATEST).unwrap().save().to_bytes() == LATEST);
 }
 
 #[test]
 fn newer_and_damaged_saves_are_refused() {
     let refusal = |save: &[u8]| restore(&CHURN, save).err();
-    let mut newer = unsealed(GOLDEN);
+    let mut newer = unsealed(LATEST);
     newer[0] += 1;
-    assert_eq!(refusal(&sealed(&newer)), Some(RestoreError::Newer(2)));
+    assert_eq!(refusal(&sealed(&newer)), Some(RestoreError::Newer(3)));
     let engines = Simulation::restore(CHURN.schema.clone(), CHURN.runner(), &[200, 0]);
     assert_eq!(engines.err(), Some(RestoreError::Newer(200)));
 
@@ -160,16 +163,7 @@ fn lists_that_nest_without_end_are_refused() {
 #[test]
 #[ignore = "it makes the file to pin for a new format"]
 fn write_a_save_to_pin() {
-    let mut sim = Sim::new(&CHURN, 5);
-    let players = [(); 2].map(|()| sim.join(Conditions::round_trip(80)));
-    for turn in 0..31 {
-        sim.run_ms(300);
-        sim.input(players[turn % 2], &[("x", 0.5), ("aim", 1.0), ("fire", (turn % 3) as f64)]);
-        sim.command(players[turn % 2], "draw", &[]);
-    }
-    sim.run_ms(45);
-    players.into_iter().for_each(|who| sim.cut(who));
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/churn.save");
-    std::fs::write(path, sim.save()).unwrap();
+    std::fs::write(path, restore(&CHURN, GOLDEN).unwrap().save().to_bytes()).unwrap();
     println!("wrote {path}");
 }

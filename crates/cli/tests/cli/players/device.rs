@@ -53,6 +53,10 @@ impl Device {
         }
     }
 
+    pub fn another(&self) -> Device {
+        Device { token: fastrand::u128(..).to_le_bytes(), ..self.clone() }
+    }
+
     /// The same device, once its site has signed this user in.
     pub fn user(&self, user: &str) -> Device {
         self.with_claims(json!({ "sub": user }))

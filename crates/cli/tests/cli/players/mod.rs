@@ -9,3 +9,5 @@ mod merging;
 mod records;
 mod saves;
 mod tables;
+
+pub use device::{Device, race};

@@ -7,7 +7,7 @@ use std::time::Instant;
 use tickroom_engine::schema::columns::room;
 use tickroom_engine::{EntityId, KindId, Rows, Seat};
 use tickroom_room::wire::Hello;
-use tickroom_room::{Refusal, Replica};
+use tickroom_room::{Refusal, Replica, relay};
 use tickroom_server::clock;
 use tungstenite::{Message, WebSocket};
 use ureq::http::Uri;
@@ -102,6 +102,11 @@ impl Guest {
         self.resume()
     }
 
+    /// For another thread to take up, by resuming while the socket is still open.
+    pub fn park(self) -> (Hello, WebSocket<TcpStream>) {
+        (self.resume(), self.socket)
+    }
+
     pub fn room(&self) -> String {
         self.replica.welcome().unwrap().room.clone()
     }
@@ -160,7 +165,9 @@ impl Guest {
             if let Some(refusal) = Refusal::decode(&message) {
                 return Err(refusal.code().into());
             }
-            self.replica.handle_message(clock::now(), &message);
+            if !relay::is_frame(&message) {
+                self.replica.handle_message(clock::now(), &message);
+            }
         }
         self.replica.update(clock::now(), &mut ());
         Ok(())
@@ -193,11 +200,11 @@ impl Guest {
         }
     }
 
-    /// Gives up the seat, and waits for the server to hang up.
+    /// Gives up the seat that it has or is about to have, and waits for the server to hang up.
     pub fn leave(mut self) {
         self.replica.leave();
         self.transmit();
-        while !self.socket.read().unwrap().is_close() {}
+        while self.socket.read().is_ok_and(|message| !message.is_close()) {}
     }
 
     fn transmit(&mut self) {
