@@ -1,0 +1,68 @@
+// Queues for a duel, and plays whichever there is: the bout, or practice until there is one.
+
+import { createPrivate, joinPrivate, matchmake, type Match, type RoomError } from 'tickroom/client';
+import { joinRing } from './bout';
+import { readControls } from './controls';
+import { draw } from './draw';
+import { element } from './page';
+import { countResult, showMatch } from './panels';
+import { practice } from './practice';
+import { STEP_HZ, type Play, type Sumo } from './ring';
+
+const OPTIONS = { angles: ['angle'], discrete: ['round', 'sinceDash'] };
+const STEP_MS = 1000 / STEP_HZ;
+
+let match: Match<Sumo>;
+let bout = practice;
+let steppedTo = performance.now();
+
+function follow(next: Match<Sumo>): void {
+  match = next;
+  next.on('room', (room) => (bout = joinRing(room, next)));
+  next.on('matchEnded', countResult);
+}
+
+/** Asking for a lobby ends the search, so one that cannot be had means searching again. */
+async function enterLobby(entering: Promise<Match<Sumo>>): Promise<void> {
+  element('problem').textContent = '';
+  try {
+    follow(await entering);
+  } catch (error) {
+    const { code, message } = error as RoomError;
+    // A later click has taken this one's place.
+    if (code === 'closed') return;
+    element('problem').textContent = message;
+    follow(matchmake<Sumo>(OPTIONS));
+  }
+}
+
+element('friend').onclick = () => enterLobby(createPrivate<Sumo>(OPTIONS));
+element('join').onsubmit = (event) => {
+  event.preventDefault();
+  const field = element<HTMLInputElement>('guess');
+  field.blur();
+  void enterLobby(joinPrivate<Sumo>(field.value, OPTIONS));
+};
+element('anyone').onclick = () => {
+  history.replaceState(null, '', location.pathname);
+  follow(matchmake<Sumo>(OPTIONS));
+};
+
+function advance(): Play {
+  const play = match.session ? bout : practice;
+  const now = performance.now();
+  steppedTo = Math.max(steppedTo, now - 1100);
+  for (; steppedTo < now; steppedTo += STEP_MS) play.step(readControls(), 1 / STEP_HZ);
+  return play;
+}
+
+function frame(): void {
+  requestAnimationFrame(frame);
+  draw(advance().scene());
+  showMatch(match);
+}
+
+follow(matchmake<Sumo>(OPTIONS));
+frame();
+// A hidden tab gets no frames, but its wrestler can still be pushed out.
+setInterval(() => document.hidden && advance(), 100);
