@@ -5,7 +5,7 @@ import { vec } from 'tickroom';
 import type { Match, RelayRoom } from 'tickroom/client';
 import { BALL_START, kick, roll } from './ball';
 import { CRATE_START, CratePhysics } from './crate';
-import { RADIUS, STEP_HZ, STILL } from './ring';
+import { RADIUS, STILL } from './ring';
 import type { Crate, Intent, Play, Push, Scene, Sumo } from './ring';
 import { DASH, grapple, leanOn, lineUp, move } from './wrestler';
 
@@ -26,15 +26,13 @@ export function joinRing(room: RelayRoom<Sumo>, match: Match<Sumo>): Play {
   hostCrate(room, () => session.round);
 
   function step(intent: Intent, dt: number): void {
-    const { status, round, secondsLeft, result } = session;
+    const { status, round, secondsLeft } = session;
     if (me.round !== round || (status === 'waiting' && me.fallen === 1)) {
       Object.assign(me, lineUp(room.me.seat), { round });
       room.me.set(me, { teleport: true });
     }
-    if (status === 'playing') {
-      const open = Math.min(secondsLeft! / CLOSING_SECONDS, 1);
-      rope = SMALLEST_ROPE + (RADIUS.rope - SMALLEST_ROPE) * open;
-    } else if (!result) rope = RADIUS.rope;
+    if (status === 'waiting' || status === 'countdown') rope = RADIUS.rope;
+    if (status === 'playing' && secondsLeft) rope = ropeAt(secondsLeft);
     if (status === 'countdown') intent = { steer: STILL, dash: false };
 
     move(me, intent, status === 'over' ? RADIUS.floor : rope, dt);
@@ -87,6 +85,11 @@ export function joinRing(room: RelayRoom<Sumo>, match: Match<Sumo>): Play {
   return { step, scene };
 }
 
+function ropeAt(secondsLeft: number): number {
+  const open = Math.min(secondsLeft / CLOSING_SECONDS, 1);
+  return SMALLEST_ROPE + (RADIUS.rope - SMALLEST_ROPE) * open;
+}
+
 /** Every page gets ready to do this, and it runs on whichever is the host. */
 function hostCrate(room: RelayRoom<Sumo>, currentRound: () => number): void {
   let physics: CratePhysics;
@@ -101,7 +104,7 @@ function hostCrate(room: RelayRoom<Sumo>, currentRound: () => number): void {
     return () => physics.free();
   });
 
-  room.onHostTick(STEP_HZ, (dt) => {
+  room.onHostTick(60, (dt) => {
     if (round !== currentRound()) {
       round = currentRound();
       room.checkpoint({ round });

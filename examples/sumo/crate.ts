@@ -11,6 +11,7 @@ await init();
 
 export const CRATE_START: Crate = { pos: STILL, vel: STILL, angle: 0, spin: 0 };
 const NEWTONS = 7;
+/** A push comes from another page, which might ask for anything. */
 const MOST_FORCE = 4;
 const FENCE_POSTS = 48;
 

@@ -14,18 +14,19 @@ export function countResult({ outcome }: MatchResult): void {
 }
 
 export function showMatch(match: Match<Sumo>): void {
-  const { status, session, code, link, opponents } = match;
+  const { status, session, code, link } = match;
   const seconds = Math.ceil(session?.secondsLeft ?? 0);
   const verdict = session?.result && VERDICTS[session.result.outcome];
   document.body.dataset.status = status;
 
   write('banner', status === 'countdown' ? `${seconds || 1}` : status === 'over' && verdict);
-  write('clock', status === 'playing' ? `${seconds}` : session && opponents[0] ? 'vs' : '');
+  write('clock', status === 'playing' ? `${seconds}` : 'vs');
   write('status', describe(match, seconds));
   write('streak', streak > 0 && `★ ${streak} ${streak > 1 ? 'wins in a row' : 'win'}`);
   for (const side of [0, 1]) {
     const player = match.players.find(({ seat }) => seat % 2 === side);
-    write(`side${side}`, player?.isMe ? 'You' : player?.name);
+    const isMine = session ? player?.isMe : side === 0;
+    write(`side${side}`, isMine ? 'You' : player?.name);
     element(`side${side}`).style.background = sideColor(side);
   }
 

@@ -5,7 +5,6 @@ import type { Vec } from 'tickroom';
 /** The ball and the crate bounce off the edge of the floor. A wrestler is out beyond the rope. */
 export const RADIUS = { floor: 6, rope: 5, wrestler: 0.65, ball: 0.32 };
 export const CRATE_HALF = 0.7;
-export const STEP_HZ = 60;
 
 export interface Body {
   pos: Vec;

@@ -7,10 +7,12 @@ import { draw } from './draw';
 import { element } from './page';
 import { countResult, showMatch } from './panels';
 import { practice } from './practice';
-import { STEP_HZ, type Play, type Sumo } from './ring';
+import type { Play, Sumo } from './ring';
 
 const OPTIONS = { angles: ['angle'], discrete: ['round', 'sinceDash'] };
-const STEP_MS = 1000 / STEP_HZ;
+const LONGEST_STEP = 0.02;
+/** A hidden tab's timers come once a second. */
+const LONGEST_CATCH_UP = 1.1;
 
 let match: Match<Sumo>;
 let bout = practice;
@@ -51,8 +53,10 @@ element('anyone').onclick = () => {
 function advance(): Play {
   const play = match.session ? bout : practice;
   const now = performance.now();
-  steppedTo = Math.max(steppedTo, now - 1100);
-  for (; steppedTo < now; steppedTo += STEP_MS) play.step(readControls(), 1 / STEP_HZ);
+  const seconds = Math.min((now - steppedTo) / 1000, LONGEST_CATCH_UP);
+  const steps = Math.ceil(seconds / LONGEST_STEP);
+  steppedTo = now;
+  for (let done = 0; done < steps; done++) play.step(readControls(), seconds / steps);
   return play;
 }
 

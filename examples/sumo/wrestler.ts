@@ -12,7 +12,13 @@ const BELLY = 110;
 
 export function lineUp(seat: number): Wrestler {
   const angle = seat % 2 ? Math.PI : 0;
-  return { pos: vec.fromAngle(angle, -2.4), vel: STILL, angle, sinceDash: DASH.cooldown, fallen: 0 };
+  return {
+    pos: vec.fromAngle(angle, -2.4),
+    vel: STILL,
+    angle,
+    sinceDash: DASH.cooldown,
+    fallen: 0,
+  };
 }
 
 export function isDashing(wrestler: Wrestler): boolean {
@@ -23,7 +29,7 @@ export function move(me: Wrestler, { steer, dash }: Intent, rope: number, dt: nu
   me.sinceDash = Math.min(me.sinceDash + dt, DASH.cooldown);
   if (me.fallen || vec.length(me.pos) > rope) {
     me.fallen = Math.min(me.fallen + dt, 1);
-    me.vel = vec.scale(me.vel, 0.85);
+    me.vel = vec.scale(me.vel, 1 - 2 * DRAG * dt);
   } else {
     if (vec.length(steer) > 0.1) me.angle = vec.angle(steer);
     if (dash && me.sinceDash === DASH.cooldown) {
