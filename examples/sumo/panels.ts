@@ -1,6 +1,6 @@
 // The words round the ring: the queue, who is wrestling, the clock, the result and the invitation.
 
-import type { Match, MatchResult } from 'tickroom/client';
+import type { Match } from 'tickroom/client';
 import { CLOSING_SECONDS } from './bout';
 import { element, sideColor } from './page';
 import type { Sumo } from './ring';
@@ -9,8 +9,9 @@ const VERDICTS = { win: 'You win!', loss: 'You lose', draw: 'A draw', unknown: '
 
 let streak = 0;
 
-export function countResult({ outcome }: MatchResult): void {
-  streak = outcome === 'win' ? streak + 1 : 0;
+export function countWins(match: Match<Sumo>): void {
+  streak = 0;
+  match.on('matchEnded', ({ outcome }) => (streak = outcome === 'win' ? streak + 1 : 0));
 }
 
 export function showMatch(match: Match<Sumo>): void {
@@ -50,7 +51,7 @@ function describe(match: Match<Sumo>, seconds: number): string {
     if (code) return `A rematch in ${seconds}…`;
     return session?.result?.outcome === 'win' ? 'The ring is yours.' : 'Back to the queue…';
   }
-  if (code) return 'Waiting for your friend.';
+  if (code) return 'Send your friend this code, or the link.';
   if (waitingFor === 'server') return 'Reaching the server…';
   const place = position ? `Number ${position} in the queue. ` : '';
   return `${place}Waiting for a ${streak > 0 ? 'challenger' : 'rival'}: warm up!`;

@@ -5,7 +5,7 @@ import { joinRing } from './bout';
 import { readControls } from './controls';
 import { draw } from './draw';
 import { element } from './page';
-import { countResult, showMatch } from './panels';
+import { countWins, showMatch } from './panels';
 import { practice } from './practice';
 import type { Play, Sumo } from './ring';
 
@@ -21,7 +21,13 @@ let steppedTo = performance.now();
 function follow(next: Match<Sumo>): void {
   match = next;
   next.on('room', (room) => (bout = joinRing(room, next)));
-  next.on('matchEnded', countResult);
+  // "Try again" then leads to the queue, and not back to an invitation that has run out.
+  next.on('error', ({ code }) => code === 'bad-code' && forgetInvitation());
+  countWins(next);
+}
+
+function forgetInvitation(): void {
+  history.replaceState(null, '', location.pathname);
 }
 
 /** Asking for a lobby ends the search, so one that cannot be had means searching again. */
@@ -46,7 +52,7 @@ element('join').onsubmit = (event) => {
   void enterLobby(joinPrivate<Sumo>(field.value, OPTIONS));
 };
 element('anyone').onclick = () => {
-  history.replaceState(null, '', location.pathname);
+  forgetInvitation();
   follow(matchmake<Sumo>(OPTIONS));
 };
 
