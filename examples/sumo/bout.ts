@@ -2,28 +2,27 @@
 // a wrestler is moved by their page, the ball by whoever touched it last, and the crate by the host.
 
 import { vec } from 'tickroom';
-import type { Match, RelayRoom } from 'tickroom/client';
+import type { MatchSession, RelayRoom } from 'tickroom/client';
 import { BALL_START, kick, roll } from './ball';
 import { CRATE_START, CratePhysics } from './crate';
 import { RADIUS, STILL } from './ring';
-import type { Crate, Intent, Play, Push, Scene, Sumo } from './ring';
+import type { Intent, Play, Push, Scene, Sumo } from './ring';
 import { DASH, grapple, leanOn, lineUp, move } from './wrestler';
 
 /** The rope closes in for this long before the time is up, so that few bouts are drawn. */
 export const CLOSING_SECONDS = 25;
 const SMALLEST_ROPE = 1.5;
 
-export function joinRing(room: RelayRoom<Sumo>, match: Match<Sumo>): Play {
-  const session = match.session!;
+export function joinRing(room: RelayRoom<Sumo>, session: MatchSession<Sumo>): Play {
   // A page that is reloaded finds its wrestler where it left them.
   const me = { ...lineUp(room.me.seat), round: -1, ...room.me.stateRaw };
   let rope = RADIUS.rope;
   let push: Push | null = null;
 
-  const crate = () => room.objects.get('crate')?.state as Crate | undefined;
+  const crate = () => room.objects.get('crate')?.state;
 
   room.on('shove', (shove) => (me.vel = vec.add(me.vel, vec.limit(shove, DASH.shove))));
-  hostCrate(room, () => session.round);
+  hostCrate(room, session);
 
   function step(intent: Intent, dt: number): void {
     const { status, round, secondsLeft } = session;
@@ -32,7 +31,7 @@ export function joinRing(room: RelayRoom<Sumo>, match: Match<Sumo>): Play {
       room.me.set(me, { teleport: true });
     }
     if (status === 'waiting' || status === 'countdown') rope = RADIUS.rope;
-    if (status === 'playing' && secondsLeft) rope = ropeAt(secondsLeft);
+    if (status === 'playing') rope = ropeAt(secondsLeft!);
     if (status === 'countdown') intent = { steer: STILL, dash: false };
 
     move(me, intent, status === 'over' ? RADIUS.floor : rope, dt);
@@ -91,13 +90,13 @@ function ropeAt(secondsLeft: number): number {
 }
 
 /** Every page gets ready to do this, and it runs on whichever is the host. */
-function hostCrate(room: RelayRoom<Sumo>, currentRound: () => number): void {
+function hostCrate(room: RelayRoom<Sumo>, session: MatchSession<Sumo>): void {
   let physics: CratePhysics;
   let round: number | undefined;
 
   room.onHost((checkpoint) => {
     // The last host's crate goes on from where it was, and as fast.
-    const inherited = room.objects.get('crate')?.stateRaw as Crate | undefined;
+    const inherited = room.objects.get('crate')?.stateRaw;
     physics = new CratePhysics(inherited ?? CRATE_START);
     round = checkpoint?.round;
     void room.objects.claim('crate', { steal: true, state: physics.state });
@@ -105,8 +104,8 @@ function hostCrate(room: RelayRoom<Sumo>, currentRound: () => number): void {
   });
 
   room.onHostTick(60, (dt) => {
-    if (round !== currentRound()) {
-      round = currentRound();
+    if (round !== session.round) {
+      round = session.round;
       room.checkpoint({ round });
       physics.state = CRATE_START;
       room.objects.set('crate', CRATE_START, { teleport: true });

@@ -51,6 +51,7 @@ function describe(match: Match<Sumo>, seconds: number): string {
     if (code) return `A rematch in ${seconds}…`;
     return session?.result?.outcome === 'win' ? 'The ring is yours.' : 'Back to the queue…';
   }
+  if (waitingFor === 'room') return 'Stepping into the ring…';
   if (code) return 'Send your friend this code, or the link.';
   if (waitingFor === 'server') return 'Reaching the server…';
   const place = position ? `Number ${position} in the queue. ` : '';

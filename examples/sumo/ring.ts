@@ -33,7 +33,7 @@ export interface Push {
 export interface Sumo {
   /** `round` is the bout that they have lined up for. */
   state: Wrestler & { round: number };
-  object: Body & Partial<Crate>;
+  objects: { ball: Body; crate: Crate };
   input: Push | null;
   messages: { shove: Vec };
   /** The bout for which the ball and the crate have been set out. */

@@ -20,17 +20,10 @@ let steppedTo = performance.now();
 
 function follow(next: Match<Sumo>): void {
   match = next;
-  next.on('room', (room) => (bout = joinRing(room, next)));
-  // "Try again" then leads to the queue, and not back to an invitation that has run out.
-  next.on('error', ({ code }) => code === 'bad-code' && forgetInvitation());
+  next.on('room', (room, session) => (bout = joinRing(room, session)));
   countWins(next);
 }
 
-function forgetInvitation(): void {
-  history.replaceState(null, '', location.pathname);
-}
-
-/** Asking for a lobby ends the search, so one that cannot be had means searching again. */
 async function enterLobby(entering: Promise<Match<Sumo>>): Promise<void> {
   element('problem').textContent = '';
   try {
@@ -40,7 +33,7 @@ async function enterLobby(entering: Promise<Match<Sumo>>): Promise<void> {
     // A later click has taken this one's place.
     if (code === 'closed') return;
     element('problem').textContent = message;
-    follow(matchmake<Sumo>(OPTIONS));
+    if (match.status === 'closed') follow(matchmake<Sumo>(OPTIONS));
   }
 }
 
@@ -52,7 +45,8 @@ element('join').onsubmit = (event) => {
   void enterLobby(joinPrivate<Sumo>(field.value, OPTIONS));
 };
 element('anyone').onclick = () => {
-  forgetInvitation();
+  // Or a reload would follow the invitation again.
+  history.replaceState(null, '', location.pathname);
   follow(matchmake<Sumo>(OPTIONS));
 };
 

@@ -113,6 +113,9 @@ test('a duel is played to a result, and the winner stays for the next in the que
   const [url, browser] = await Promise.all([serveSumo(t), launch(t)]);
   const first = await visit(browser, url);
   await untilShown(first, '#status', 'Number 1 in the queue');
+  await first.fill('#guess', 'ZZZZZZ');
+  await first.keyboard.press('Enter');
+  await untilShown(first, '#problem', 'No lobby has this code');
   const [host, guest] = await hostFirst([first, await visit(browser, url)]);
   const third = await visit(browser, url);
   await untilShown(third, '#status', 'Number 1 in the queue');
