@@ -76,7 +76,10 @@ test('duels follow each other: the winner stays, a reload forfeits nothing and l
 });
 
 test('200 searches cancelled at any moment leave no ghost among 10 seats', async (t) => {
-  const { open } = await serveBare(t, "match: { preset: 'arena', minPlayers: 1, maxPlayers: 10 }");
+  const { open } = await serveBare(
+    t,
+    "match: { preset: 'arena', minPlayers: 1, maxPlayers: 10, seconds: 600 }",
+  );
   const ada = await seek(await open());
   await until(ada, 'playing');
   const racers = [await open(), await open()];

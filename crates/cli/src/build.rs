@@ -42,6 +42,8 @@ struct Report {
     hash: String,
     seats: u16,
     tick_rate: u32,
+    /// Whether the game has no rules, and so gets relay rooms.
+    relay: bool,
     kinds: Vec<String>,
     handlers: Vec<Handler>,
     compile_ms: u128,
@@ -148,6 +150,7 @@ impl Report {
             hash: build.hash_hex(),
             seats: schema.seats,
             tick_rate: schema.tick_rate,
+            relay: schema.relay,
             kinds: kinds.map(|(_, kind)| kind.name.clone()).collect(),
             handlers: build.handlers().into_iter().map(Handler::new).collect(),
             compile_ms: build.compile_time().as_millis(),
@@ -181,7 +184,8 @@ impl fmt::Display for Report {
             names => names.join(separator),
         };
         writeln!(f, "{} builds, as {}", self.game, self.hash)?;
-        writeln!(f, "room      {} seats, {} ticks a second", self.seats, self.tick_rate)?;
+        let sort = if self.relay { ", relayed with no rules" } else { "" };
+        writeln!(f, "room      {} seats, {} ticks a second{sort}", self.seats, self.tick_rate)?;
         writeln!(f, "kinds     {}", list(&self.kinds, ", "))?;
         let width = self.handlers.iter().map(|handler| handler.name.chars().count()).max();
         let lines: Vec<_> =

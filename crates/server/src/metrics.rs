@@ -47,6 +47,7 @@ by_game! {
     rooms: Gauge = Gauge::default, "rooms", "Rooms that are awake";
     players: Gauge = Gauge::default, "players", "Connected players";
     watchers: Gauge = Gauge::default, "watchers", "Connected watchers";
+    queued: Gauge = Gauge::default, "queued_players", "Players in the matchmaking queue";
     outposts: Gauge = Gauge::default, "gates", "Gates that serve a room from another worker";
     tick_seconds: Histogram = times, "tick_seconds", "A tick with its reads and writes";
     lateness_seconds: Histogram = times, "tick_lateness_seconds", "How late a tick began";

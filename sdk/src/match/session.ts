@@ -37,6 +37,8 @@ export class OpenSession {
 
   constructor(room: OpenRoom, shown: { leave(): void }, shapes: Shapes) {
     [this.#room, this.room, this.#shapes] = [room, shown, shapes];
+    // So that the clock is known up to its last moment, however seldom the page reads it.
+    room.subscribe(() => this.secondsLeft);
   }
 
   get #fields(): Fields {

@@ -3,7 +3,7 @@
 import { Emitter } from '../client/emitter';
 import type { RoomError } from '../client/error';
 import type { OpenRoom } from '../client/room';
-import type { RoomStatus } from '../client/types';
+import type { RoomStats, RoomStatus, ViewRound } from '../client/types';
 import type { Channel, Hearer } from './channel';
 import { Hosting } from './hosting';
 import { Objects } from './objects';
@@ -92,9 +92,27 @@ export class OpenRelay {
     return this.#hosting.isHost;
   }
 
-  get stats(): object {
-    const { roundTripMs, bytesIn } = this.#room.stats;
-    return { roundTripMs, bytesIn: bytesIn + this.#channel.bytesIn };
+  get stats(): RoomStats {
+    const { stats } = this.#room;
+    return { ...stats, bytesIn: stats.bytesIn + this.#channel.bytesIn };
+  }
+
+  // What tools read of any room, through `globalThis.tickroom`.
+
+  get epoch(): number {
+    return this.#room.epoch;
+  }
+
+  get tick(): number {
+    return this.#room.tick;
+  }
+
+  get roster(): readonly object[] {
+    return this.#room.roster;
+  }
+
+  get round(): ViewRound {
+    return this.#room.round;
   }
 
   send(type: string, payload?: unknown, to?: Player | number): void {

@@ -63,6 +63,7 @@ pub(super) struct Ticket {
     pub stays: bool,
     /// Their party's number, while it is in the queue.
     pub queued: Option<u64>,
+    /// When they were last booked while waiting in their room, as a winner.
     pub booked_at: Option<Time>,
 }
 
@@ -140,6 +141,7 @@ impl Matchmaker {
     /// Does what is due with the passing of time.
     pub fn pass(&mut self, lobby: &Lobby) {
         self.0.iter_mut().for_each(|pool| pool.pass(lobby, clock::now()));
+        lobby.metrics.queued.set(self.0.as_ref().map_or(0, |pool| pool.queue.players() as i64));
     }
 }
 
@@ -321,7 +323,8 @@ impl Pool {
             for (number, party) in members {
                 for &member in &party.members {
                     let ticket = self.tickets.get_mut(&member).expect("a party is of tickets");
-                    (ticket.queued, ticket.booked_at) = (None, Some(clock::now()));
+                    ticket.queued = None;
+                    ticket.booked_at = party.home.is_some().then(clock::now);
                     self.tell(member, Word::Room(Arc::clone(&room), booking));
                     if party.home.as_ref() != Some(&room) {
                         awaited.insert(member, has_teams.then_some(team));

@@ -72,9 +72,10 @@ impl Caller {
         };
         let (conflicts, name) =
             (db.count(sql, args![self.player]).await?, name_of(db, self.player).await?);
-        Ok(
-            json!({ "id": hex::encode(self.player.0), "name": name, "account": account, "conflicts": conflicts, "merge": merge }),
-        )
+        let id = hex::encode(self.player.0);
+        Ok(json!({
+            "id": id, "name": name, "account": account, "conflicts": conflicts, "merge": merge,
+        }))
     }
 }
 
