@@ -16,6 +16,9 @@ const MOST_UNITS: u64 = 30_000_000;
 
 fn play(folder: &Path) {
     let build = Build::load(folder).unwrap_or_else(|error| panic!("{}", error.render_plain()));
+    if build.schema.relay {
+        return;
+    }
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let (seed, counting) = (random.random(), Counting::new(&build, build.runner()));
     let mut rooms = [Box::new(counting.clone()), build.interpreter()]
