@@ -144,8 +144,8 @@ impl Lobby {
     /// Lets the queue's waiting times take effect, for as long as the server runs.
     pub async fn keep_matching(self: Arc<Lobby>) {
         loop {
-            tokio::time::sleep(MATCH_GAP).await;
-            self.matchmaker.lock().pass(&self);
+            let has_queue = self.matchmaker.lock().pass(&self);
+            tokio::time::sleep(if has_queue { MATCH_GAP } else { SWEEP_GAP }).await;
         }
     }
 

@@ -2,6 +2,7 @@
 //! each to the gates.
 
 pub(crate) mod bulletin;
+mod events;
 mod health;
 mod holders;
 mod matches;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use bulletin::Bulletin;
 use bulletin::Standing;
+pub use events::HostEvent;
 use health::Health;
 use matches::Forfeits;
 pub use matches::{Kickoff, Summons};
@@ -30,7 +32,7 @@ pub use save::Save;
 use seats::{Presence, Seats};
 use serde::{Deserialize, Serialize};
 use tickroom_engine::{
-    Cause, EntityId, Fault, Record, Rows, Runner, Schema, Simulation, Tick, Verdict, World,
+    Cause, EntityId, Fault, Record, Runner, Schema, Simulation, Tick, Verdict, World,
 };
 use xxhash_rust::xxh64::xxh64;
 
@@ -56,40 +58,6 @@ pub struct HostConfig {
     pub first_tick_at: Time,
     /// Whether the caller stores results. If so, they are not final until [`Host::handle_stored`].
     pub durable: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum HostEvent {
-    /// The host has forgotten this peer. Send it the refusal, if any, and close its connection.
-    Closed {
-        peer: PeerId,
-        refusal: Option<Refusal>,
-    },
-    SeatFreed {
-        player: PlayerId,
-    },
-    /// In a game with saved fields: the seat's row as its player left it.
-    Departed {
-        player: PlayerId,
-        row: Option<Rows>,
-    },
-    /// This round's results were not stored in time, and its players are being told so.
-    Unsaved {
-        round: u32,
-    },
-    /// Store this and a [`Host::save`] in one synced transaction, then call
-    /// [`Host::handle_stored`]. A restored room repeats it if it never heard back.
-    RoundEnded(RoundResult),
-    /// A room that the queue fills could take players, if it has seats. It says so every second. One
-    /// that `is_idle` has no match under way or about to be.
-    Open {
-        is_idle: bool,
-    },
-    /// The rules cannot go on, for this reason. Every peer has been closed and no tick will run.
-    Failed(String),
-    Fault(Fault),
-    /// A line that a handler printed.
-    Log(String),
 }
 
 pub struct Host {

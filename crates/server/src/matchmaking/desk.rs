@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::codes;
-use super::matchmaker::{Ticket, Waiting, Word};
+use super::tickets::{Ticket, Waiting, Word};
 use crate::identity::player_id;
 use crate::lobby::Lobby;
 use crate::socket::{Ended, Opening};

@@ -10,7 +10,7 @@ pub(super) struct Pick {
 }
 
 /// Bounds the search among parties that cannot be made to fit.
-const MOST_STEPS: usize = 4096;
+const MOST_STEPS: usize = 512;
 
 /// Fills every team to exactly `size`. The first candidate is always in, and earlier ones are
 /// preferred to later.
