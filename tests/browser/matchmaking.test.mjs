@@ -44,7 +44,7 @@ test('duels follow each other: the winner stays, a reload forfeits nothing and l
   await server.restart();
   await ada.waitForFunction(() => match.position === 1);
 
-  const ben = await seek(await open());
+  const ben = await seek(await open(`${server.url}?code=from-a-sign-in`));
   await Promise.all([ada, ben].map((page) => until(page, 'playing')));
   const cat = await seek(await open(), 'matchmake({ requeue: false })');
   await ben.evaluate(() => (match.session.score(2), match.session.room.me.set({ x: 7 })));
@@ -60,6 +60,7 @@ test('duels follow each other: the winner stays, a reload forfeits nothing and l
     [2, { x: 7 }],
   );
 
+  await ben.evaluate(() => void match.on('matchEnded', () => match.requeue()));
   await ada.evaluate(() => match.session.score(3));
   await untilLogged(ada, 'room', 'matched 1', 'win', 'matched 2');
   await untilLogged(ben, 'room', 'matched 1', 'loss');
@@ -181,4 +182,27 @@ test('a party queues together by its link, and plays on one team', async (t) => 
     assert.deepEqual((await team(ada)).slice(1), [2, 2]);
     for (const page of [ada, ben]) await page.evaluate(() => match.session.eliminated());
   }
+});
+
+test('reports that a crash has undone are made again, and a dead link leads on to the queue', async (t) => {
+  const { open, server } = await serveBare(
+    t,
+    "saveSeconds: 1000, match: { preset: 'arena', minPlayers: 1, seconds: 600 }",
+  );
+  const ada = await seek(await open(`${server.url}?lobby=AAAAAA`));
+  await untilLogged(ada, 'bad-code');
+  await Promise.all([ada.waitForEvent('load'), overlay(ada).getByText('Try again').click()]);
+  await until(await seek(ada), 'playing');
+  await ada.evaluate(() => (match.session.score(2), match.session.eliminated()));
+  await ada.waitForFunction(() => match.session.me.eliminated);
+
+  const epoch = await ada.evaluate(() => tickroom.epoch);
+  await server.stop('SIGKILL');
+  await server.restart();
+  await ada.waitForFunction(
+    (then) => tickroom.epoch > then && tickroom.status === 'playing',
+    epoch,
+  );
+  await ada.waitForFunction(() => match.session.me.eliminated && match.session.me.score === 2);
+  await untilLogged(ada, 'room', 'matched 1');
 });

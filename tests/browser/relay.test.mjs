@@ -1,6 +1,8 @@
 // Relay rooms, from pages that have no rules behind them.
 
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { setHidden, untilStatus } from './support/browser.mjs';
 import { startProxy } from './support/proxy.mjs';
@@ -63,6 +65,7 @@ test('a folder with only a page passes on states and messages, and smooths what 
     ["room.send('say', 1, undefined)", /must be a player/],
     ["room.send('say', 'x'.repeat(17000))", /16 KiB/],
     ['room.me.set({ pos: { x: NaN } })', /`state.pos.x` is NaN/],
+    ["room.objects.claim('a', { x: 1 })", /no option 'x'/],
     ['room.me.set(3)', /must be an object/],
     ['matchmake().on("error", () => {}), createPrivate()', /declares no `match`/],
   ]) {
@@ -163,7 +166,7 @@ test('the host role follows whoever can do it, with the checkpoint and the lates
 });
 
 test('late joiners and watchers get everything, even after a crash; a full room has a twin', async (t) => {
-  const { ada, ben, server, open } = await pair(
+  const { ada, ben, game, server, open } = await pair(
     t,
     "seats: 3, saveSeconds: 0.1, lifetime: 'persistent'",
   );
@@ -197,4 +200,13 @@ test('late joiners and watchers get everything, even after a crash; a full room 
   assert.deepEqual(await dan.evaluate(() => [room.players.length, [...room.shared]]), [1, []]);
   await ada.evaluate(() => room.objects.set('ball', { x: 6 }));
   await cat.waitForFunction(() => room.objects.get('ball').state.x === 6);
+
+  writeFileSync(
+    join(game, 'game.ts'),
+    readFileSync(join(game, 'game.ts'), 'utf8').replace('seats', 'precision: 0.5, seats'),
+  );
+  await Promise.all([ada, ben, cat, watcher].map((page) => page.close()));
+  await server.deploy();
+  const coarse = await joinRelay(await open(), { room: id, watch: true });
+  assert.equal(await coarse.evaluate(() => room.objects.get('ball').stateRaw.x), 6);
 });

@@ -44,6 +44,8 @@ struct Report {
     tick_rate: u32,
     /// Whether the game has no rules, and so gets relay rooms.
     relay: bool,
+    /// Its preset and how it is won.
+    r#match: Option<String>,
     kinds: Vec<String>,
     handlers: Vec<Handler>,
     compile_ms: u128,
@@ -151,6 +153,10 @@ impl Report {
             seats: schema.seats,
             tick_rate: schema.tick_rate,
             relay: schema.relay,
+            r#match: schema
+                .matching
+                .as_ref()
+                .map(|it| format!("{:?}, won by {:?}", it.preset, it.win)),
             kinds: kinds.map(|(_, kind)| kind.name.clone()).collect(),
             handlers: build.handlers().into_iter().map(Handler::new).collect(),
             compile_ms: build.compile_time().as_millis(),
@@ -186,6 +192,9 @@ impl fmt::Display for Report {
         writeln!(f, "{} builds, as {}", self.game, self.hash)?;
         let sort = if self.relay { ", relayed with no rules" } else { "" };
         writeln!(f, "room      {} seats, {} ticks a second{sort}", self.seats, self.tick_rate)?;
+        if let Some(played) = &self.r#match {
+            writeln!(f, "match     {played}")?;
+        }
         writeln!(f, "kinds     {}", list(&self.kinds, ", "))?;
         let width = self.handlers.iter().map(|handler| handler.name.chars().count()).max();
         let lines: Vec<_> =

@@ -210,6 +210,13 @@ impl Scripts {
             return Err(BuildError::new("the folder has no game.ts")
                 .remedy("name a game's folder, or start a game with `tickroom new`"));
         }
+        // Many a page has a script of this name, so only one that declares a game is a mistake.
+        if let Some(script) = folder.find("game.js").filter(|_| !has(GAME))
+            && folder.read_source(&script)?.text.contains("defineGame(")
+        {
+            return Err(BuildError::new("game.js declares a game, but only game.ts is read")
+                .remedy("rename it to game.ts; plain JavaScript is fine in it"));
+        }
         let allocator = Allocator::new();
         let mut graph = Graph::new(&allocator, folder, &|_| false);
         // The steps come first, so that nothing in their script depends on the rules.

@@ -52,6 +52,7 @@ export class Handle {
   #word: Word = { waitingFor: 'server' };
   #stay: Stay | undefined;
   #rest: 'idle' | 'closed' | undefined;
+  #wantsAnother = false;
   #timer = 0;
 
   constructor(wish: Wish, options: MatchOptions, explains: boolean) {
@@ -104,7 +105,7 @@ export class Handle {
   }
 
   get link(): string | null {
-    return this.code && linkWith('code', this.code);
+    return this.code && linkWith('lobby', this.code);
   }
 
   get players(): Match['players'] {
@@ -132,6 +133,15 @@ export class Handle {
 
   requeue(): void {
     if (this.#rest === 'closed') return;
+    const preset = this.#game?.shapes.match?.preset;
+    if (preset === 'private') throw new RoomError('private-only', 'This game has no queue.');
+    // The break ends in the queue anyway, and a loser who left now would take the winner's challenger.
+    this.#wantsAnother = this.status === 'over' && preset !== 'arena' && this.code === null;
+    if (!this.#wantsAnother) this.#search();
+  }
+
+  #search(): void {
+    this.#wantsAnother = false;
     this.#stop(undefined);
     this.#wish = { want: 'match', resumes: false };
     if (this.#game) this.#ask();
@@ -189,7 +199,7 @@ export class Handle {
         if (isPrivate) this.#ticket?.close();
         else if (this.#ticket) void this.#ready();
         // Without a ticket, a duel's winner would wait for ever.
-        else if (this.#stay?.session?.status === 'waiting') return this.requeue();
+        else if (this.#stay?.session?.status === 'waiting') return this.#search();
         this.#events.emit('change');
       },
       onEnd: (reason) => this.#roomEnded(reason, isPrivate),
@@ -204,10 +214,11 @@ export class Handle {
       this.#stay = undefined;
       return this.#close(reason);
     }
-    if (hasPlayed && this.#options.requeue === false) return this.#stop('idle');
-    if (reason.code !== 'match-off') return this.requeue();
+    if (hasPlayed && this.#options.requeue === false && !this.#wantsAnother)
+      return this.#stop('idle');
+    if (reason.code !== 'match-off') return this.#search();
     this.#leaveRoom();
-    if (this.#word.room === name) this.#timer = setTimeout(() => this.requeue(), WORD_MS);
+    if (this.#word.room === name) this.#timer = setTimeout(() => this.#search(), WORD_MS);
     this.#events.emit('change');
   }
 

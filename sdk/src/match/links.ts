@@ -2,7 +2,7 @@
 
 import type { Party } from './types';
 
-const OURS = ['code', 'party', 'room', 'watch'];
+const OURS = ['lobby', 'party', 'room', 'watch'];
 
 /** This page's address, without anything that leads to a room. */
 export function bareLink(): URL {
@@ -11,7 +11,7 @@ export function bareLink(): URL {
   return link;
 }
 
-export function linkWith(key: 'code' | 'party', value: string): string {
+export function linkWith(key: 'lobby' | 'party', value: string): string {
   const link = bareLink();
   link.searchParams.set(key, value);
   return link.href;
@@ -22,10 +22,14 @@ export function codeIn(room: string | null | undefined): string | null {
   return /^~lobby\.(\w+)\./.exec(room ?? '')?.[1] ?? null;
 }
 
+function queryOf(link: string): URLSearchParams {
+  return new URLSearchParams(link.replace(/^[^?]*|#.*/g, ''));
+}
+
 /** The code in an invite link, or in a friend's invitation to a private room. */
 export function codeInLink(link: string): string | null {
-  const query = new URLSearchParams(link.replace(/^[^?]*|#.*/g, ''));
-  return query.get('code') ?? codeIn(query.get('room'));
+  const query = queryOf(link);
+  return query.get('lobby') ?? codeIn(query.get('room'));
 }
 
 /** Makes a party of `size` players. It is in the queue once that many have given it to `matchmake`. */
@@ -41,6 +45,6 @@ export function createParty(size: number): Party {
 /** As the queue takes it. One that has no size gets zero, which the server refuses. */
 export function partyFor(party: Party | string | null | undefined): [string, number] | null {
   const given = party === undefined ? new URLSearchParams(location.search).get('party') : party;
-  const id = typeof given === 'string' ? given : given?.id;
+  const id = typeof given === 'string' ? (queryOf(given).get('party') ?? given) : given?.id;
   return id ? [id, Number(/^\d{1,3}(?=-)/.exec(id) ?? 0)] : null;
 }

@@ -21,6 +21,10 @@ interface Fields {
   readonly settings?: object;
 }
 
+/** In the order in which they count: one who is out can no longer score. */
+const REPORTS = ['score', 'finish', 'eliminated'] as const;
+type Report = (typeof REPORTS)[number];
+
 type Seated = MatchPlayer & { readonly index: number; readonly driver: string };
 
 /** Implements `Session`, which has the documentation. */
@@ -29,8 +33,8 @@ export class OpenSession {
 
   readonly #room: OpenRoom;
   readonly #shapes: Shapes;
-  /** The last report of each sort, so that one made every frame is sent once. */
-  readonly #reported = new Map<string, string>();
+  /** The last report of each sort, with the epoch in which it was sent. */
+  readonly #reports = new Map<Report, { round: number; score: number; epoch?: number }>();
   /** Settings that have been sent and not yet answered. */
   #asked: object | undefined;
   #secondsLeft: number | null = 0;
@@ -39,6 +43,7 @@ export class OpenSession {
     [this.#room, this.room, this.#shapes] = [room, shown, shapes];
     // So that the clock is known up to its last moment, however seldom the page reads it.
     room.subscribe(() => this.secondsLeft);
+    room.subscribe(() => this.#sendReports());
   }
 
   get #fields(): Fields {
@@ -139,7 +144,10 @@ export class OpenSession {
   }
 
   score(total: number): void {
-    if (total !== (total | 0)) throw new TypeError(`a score must be a whole number, not ${total}`);
+    if (total !== (total | 0)) {
+      const given = typeof total === 'string' ? `the string '${total}'` : total;
+      throw new TypeError(`a score must be a whole number within 2 billion of zero, not ${given}`);
+    }
     this.#report('score', total);
   }
 
@@ -147,15 +155,29 @@ export class OpenSession {
     this.#report('finish');
   }
 
-  #report(what: string, score = 0): void {
+  #report(what: Report, score = 0): void {
     if (!this.#shapes.relay) {
       throw new TypeError('in a game with rules, they set `eliminated`, `finished` and the score');
     }
-    // The epoch is new after a crash, which may have undone a report.
-    const report = `${this.#room.epoch} ${this.round} ${score}`;
-    if (this.status !== 'playing' || this.#reported.get(what) === report) return;
-    this.#reported.set(what, report);
-    // One that comes too late to count is no mistake of the page's.
-    this.#room.command('$report', { round: this.round, what, score }).catch(() => {});
+    const { round } = this;
+    const last = this.#reports.get(what);
+    if (this.status !== 'playing' || (last?.round === round && last.score === score)) return;
+    this.#reports.set(what, { round, score });
+    this.#sendReports();
+  }
+
+  /** Each goes once in an epoch, and so again after a crash, which may have undone it. */
+  #sendReports(): void {
+    const { epoch } = this.#room;
+    for (const what of REPORTS) {
+      const report = this.#reports.get(what);
+      if (!report || report.epoch === epoch || report.round !== this.round) continue;
+      if (this.status !== 'playing' || this.#room.status !== 'playing') return;
+      report.epoch = epoch;
+      // One that comes too late to count is no mistake of the page's.
+      this.#room
+        .command('$report', { round: report.round, what, score: report.score })
+        .catch(() => {});
+    }
   }
 }

@@ -79,7 +79,7 @@ export class Stay {
 
   #end(reason: RoomError | null): void {
     if (this.#left.signal.aborted) return;
-    if (this.isPlaying && reason) this.#finish(UNKNOWN);
+    if (this.isPlaying && this.#stayer.expected.includes(reason?.code ?? '')) this.#finish(UNKNOWN);
     this.#stayer.onEnd(reason);
   }
 }

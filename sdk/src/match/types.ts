@@ -139,7 +139,7 @@ export interface Match<P extends Played = {}> extends Lineup<GameOf<P>> {
   readonly needed: number;
   /** In a rated game: this player's, as of the last search or result. */
   readonly rating: number | null;
-  /** In a private lobby: its invite code, and this page's address with `?code=`. */
+  /** In a private lobby: its invite code, and this page's address with `?lobby=`. */
   readonly code: string | null;
   readonly link: string | null;
   readonly error: RoomError | null;
@@ -150,7 +150,10 @@ export interface Match<P extends Played = {}> extends Lineup<GameOf<P>> {
     listener: (...args: MatchEvents<P>[Name]) => void,
   ): () => void;
 
-  /** Leaves any room, which forfeits a match that is under way, and searches again. */
+  /**
+   * Leaves any room, which forfeits a match that is under way, and searches again. After a
+   * public duel or team match it waits for the end of the break.
+   */
   requeue(): void;
 
   /** Leaves the queue or the room, for good. It is safe at any moment. */
@@ -158,6 +161,8 @@ export interface Match<P extends Played = {}> extends Lineup<GameOf<P>> {
 }
 
 export interface PrivateMatch<P extends Played = {}> extends Match<P> {
+  /** It is there until the handle closes. */
+  readonly session: Session<P>;
   readonly code: string;
   readonly link: string;
 }

@@ -38,14 +38,21 @@ export class Objects {
     for (const { object } of this.#entries.values()) yield object;
   }
 
+  get size(): number {
+    return this.#entries.size;
+  }
+
   get(id: string): Entry['object'] | undefined {
     return this.#entries.get(id)?.object;
   }
 
   claim(
     id: string,
-    { state, steal = false, teleport = false }: ClaimOptions<Plain> = {},
+    { state, steal = false, teleport = false, ...strays }: ClaimOptions<Plain> = {},
   ): Promise<boolean> {
+    for (const stray in strays) {
+      throw new TypeError(`\`claim\` has no option '${stray}'; a state goes in { state: { … } }`);
+    }
     const known = this.#entries.get(nameOf(ID, id));
     // A touch lasts many frames, and one claim does for all of them.
     if (known?.claim && known.object.isMine) {

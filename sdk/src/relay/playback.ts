@@ -10,6 +10,8 @@ const LONGEST_DELAY_MS = 500;
 const STALE_MS = 1000;
 /** How fast the delay may change, as a part of the time that passes. */
 const SLEW = 0.1;
+/** A writer that is silent for longer than this, and than three ticks, has stopped. */
+const SLOWEST_FRAME_MS = 120;
 const MOST_SAMPLES = 64;
 
 /** Wrapping milliseconds, which go on through a reload. */
@@ -43,13 +45,12 @@ interface Sample {
 export class Playback {
   readonly #periodMs: number;
   #samples: Sample[] = [];
-  #lastGapMs: number;
   #wantedDelayMs: number;
   #delayMs: number;
   #readAt = 0;
 
   constructor(periodMs: number) {
-    this.#periodMs = this.#lastGapMs = periodMs;
+    this.#periodMs = periodMs;
     this.#delayMs = this.#wantedDelayMs = 2 * periodMs;
   }
 
@@ -67,10 +68,8 @@ export class Playback {
     if (!last) return this.rest(state);
     const at = Math.max(now - latenessMs, last.at + 1);
     let gap = at - last.at;
-    const usual = Math.max(this.#lastGapMs, this.#periodMs);
-    this.#lastGapMs = gap > LONGEST_DELAY_MS ? this.#periodMs : gap;
     // Nothing is sent while a state stands still, so it began to move only a moment ago.
-    if (gap > Math.min(3.5 * usual, LONGEST_DELAY_MS)) {
+    if (gap > Math.max(3.2 * this.#periodMs, SLOWEST_FRAME_MS)) {
       gap = this.#periodMs;
       this.#samples.push({ ...last, at: at - gap, isTeleport: false });
     }
@@ -79,7 +78,7 @@ export class Playback {
 
     // Long enough for this to have been here when the one before it was reached.
     const needed = Math.min(latenessMs + gap + 5, LONGEST_DELAY_MS);
-    this.#wantedDelayMs = Math.max(needed, this.#wantedDelayMs - 0.01 * gap);
+    this.#wantedDelayMs = Math.max(needed, this.#wantedDelayMs - 0.03 * gap);
   }
 
   read(now: number): Shaped | undefined {

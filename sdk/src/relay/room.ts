@@ -94,7 +94,8 @@ export class OpenRelay {
 
   get stats(): RoomStats {
     const { stats } = this.#room;
-    return { ...stats, bytesIn: stats.bytesIn + this.#channel.bytesIn };
+    // A relay room has no input to be early or late.
+    return { ...stats, leadMs: NaN, bytesIn: stats.bytesIn + this.#channel.bytesIn };
   }
 
   // What tools read of any room, through `globalThis.tickroom`.

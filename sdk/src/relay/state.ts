@@ -52,7 +52,7 @@ function mapTree<T>(
   return Object.fromEntries(members);
 }
 
-function stepsPer(shape: number, { stepsPerUnit }: Coding): number {
+function stepsPer(shape: number, stepsPerUnit: number): number {
   return shape === SPIN ? SPIN_STEPS : shape === ANGLE ? ANGLE_STEPS : stepsPerUnit;
 }
 
@@ -65,7 +65,8 @@ export function takeApart(state: Plain, coding: Coding): Shaped & { readonly lea
   };
 
   const leaf = (value: unknown, shape: number): [Shape, unknown] => {
-    const steps = shape === EXACT ? NaN : Math.round((value as number) * stepsPer(shape, coding));
+    const steps =
+      shape === EXACT ? NaN : Math.round((value as number) * stepsPer(shape, coding.stepsPerUnit));
     leaves.push(Math.abs(steps) <= MOST_STEPS ? steps : JSON.stringify(value));
     return [shape, value];
   };
@@ -80,7 +81,10 @@ export function takeApart(state: Plain, coding: Coding): Shaped & { readonly lea
       return refuse('cannot be sent: use plain objects, arrays, numbers, strings and booleans');
     }
     if (path.length > DEEPEST) return refuse('is nested too deeply, or contains itself');
-    if (given instanceof Date) return leaf(given.toJSON(), EXACT);
+    // Such as a `Date` or a `DOMPoint`, which keep their values to themselves.
+    if (typeof given.toJSON === 'function' && Object.keys(given).length === 0) {
+      return walk(given.toJSON(), numbers);
+    }
 
     const tree = (ArrayBuffer.isView(given) ? [...(given as never as number[])] : given) as Plain;
     const isData = ([, member]: [string, unknown]): boolean =>
@@ -117,24 +121,25 @@ export function takeApart(state: Plain, coding: Coding): Shaped & { readonly lea
   return { shape, value: value as Plain, leaves };
 }
 
+/** A shape carries its precision, since a stored state outlives the build that set that. */
+export function shapeText({ shape }: Shaped, { stepsPerUnit }: Coding): string {
+  return JSON.stringify([stepsPerUnit, shape]);
+}
+
 /** Undefined if it is no state at all, since any peer can send anything. */
-export function putTogether(
-  json: string,
-  leaves: readonly Leaf[],
-  coding: Coding,
-): Shaped | undefined {
-  let at = 0;
-  const build = (shape: Shape): unknown => {
-    if (typeof shape !== 'number') return mapTree(shape, build);
-    const leaf = leaves[at++];
-    return typeof leaf === 'number' ? leaf / stepsPer(shape, coding) : JSON.parse(leaf);
-  };
+export function putTogether(text: string, leaves: readonly Leaf[]): Shaped | undefined {
+  const sound = (_: string, part: unknown): unknown =>
+    isTree(part) || typeof part === 'number' ? part : EXACT;
   try {
-    const shape = JSON.parse(json, (_, part) =>
-      isTree(part) || typeof part === 'number' ? part : EXACT,
-    );
-    return isTree(shape)
-      ? { shape: shape as Shape, value: build(shape as Shape) as Plain }
+    const [stepsPerUnit, whole] = JSON.parse(text, sound) as [number, Shape];
+    let at = 0;
+    const build = (shape: Shape): unknown => {
+      if (typeof shape !== 'number') return mapTree(shape, build);
+      const leaf = leaves[at++];
+      return typeof leaf === 'number' ? leaf / stepsPer(shape, stepsPerUnit) : JSON.parse(leaf);
+    };
+    return isTree(whole) && stepsPerUnit > 0
+      ? { shape: whole, value: build(whole) as Plain }
       : undefined;
   } catch {
     return undefined;

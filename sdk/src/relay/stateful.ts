@@ -3,7 +3,7 @@
 import type { Doc, Item } from './channel';
 import { Playback, stampNow } from './playback';
 import type { Clock } from './playback';
-import { blend, putTogether, takeApart } from './state';
+import { blend, putTogether, shapeText, takeApart } from './state';
 import type { Coding, Plain, Shaped } from './state';
 
 /** How long the picture takes to pass from one writer's version to the next one's. */
@@ -44,7 +44,7 @@ export class Stateful {
     this.term = term;
     if (!isNewTerm && doc.stamp === this.#stamp && !isTeleport) return;
     [this.#stamp, this.#jumps.heard] = [doc.stamp, doc.jumps];
-    const state = putTogether(doc.shape, doc.leaves, this.#coding);
+    const state = putTogether(doc.shape, doc.leaves);
     if (!state) return;
     if (isTeleport && !this.#own) this.#fade = undefined;
     else if (isNewTerm && !this.#own) this.#beginFade();
@@ -62,7 +62,7 @@ export class Stateful {
     const jumps =
       ((this.#own ? this.#jumps.written : this.#jumps.heard) + Number(isTeleport)) % 256;
     const { leaves } = state;
-    if (!send({ shape: JSON.stringify(state.shape), stamp: stampNow(), jumps, leaves }))
+    if (!send({ shape: shapeText(state, this.#coding), stamp: stampNow(), jumps, leaves }))
       return false;
     if (isTeleport) this.#fade = undefined;
     else if (!this.#own) this.#beginFade();

@@ -84,6 +84,7 @@ export interface ClaimOptions<State> extends SetOptions {
 }
 
 export interface RelayObjects<T extends RelayTypes = {}> extends Iterable<RelayObject<T>> {
+  readonly size: number;
   get<Id extends string>(id: Id): RelayObject<T, Id> | undefined;
   /** Takes an object that has no owner, or makes it. Resolves to whether the server agreed. */
   claim<Id extends string>(id: Id, options?: ClaimOptions<ObjectState<T, Id>>): Promise<boolean>;

@@ -3,13 +3,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Playback } from '../../../target/sdk/src/relay/playback.js';
-import { blend, putTogether, takeApart } from '../../../target/sdk/src/relay/state.js';
+import { blend, putTogether, shapeText, takeApart } from '../../../target/sdk/src/relay/state.js';
 
 const CODING = { stepsPerUnit: 1000, discrete: ['ammo'], angles: ['yaw'] };
 
 function sent(state, coding = CODING) {
-  const { shape, leaves } = takeApart(state, coding);
-  return putTogether(JSON.stringify(shape), leaves, { ...coding, discrete: [], angles: [] });
+  const parts = takeApart(state, coding);
+  return putTogether(shapeText(parts, coding), parts.leaves);
 }
 
 function halfway(from, to, coding) {
@@ -27,6 +27,8 @@ test('numbers and vectors are blended, and all else is left alone', () => {
   const to = { x: 1, v: [4, 2], ammo: 4, name: 'b', on: true, list: [5, 5], come: 1 };
   assert.deepEqual(halfway(from, to), { ...from, x: 0.5, v: [2, 2] });
   assert.equal(sent({ x: 0.12345 }).value.x, 0.123);
+  assert.equal(sent({ x: 12.5 }, { ...CODING, stepsPerUnit: 10 }).value.x, 12.5);
+  assert.deepEqual(sent({ at: new Date(0) }).value, { at: '1970-01-01T00:00:00.000Z' });
   assertNear(halfway({ yaw: 3 }, { yaw: -3 }), { yaw: Math.PI });
 });
 
@@ -59,10 +61,10 @@ test('what cannot be sent is named, and what makes no sense is ignored', () => {
   loop.again = loop;
   assert.throws(() => sent({ loop }), /contains itself/);
   assert.throws(() => sent({ bag: [new Map()] }), /`state.bag.0` cannot be sent/);
-  for (const shape of ['', '7', '{"x":0}', '['.repeat(16_000)]) {
-    assert.equal(putTogether(shape, [], CODING), undefined);
+  for (const shape of ['', '[1,7]', '[0,{}]', '[1,{"x":0}]', '['.repeat(16_000)]) {
+    assert.equal(putTogether(shape, []), undefined);
   }
-  const hostile = putTogether('{"__proto__":{"x":0},"q":[3,3]}', [1, '{}', 'null'], CODING);
+  const hostile = putTogether('[1,{"__proto__":{"x":0},"q":[3,3]}]', [1, '{}', 'null']);
   assert.equal(blend(hostile, { q: [1, 2] }, 0.5).value.x, undefined);
 });
 
@@ -82,4 +84,12 @@ test('a steady walk is drawn at a steady pace through jitter, and starts without
   }
   assert.ok(steps.length > 550 && steps.every((step) => step > 8.9 && step < 11.1));
   assert.ok(last > 6000 - 130, `it is ${6000 - last} ms behind`);
+});
+
+test('pauses between changes are not taken for a slow link', () => {
+  const playback = new Playback(50);
+  for (let step = 0; step < 20; step++) {
+    playback.add(sent({ x: step }), step * 400, 0, false);
+    assert.equal(playback.read(step * 400 + 110).value.x, step);
+  }
 });

@@ -40,12 +40,13 @@ impl Pose {
         use Leaf::Steps;
         let [Steps(x), Steps(y), Steps(z), Steps(yaw)] = &doc.leaves[..] else { return None };
         let steps = [x, y, z, yaw].map(|track| track.value);
-        (doc.shape == SHAPE).then_some(Pose { stamp: doc.stamp.value, steps })
+        doc.shape.contains(SHAPE).then_some(Pose { stamp: doc.stamp.value, steps })
     }
 
-    fn to_doc(self) -> Doc {
+    fn to_doc(self, steps_per_metre: f64) -> Doc {
         let leaves = self.steps.map(|steps| Leaf::Steps(Track::at(steps))).into();
-        Doc { shape: SHAPE.into(), leaves, stamp: Track::at(self.stamp), jumps: 0 }
+        let shape = format!("[{steps_per_metre},{SHAPE}]");
+        Doc { shape, leaves, stamp: Track::at(self.stamp), jumps: 0 }
     }
 
     /// In steps.
@@ -106,7 +107,7 @@ impl Poser {
         let values = [self.ground[0], 1.0 + self.bob.sin(), self.ground[1], heading / TAU];
         let steps = values.map(|value| (value * self.steps_per_metre).round() as i32);
         let pose = Pose { stamp: (now.0 / 1000) as i32, steps };
-        self.relay.set(Key::Player(seat), pose.to_doc());
+        self.relay.set(Key::Player(seat), pose.to_doc(self.steps_per_metre));
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();
         }

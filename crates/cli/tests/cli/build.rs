@@ -73,3 +73,19 @@ fn a_handler_that_is_interpreted_is_listed_with_its_line_and_reason() {
     assert!(report.contains("rules.join  native"), "{report}");
     assert!(report.contains("rules.tick  interpreted: rules.ts:5:42: `delete`"), "{report}");
 }
+
+#[test]
+fn a_page_alone_is_a_relay_game_unless_its_declarations_would_be_ignored() {
+    let scratch = Scratch::new();
+    scratch.write("page/index.html", "<!doctype html>");
+    scratch.write("page/game.js", "console.log('drawing');");
+    let report = scratch.run(&["build", "page"]).succeeded();
+    assert!(report.contains("64 seats, 20 ticks a second, relayed"), "{report}");
+
+    let game = "import { defineGame } from 'tickroom';
+        export const game = defineGame({ match: { preset: 'arena', seconds: 9 } });";
+    scratch.write("page/game.js", game);
+    scratch.run(&["build", "page"]).failed_with("rename it to game.ts");
+    scratch.write("page/game.ts", game);
+    assert!(scratch.run(&["build", "page"]).succeeded().contains("Arena, won by HighScoreInTime"));
+}

@@ -4,7 +4,7 @@
 use super::{Simulation, Verdict};
 use crate::schema::Matching;
 use crate::schema::columns::{phase, room, seat};
-use crate::schema::matching::{Ending, Venue, contest, own_command};
+use crate::schema::matching::{Ending, MatchColumns, Venue, contest, own_command};
 use crate::{Entity, EntityId, KindId, Rows, Scalar, Seat};
 
 impl Simulation {
@@ -119,16 +119,31 @@ impl Simulation {
             }
             other => {
                 debug_assert_eq!(other, own_command::CONFIGURE);
-                let (words, lists) = matching.columns.settings.clone();
-                self.world.set_words(EntityId::ROOM, words.start, &args.words);
-                for (list, items) in lists.zip(&args.lists) {
-                    self.world.set_list(EntityId::ROOM, list, items.clone());
-                }
-                Ok(())
+                self.configure(&matching.columns, args)
             }
         };
         self.world.commit();
         Some(done.map_or_else(|reason| Verdict::Refused(reason.into()), |()| Verdict::Done))
+    }
+
+    fn configure(&mut self, columns: &MatchColumns, args: &Rows) -> Result<(), &'static str> {
+        let (words, lists) = columns.settings.clone();
+        let layout = self.world.layout(KindId::ROOM);
+        let given =
+            |column: usize| layout.words[column].scalar.load(args.words[column - words.start]);
+        if columns
+            .seconds
+            .into_iter()
+            .chain(columns.score_target)
+            .any(|column| given(column) <= 0.0)
+        {
+            return Err("The time and the score to play to must be above 0.");
+        }
+        self.world.set_words(EntityId::ROOM, words.start, &args.words);
+        for (list, items) in lists.zip(&args.lists) {
+            self.world.set_list(EntityId::ROOM, list, items.clone());
+        }
+        Ok(())
     }
 
     /// A report names its round, so that one which was slow to come cannot count in the next.

@@ -72,7 +72,9 @@ impl Simulation {
         let standing = sides.iter().filter(|side| side.is_standing).count();
         let is_decided = match matching.win {
             Win::LastStanding => standing == 0 || (standing == 1 && most > 1),
-            Win::FirstToScore => sides.iter().any(|side| Some(side.score) >= target),
+            Win::FirstToScore => {
+                target.is_some_and(|target| sides.iter().any(|side| side.score >= target))
+            }
             Win::HighScoreInTime => is_time_up,
             Win::FirstToFinish => sides.iter().any(|side| side.has_finished),
         };

@@ -131,6 +131,7 @@ fn only_the_leader_sets_and_starts_a_lobby_and_the_lead_passes_on() {
         |seat| command(seat, own_command::START, &[]),
         |seat| command(seat, own_command::CONFIGURE, &[1]),
     );
+    assert!(!done(command(0, own_command::CONFIGURE, &[0])));
     let asked = [set(1), start(1), leave(0), set(1), start(2), start(1), set(1)].map(&mut done);
     assert_eq!(asked, [false, false, true, true, false, true, false]);
 

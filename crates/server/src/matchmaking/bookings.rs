@@ -10,7 +10,7 @@ use super::queue::Party;
 use crate::clock;
 
 /// How long a page has to join the room that it has been told.
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Those who were sent to a room together, while any has yet to come.
 pub(super) struct Group {

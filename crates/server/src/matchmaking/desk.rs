@@ -168,7 +168,11 @@ fn grant(
         }
         Wish::Code { code } => {
             let room = lobby.directory.lock().room_with_code(&codes::tidy(&code));
-            if !lobby.guesses.lock().allow(socket.pass.address(), room.is_some(), clock::now()) {
+            // One who is going back to their seat is not kept out by others' guesses.
+            let is_home = room.is_some() && room == lobby.directory.lock().home_of(player);
+            if !is_home
+                && !lobby.guesses.lock().allow(socket.pass.address(), room.is_some(), clock::now())
+            {
                 return refuse("too-many-guesses", "Too many wrong codes. Try again in a minute.");
             }
             let Some(room) = room else { return refuse("bad-code", "No lobby has this code.") };
@@ -195,7 +199,7 @@ fn grant(
                 let or_all = if team < all { format!(", or all {all}") } else { String::new() };
                 return refuse(
                     "bad-party",
-                    format!("A party has from 1 to {team} players{or_all}."),
+                    format!("A party is from `createParty`, with 1 to {team} players{or_all}."),
                 );
             }
             pool.issue(lobby, player, Ticket { party, stays, ..ticket });

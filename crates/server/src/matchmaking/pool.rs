@@ -133,7 +133,11 @@ impl Pool {
     }
 
     fn tell_place(&self, party: &Party, position: usize) {
-        let needed = self.format.min_players.saturating_sub(self.queue.players());
+        let (Format { min_players, seats, teams, .. }, queued) =
+            (self.format, self.queue.players());
+        // Teams that could start smaller first wait a while to be full.
+        let wanted = if teams > 1 && queued >= min_players { seats } else { min_players };
+        let needed = wanted.saturating_sub(queued);
         let waiting_for = if needed > 0 { Lack::Players } else { Lack::FairMatch };
         let waiting = Waiting { position: Some(position), waiting_for, needed };
         party.members.iter().for_each(|member| self.tell(*member, Word::Waiting(waiting)));

@@ -34,7 +34,8 @@ fn a_code_as_typed_leads_to_its_lobby_whose_rounds_replay_even_after_a_restart()
 #[test]
 fn guessing_is_limited_whoever_does_it() {
     let site = serve("preset: 'private'", "");
-    let (_leader, code) = open_lobby(&Device::new(&site));
+    let leader = Device::new(&site);
+    let (page, code) = open_lobby(&leader);
     assert_eq!(Ticket::find(&Device::new(&site)).error(), "private-only");
     for _ in 0..30 {
         by_code(&Device::new(&site), &code).room();
@@ -48,4 +49,5 @@ fn guessing_is_limited_whoever_does_it() {
         guess() != "bad-code" && by_code(&Device::new(&site), &code).word()["error"].is_string()
     };
     assert!((0..3).any(is_refused));
+    assert_eq!(by_code(&leader, &code).room(), page.room());
 }
