@@ -66,6 +66,8 @@ test('a folder with only a page passes on states and messages, and smooths what 
     ["room.send('say', 'x'.repeat(17000))", /16 KiB/],
     ['room.me.set({ pos: { x: NaN } })', /`state.pos.x` is NaN/],
     ["room.objects.claim('a', { x: 1 })", /no option 'x'/],
+    ["room.me.set({ a: '愛'.repeat(1e6) })", /16 KiB/],
+    ["room.checkpoint('x'.repeat(1e6))", /48 KiB/],
     ['room.me.set(3)', /must be an object/],
     ['matchmake().on("error", () => {}), createPrivate()', /declares no `match`/],
   ]) {

@@ -64,6 +64,9 @@ type Part = number | string | boolean | Doc;
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })];
 
+/** Larger than any name and value that may be sent together. */
+const scratch = new Uint8Array(64 * 1024);
+
 export class Channel implements Sidecar {
   bytesIn = 0;
   /** When anything last came on the socket. */
@@ -196,22 +199,28 @@ export class Channel implements Sidecar {
 
   #give(parts: readonly Part[]): void {
     const numbers: number[] = [];
-    const texts: Uint8Array[] = [];
-    const add = (part: Part): void => {
+    let used = 0;
+    const addText = (text: string): void => {
+      // A text that does not fit is cut short, which still leaves it over its limit.
+      const { written } = encoder.encodeInto(text, scratch.subarray(used));
+      numbers.push(written);
+      used += written;
+    };
+    for (const part of parts) {
       if (typeof part === 'string') {
-        numbers.push(texts[texts.push(encoder.encode(part)) - 1].length);
+        addText(part);
       } else if (typeof part === 'object') {
-        [part.shape, part.stamp, part.jumps, part.leaves.length].forEach(add);
-        for (const leaf of part.leaves)
-          (typeof leaf === 'string' ? [NaN, leaf] : [leaf]).forEach(add);
+        addText(part.shape);
+        numbers.push(part.stamp, part.jumps, part.leaves.length);
+        for (const leaf of part.leaves) {
+          numbers.push(typeof leaf === 'string' ? NaN : leaf);
+          if (typeof leaf === 'string') addText(leaf);
+        }
       } else {
         numbers.push(Number(part));
       }
-    };
-    parts.forEach(add);
-    const bytes = new Uint8Array(texts.reduce((sum, text) => sum + text.length, 0));
-    texts.reduce((at, text) => (bytes.set(text, at), at + text.length), 0);
-    this.#buffers.giveBytes(bytes);
+    }
+    this.#buffers.giveBytes(scratch.subarray(0, used));
     this.#buffers.giveNumbers(numbers);
   }
 

@@ -10,6 +10,8 @@ const ANGLE_STEPS = 2048 / Math.PI;
 const SPIN_STEPS = 4096;
 const MOST_STEPS = 2 ** 31 - 1;
 const DEEPEST = 32;
+const MOST_SHAPES = 256;
+const AXES = ['x', 'y', 'z', 'w'];
 
 export type Plain = Record<string, unknown>;
 type Shape = number | readonly Shape[] | { readonly [key: string]: Shape };
@@ -33,8 +35,9 @@ function isTree(value: unknown): value is Plain {
 }
 
 /** The components of four numbers whose length is 1, as an array or as `x`, `y`, `z` and `w`. */
-function spinOf(value: Plain): number[] | undefined {
-  const parts = (Array.isArray(value) ? value : [value.x, value.y, value.z, value.w]) as number[];
+function spinOf(value: object): number[] | undefined {
+  const { x, y, z, w } = value as Record<string, number>;
+  const parts: number[] = Array.isArray(value) ? value : [x, y, z, w];
   const isFour = parts.length === 4 && parts.every((part) => typeof part === 'number');
   return isFour && Math.abs(Math.hypot(...parts) - 1) < 0.01 ? parts : undefined;
 }
@@ -48,90 +51,127 @@ function mapTree<T>(
   change: (member: never, key: string) => T,
 ): T[] | Record<string, T> {
   if (Array.isArray(tree)) return tree.map((member, at) => change(member as never, `${at}`));
-  const members = Object.entries(tree).map(([key, member]) => [key, change(member as never, key)]);
-  return Object.fromEntries(members);
+  const changed: Record<string, T> = {};
+  for (const key in tree) if (key !== '__proto__') changed[key] = change((tree as never)[key], key);
+  return changed;
 }
 
 function stepsPer(shape: number, stepsPerUnit: number): number {
   return shape === SPIN ? SPIN_STEPS : shape === ANGLE ? ANGLE_STEPS : stepsPerUnit;
 }
 
-/** Copies a state, and takes it apart. It throws a `TypeError` that names what cannot be sent. */
-export function takeApart(state: Plain, coding: Coding): Shaped & { readonly leaves: Leaf[] } {
-  const leaves: Leaf[] = [];
-  const path = ['state'];
-  const refuse = (why: string): never => {
-    throw new TypeError(`\`${path.join('.')}\` ${why}`);
-  };
+/** The last few shapes that were read. A game has only a handful, and every state names one. */
+const shapes = new Map<string, readonly [stepsPerUnit: number, shape: Shape]>();
 
-  const leaf = (value: unknown, shape: number): [Shape, unknown] => {
-    const steps =
-      shape === EXACT ? NaN : Math.round((value as number) * stepsPer(shape, coding.stepsPerUnit));
-    leaves.push(Math.abs(steps) <= MOST_STEPS ? steps : JSON.stringify(value));
-    return [shape, value];
-  };
-
-  const walk = (given: unknown, numbers: number): [Shape, unknown] => {
-    if (typeof given === 'number') {
-      return Number.isFinite(given) ? leaf(given, numbers) : refuse(`is ${given}`);
-    }
-    if (typeof given === 'string' || typeof given === 'boolean') return leaf(given, EXACT);
-    if (given === null || given === undefined) return leaf(null, EXACT);
-    if (!isTree(given) || given instanceof Map || given instanceof Set) {
-      return refuse('cannot be sent: use plain objects, arrays, numbers, strings and booleans');
-    }
-    if (path.length > DEEPEST) return refuse('is nested too deeply, or contains itself');
-    // Such as a `Date` or a `DOMPoint`, which keep their values to themselves.
-    if (typeof given.toJSON === 'function' && Object.keys(given).length === 0) {
-      return walk(given.toJSON(), numbers);
-    }
-
-    const tree = (ArrayBuffer.isView(given) ? [...(given as never as number[])] : given) as Plain;
-    const isData = ([, member]: [string, unknown]): boolean =>
-      member !== undefined && typeof member !== 'function';
-    const members = Array.isArray(tree)
-      ? [...tree]
-      : Object.fromEntries(Object.entries(tree).filter(isData));
-    // A plain object with further keys, such as a rectangle's `h`, is something else.
-    const isAlone = Object.keys(members).length === 4 || tree.constructor !== Object;
-    const spin = numbers === NUMBER && isAlone ? spinOf(tree) : undefined;
-    const parts = spin
-      ? likeSpin(
-          tree,
-          spin.map((part) => leaf(part, SPIN)),
-        )
-      : mapTree(members, (member, key) => {
-          path.push(key);
-          const named = coding.discrete.includes(key)
-            ? EXACT
-            : coding.angles.includes(key)
-              ? ANGLE
-              : numbers;
-          const part = walk(member, named);
-          path.pop();
-          return part;
-        });
-    return [
-      mapTree<Shape>(parts, ([shape]: [Shape]) => shape),
-      mapTree(parts, ([, value]: unknown[]) => value),
-    ];
-  };
-
-  const [shape, value] = walk(state, NUMBER);
-  return { shape, value: value as Plain, leaves };
+function readShape(text: string): readonly [number, Shape] {
+  if (!shapes.has(text)) {
+    if (shapes.size >= MOST_SHAPES) shapes.clear();
+    const sound = (_: string, part: unknown): unknown =>
+      isTree(part) || typeof part === 'number' ? part : EXACT;
+    shapes.set(text, JSON.parse(text, sound));
+  }
+  return shapes.get(text)!;
 }
 
-/** A shape carries its precision, since a stored state outlives the build that set that. */
-export function shapeText({ shape }: Shaped, { stepsPerUnit }: Coding): string {
-  return JSON.stringify([stepsPerUnit, shape]);
+/** A copy of a state, taken apart in one pass, since a page may set a thousand in each frame. */
+export class Parts implements Shaped {
+  readonly value: Plain;
+  readonly leaves: Leaf[] = [];
+  /** The shape as it travels. It carries its precision, as a stored state outlives any build. */
+  text: string;
+
+  readonly #coding: Coding;
+  readonly #path: (string | number)[] = ['state'];
+
+  /** Throws a `TypeError` that names what cannot be sent. */
+  constructor(state: Plain, coding: Coding) {
+    this.#coding = coding;
+    this.text = `[${coding.stepsPerUnit},`;
+    this.value = this.#copy(state, NUMBER) as Plain;
+    this.text += ']';
+  }
+
+  get shape(): Shape {
+    return readShape(this.text)[1];
+  }
+
+  /** `numbers` is what a number stands as here. */
+  #copy(given: unknown, numbers: number): unknown {
+    if (typeof given === 'number') {
+      return Number.isFinite(given) ? this.#leaf(given, numbers) : this.#refuse(`is ${given}`);
+    }
+    if (typeof given === 'string' || typeof given === 'boolean') return this.#leaf(given, EXACT);
+    if (given === null || given === undefined) return this.#leaf(null, EXACT);
+    if (!isTree(given) || given instanceof Map || given instanceof Set) {
+      this.#refuse('cannot be sent: use plain objects, arrays, numbers, strings and booleans');
+    }
+    if (this.#path.length > DEEPEST) this.#refuse('is nested too deeply, or contains itself');
+    if (Array.isArray(given) || ArrayBuffer.isView(given)) {
+      const items = [...(given as unknown[])];
+      return this.#copyItems(items, numbers === NUMBER && spinOf(items) ? SPIN : numbers);
+    }
+    const keys = Object.keys(given);
+    // Such as a `Date` or a `DOMPoint`, which keep their values to themselves.
+    if (keys.length === 0 && typeof given.toJSON === 'function')
+      return this.#copy(given.toJSON(), numbers);
+    // A plain object with further keys, such as a rectangle's `h`, is no quaternion.
+    const maySpin = numbers === NUMBER && (keys.length === 4 || given.constructor !== Object);
+    return maySpin && spinOf(given)
+      ? this.#copyMembers(given, AXES, SPIN)
+      : this.#copyMembers(given, keys, numbers);
+  }
+
+  #copyItems(items: unknown[], numbers: number): unknown[] {
+    this.text += '[';
+    for (let at = 0; at < items.length; at++) {
+      if (at > 0) this.text += ',';
+      items[at] = this.#copyAt(at, items[at], numbers);
+    }
+    this.text += ']';
+    return items;
+  }
+
+  #copyMembers(given: Plain, keys: readonly string[], numbers: number): Plain {
+    const { discrete, angles } = this.#coding;
+    const copy: Plain = {};
+    let comma = '';
+    this.text += '{';
+    for (const key of keys) {
+      const member = given[key];
+      if (member === undefined || typeof member === 'function' || key === '__proto__') continue;
+      this.text += `${comma}${JSON.stringify(key)}:`;
+      comma = ',';
+      const named = discrete.includes(key) ? EXACT : angles.includes(key) ? ANGLE : numbers;
+      copy[key] = this.#copyAt(key, member, numbers === SPIN ? SPIN : named);
+    }
+    this.text += '}';
+    return copy;
+  }
+
+  #copyAt(key: string | number, member: unknown, numbers: number): unknown {
+    this.#path.push(key);
+    const copy = this.#copy(member, numbers);
+    this.#path.pop();
+    return copy;
+  }
+
+  #leaf(value: unknown, shape: number): unknown {
+    const scale = stepsPer(shape, this.#coding.stepsPerUnit);
+    const steps = shape === EXACT ? NaN : Math.round((value as number) * scale);
+    this.leaves.push(Math.abs(steps) <= MOST_STEPS ? steps : JSON.stringify(value));
+    this.text += shape;
+    return value;
+  }
+
+  #refuse(why: string): never {
+    throw new TypeError(`\`${this.#path.join('.')}\` ${why}`);
+  }
 }
 
 /** Undefined if it is no state at all, since any peer can send anything. */
 export function putTogether(text: string, leaves: readonly Leaf[]): Shaped | undefined {
-  const sound = (_: string, part: unknown): unknown =>
-    isTree(part) || typeof part === 'number' ? part : EXACT;
   try {
-    const [stepsPerUnit, whole] = JSON.parse(text, sound) as [number, Shape];
+    const [stepsPerUnit, whole] = readShape(text);
     let at = 0;
     const build = (shape: Shape): unknown => {
       if (typeof shape !== 'number') return mapTree(shape, build);

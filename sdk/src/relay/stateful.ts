@@ -3,7 +3,7 @@
 import type { Doc, Item } from './channel';
 import { Playback, stampNow } from './playback';
 import type { Clock } from './playback';
-import { blend, putTogether, shapeText, takeApart } from './state';
+import { blend, Parts, putTogether } from './state';
 import type { Coding, Plain, Shaped } from './state';
 
 /** How long the picture takes to pass from one writer's version to the next one's. */
@@ -58,12 +58,11 @@ export class Stateful {
     if (typeof changes !== 'object' || changes === null || Array.isArray(changes)) {
       throw new TypeError('a state must be an object, such as { x, y }');
     }
-    const state = takeApart({ ...this.raw, ...changes }, this.#coding);
+    const state = new Parts({ ...this.raw, ...changes }, this.#coding);
     const jumps =
       ((this.#own ? this.#jumps.written : this.#jumps.heard) + Number(isTeleport)) % 256;
     const { leaves } = state;
-    if (!send({ shape: shapeText(state, this.#coding), stamp: stampNow(), jumps, leaves }))
-      return false;
+    if (!send({ shape: state.text, stamp: stampNow(), jumps, leaves })) return false;
     if (isTeleport) this.#fade = undefined;
     else if (!this.#own) this.#beginFade();
     [this.#own, this.#jumps.written] = [state, jumps];

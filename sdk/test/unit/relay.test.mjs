@@ -3,13 +3,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Playback } from '../../../target/sdk/src/relay/playback.js';
-import { blend, putTogether, shapeText, takeApart } from '../../../target/sdk/src/relay/state.js';
+import { blend, Parts, putTogether } from '../../../target/sdk/src/relay/state.js';
 
 const CODING = { stepsPerUnit: 1000, discrete: ['ammo'], angles: ['yaw'] };
 
 function sent(state, coding = CODING) {
-  const parts = takeApart(state, coding);
-  return putTogether(shapeText(parts, coding), parts.leaves);
+  const parts = new Parts(state, coding);
+  return putTogether(parts.text, parts.leaves);
 }
 
 function halfway(from, to, coding) {
