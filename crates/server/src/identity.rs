@@ -1,5 +1,6 @@
 //! Who a guest is: an id and a name, both derived from the token that their browser keeps.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 use tickroom_room::PlayerId;
 
@@ -24,6 +25,11 @@ const NOUNS: [&str; 48] = [
 pub(crate) fn player_id(token: &[u8; 16]) -> PlayerId {
     let digest = Sha256::new().chain_update("tickroom guest").chain_update(token).finalize();
     PlayerId(std::array::from_fn(|index| digest[index]))
+}
+
+/// The same for a token as pages write it. `None` unless it is the base64 of 16 bytes.
+pub(crate) fn player_id_of_text(token: &str) -> Option<PlayerId> {
+    Some(player_id(&BASE64_STANDARD.decode(token).ok()?.try_into().ok()?))
 }
 
 /// The account of someone whom a site has signed in. No token hashes to it.

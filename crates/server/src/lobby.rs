@@ -174,8 +174,8 @@ impl Lobby {
         let door = self.door.read().await;
         let release = door.open_to(|page| page == build)?;
         let schema = &release.build.schema;
-        if entrant.is_guest && !watch && schema.players.guests == Some(0) {
-            return Err(Refusal::AccountRequired);
+        if !watch {
+            entrant.check_account(schema)?;
         }
         let given_name = given_name.map(|name| entrant.check_name(schema, &name)).transpose()?;
         let renames = given_name.is_none() && entrant.chosen_name.is_some();

@@ -24,7 +24,6 @@ export class Connection {
 
   readonly #engine: Engine;
   readonly #site: Site;
-  readonly #address: URL;
   readonly #onNews: () => void;
   readonly #sidecar: Sidecar | undefined;
   #socket: WebSocket | undefined;
@@ -35,8 +34,6 @@ export class Connection {
     this.#sidecar = sidecar;
     this.#engine = engine;
     this.#site = site;
-    this.#address = new URL('_tickroom/socket', site.folder);
-    this.#address.protocol = this.#address.protocol.replace('http', 'ws');
     this.#onNews = onNews;
   }
 
@@ -58,7 +55,7 @@ export class Connection {
 
   #dial(jwt: string | null, signal: AbortSignal): void {
     const { exports } = this.#engine;
-    const socket = (this.#socket = new WebSocket(this.#address));
+    const socket = (this.#socket = new WebSocket(this.#site.addressOf('socket')));
     socket.binaryType = 'arraybuffer';
 
     const onOpen = (): void => {

@@ -24,6 +24,13 @@ export class Site {
     this.folder = folder;
   }
 
+  /** The address of the room's WebSocket, or of the queue's. */
+  addressOf(socket: 'socket' | 'queue'): URL {
+    const address = new URL(`_tickroom/${socket}`, this.folder);
+    address.protocol = address.protocol.replace('http', 'ws');
+    return address;
+  }
+
   async jwt(): Promise<string | null> {
     try {
       const jwt = await this.auth?.();

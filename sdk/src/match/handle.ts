@@ -152,7 +152,8 @@ export class Handle {
   }
 
   #ready(): Promise<Loaded> {
-    const loading = (this.#loading ??= loadEither(this.#site.folder));
+    if (this.#loading) return this.#loading;
+    const loading = (this.#loading = loadEither(this.#site.folder));
     loading.catch(() => this.#loading === loading && (this.#loading = undefined));
     return loading;
   }

@@ -56,9 +56,7 @@ export class Ticket {
     try {
       const auth = await this.#site.jwt();
       if (signal.aborted) return;
-      const address = new URL('_tickroom/queue', folder);
-      address.protocol = address.protocol.replace('http', 'ws');
-      const socket = new WebSocket(address);
+      const socket = new WebSocket(this.#site.addressOf('queue'));
       const say = (message: object): void =>
         socket.send(new TextEncoder().encode(JSON.stringify(message)));
       const token = tokenFor(folder, this.#game.dev);

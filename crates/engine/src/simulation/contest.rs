@@ -87,14 +87,8 @@ impl Simulation {
     }
 
     fn set_score(&mut self, seat: Seat, score: f64) {
-        let holders = [self.world.seat(seat), self.world.body(seat)];
-        let place = holders.into_iter().flatten().find_map(|entity| {
-            let kind = self.schema.kind(entity.kind);
-            let column = usize::from(kind.score?);
-            Some((entity.id, column, kind.layout.words[column].scalar.store(score)))
-        });
-        if let Some((id, column, word)) = place {
-            self.world.set_word(id, column, word);
+        if let Some((entity, column, scalar)) = self.score_column(seat) {
+            self.world.set_word(entity.id, column, scalar.store(score));
         }
     }
 

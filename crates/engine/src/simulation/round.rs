@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use crate::schema::columns::{phase, request, room, seat, storage};
-use crate::{Entity, EntityId, KindId, Rows, Seat, Tick};
+use crate::{Entity, EntityId, KindId, Rows, Scalar, Seat, Tick};
 
 impl Simulation {
     /// Before the tick's play: starts what is due to start.
@@ -174,14 +174,17 @@ impl Simulation {
         ranks
     }
 
-    /// The field marked `score`, on the seat or on its body.
-    pub(super) fn score(&self, seat: Seat) -> f64 {
-        let score_of = |entity: &Entity| {
+    /// Where the field marked `score` is, on the seat or on its body, and its type.
+    pub(super) fn score_column(&self, seat: Seat) -> Option<(&Entity, usize, Scalar)> {
+        [self.world.seat(seat), self.world.body(seat)].into_iter().flatten().find_map(|entity| {
             let kind = self.schema.kind(entity.kind);
             let column = usize::from(kind.score?);
-            Some(kind.layout.words[column].scalar.load(entity.row.words[column]))
-        };
-        let holders = [self.world.seat(seat), self.world.body(seat)];
-        holders.into_iter().flatten().find_map(score_of).unwrap_or(0.0)
+            Some((entity, column, kind.layout.words[column].scalar))
+        })
+    }
+
+    pub(super) fn score(&self, seat: Seat) -> f64 {
+        let found = self.score_column(seat);
+        found.map_or(0.0, |(entity, column, scalar)| scalar.load(entity.row.words[column]))
     }
 }

@@ -1,8 +1,10 @@
 //! A token bucket kept as one time, so that spending reads no clock and divides nothing.
 
+use std::hash::{Hash, RandomState};
 use std::num::NonZeroU32;
 use std::time::Duration;
 
+use hashlink::LruCache;
 use tickroom_room::Time;
 
 /// Picoseconds. A byte at a high rate is worth too few nanoseconds to round, and 64 bits of
@@ -38,6 +40,36 @@ impl Bucket {
             self.full_at = full_at;
         }
         enough
+    }
+}
+
+/// A bucket for each key. When the table is full the stalest is forgotten, and starts afresh.
+pub(crate) struct Allowances<Key> {
+    buckets: LruCache<Key, Bucket, RandomState>,
+    full: Bucket,
+}
+
+impl<Key: Hash + Eq> Allowances<Key> {
+    pub fn new(full: Bucket, most_keys: usize) -> Allowances<Key> {
+        Allowances { buckets: LruCache::with_hasher(most_keys, RandomState::new()), full }
+    }
+
+    /// Whether [`Allowances::take`] would succeed.
+    pub fn has_one(&mut self, key: &Key, now: Time) -> bool {
+        self.buckets.get(key).copied().unwrap_or(self.full).take(1, now)
+    }
+
+    /// False if the key has no token left.
+    pub fn take(&mut self, key: Key, now: Time) -> bool {
+        let mut bucket = self.buckets.remove(&key).unwrap_or(self.full);
+        let enough = bucket.take(1, now);
+        self.buckets.insert(key, bucket);
+        enough
+    }
+
+    #[cfg(test)]
+    pub fn len(&self) -> usize {
+        self.buckets.len()
     }
 }
 

@@ -11,7 +11,7 @@ use hashlink::LruCache;
 use tickroom_room::{PlayerId, Time};
 
 use super::address::Address;
-use super::bucket::Bucket;
+use super::bucket::{Allowances, Bucket};
 
 const MOST_GUESTS: usize = 200_000;
 const MOST_ADDRESSES: usize = 50_000;
@@ -19,16 +19,14 @@ const MINUTE: Duration = Duration::from_secs(60);
 
 pub(super) struct Guests {
     met: LruCache<PlayerId, (), RandomState>,
-    allowances: LruCache<Address, Bucket, RandomState>,
-    full_allowance: Bucket,
+    allowances: Allowances<Address>,
 }
 
 impl Guests {
     pub fn new(per_minute: NonZeroU32) -> Guests {
         Guests {
             met: LruCache::with_hasher(MOST_GUESTS, RandomState::new()),
-            allowances: LruCache::with_hasher(MOST_ADDRESSES, RandomState::new()),
-            full_allowance: Bucket::new(per_minute, MINUTE, MINUTE),
+            allowances: Allowances::new(Bucket::new(per_minute, MINUTE, MINUTE), MOST_ADDRESSES),
         }
     }
 
@@ -41,9 +39,7 @@ impl Guests {
         if self.met.get(&player).is_some() {
             return true;
         }
-        let mut allowance = self.allowances.remove(&address).unwrap_or(self.full_allowance);
-        let admitted = allowance.take(1, now);
-        self.allowances.insert(address, allowance);
+        let admitted = self.allowances.take(address, now);
         if admitted {
             self.remember(player);
         }

@@ -22,7 +22,7 @@ use tickroom_room::{PlayerId, Refusal};
 
 pub(crate) use self::address::Address;
 use self::address::{FORWARDED_FOR, client_behind, is_within};
-pub(crate) use self::bucket::Bucket;
+pub(crate) use self::bucket::{Allowances, Bucket};
 use self::census::{Census, Scope, Slot};
 use self::guests::Guests;
 pub use self::limits::Limits;

@@ -8,13 +8,12 @@ use axum::extract::{Request, State};
 use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, CONTENT_TYPE, ORIGIN};
 use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tickroom_room::Refusal;
 
 use super::{App, Target, access};
 use crate::guard::Pass;
-use crate::identity::player_id;
+use crate::identity::player_id_of_text;
 use crate::players::{Call, Problem, problem};
 
 pub(super) const SITE_AUTH: HeaderName = HeaderName::from_static("tickroom-auth");
@@ -48,10 +47,9 @@ async fn answer(
         return Err(Refusal::BadOrigin.into());
     }
     let header = |name| parts.headers.get(name)?.to_str().ok().map(str::to_owned);
-    let token = header(AUTHORIZATION)
-        .and_then(|text| BASE64_STANDARD.decode(text.strip_prefix("Device ")?).ok());
-    let Some(device) = token.and_then(|token| token.try_into().ok()).map(|token| player_id(&token))
-    else {
+    let device =
+        header(AUTHORIZATION).and_then(|text| player_id_of_text(text.strip_prefix("Device ")?));
+    let Some(device) = device else {
         return problem("bad-request", "Send `Authorization: Device` with the base64 of 16 bytes.");
     };
     let (auth, origin) = (header(SITE_AUTH), header(ORIGIN));

@@ -1,13 +1,11 @@
 //! Invite codes: short enough to read out, and so guarded against guessing.
 
-use std::hash::RandomState;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use hashlink::LruCache;
 use tickroom_room::Time;
 
-use crate::guard::{Address, Bucket};
+use crate::guard::{Address, Allowances, Bucket};
 use crate::identity::random_name;
 
 /// Of 27 characters, so there are 387 million codes.
@@ -26,21 +24,15 @@ pub(super) fn tidy(typed: &str) -> String {
 }
 
 /// The wrong codes that each address may still try. Tokens are free, so it is not by player.
-pub(crate) struct Guesses(LruCache<Address, Bucket, RandomState>);
+pub(crate) struct Guesses(Allowances<Address>);
 
 impl Guesses {
     pub fn new() -> Guesses {
-        Guesses(LruCache::with_hasher(MOST_ADDRESSES, RandomState::new()))
+        Guesses(Allowances::new(Bucket::new(WRONG_PER_MINUTE, MINUTE, MINUTE), MOST_ADDRESSES))
     }
 
     /// False once there have been too many, whether or not this one is right.
     pub(super) fn allow(&mut self, address: Address, is_right: bool, now: Time) -> bool {
-        let full = || Bucket::new(WRONG_PER_MINUTE, MINUTE, MINUTE);
-        let mut bucket = self.0.get(&address).copied().unwrap_or_else(full);
-        let allowed = bucket.take(1, now);
-        if !is_right {
-            self.0.insert(address, bucket);
-        }
-        allowed
+        if is_right { self.0.has_one(&address, now) } else { self.0.take(address, now) }
     }
 }

@@ -5,7 +5,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -16,7 +15,7 @@ use tokio::time::timeout;
 
 use super::codes;
 use super::tickets::{Ticket, Waiting, Word};
-use crate::identity::player_id;
+use crate::identity::player_id_of_text;
 use crate::lobby::Lobby;
 use crate::socket::{Ended, Opening};
 use crate::{Game, clock};
@@ -94,8 +93,7 @@ async fn say(socket: &mut Opening, message: Value) -> Result<()> {
 async fn converse(socket: &mut Opening, lobby: &Arc<Lobby>) -> Result<std::convert::Infallible> {
     let config = &lobby.services.config;
     let Greeting { build, token, auth } = read(socket, config.hello_timeout).await?;
-    let token = BASE64_STANDARD.decode(token).ok().and_then(|token| token.try_into().ok());
-    let device = player_id(&token.ok_or(Refusal::BadMessage)?);
+    let device = player_id_of_text(&token).ok_or(Refusal::BadMessage)?;
     socket.pass.admit_guest(device, lobby.directory.lock().has_seated(device))?;
     let entrant = lobby.identify(device, auth.as_deref()).await?;
     let rating = lobby.rating_of(&entrant).await?;
@@ -104,9 +102,7 @@ async fn converse(socket: &mut Opening, lobby: &Arc<Lobby>) -> Result<std::conve
     let wish = read(socket, config.hello_timeout).await?;
     let (player, door) = (entrant.seated_as, lobby.door.read().await);
     let schema = &door.open_to(|page| hex::encode(page) == build)?.build.schema;
-    if entrant.is_guest && schema.players.guests == Some(0) {
-        return Err(Some(Refusal::AccountRequired));
-    }
+    entrant.check_account(schema)?;
     let mut held = Held { lobby, player, word: grant(socket, lobby, (player, rating), wish)? };
     drop(door);
 

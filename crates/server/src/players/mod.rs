@@ -23,11 +23,9 @@ mod signing_in;
 mod standstill;
 mod tables;
 
-use std::hash::RandomState;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use hashlink::LruCache;
 use parking_lot::Mutex;
 use tickroom_room::PlayerId;
 
@@ -42,7 +40,7 @@ use self::register::Register;
 pub(crate) use self::saves::Entry;
 pub(crate) use self::tables::{Db, TABLES};
 use crate::clock;
-use crate::guard::Bucket;
+use crate::guard::{Allowances, Bucket};
 
 const CALLS_PER_SECOND: NonZeroU32 = NonZeroU32::new(20).unwrap();
 const BURST: Duration = Duration::from_secs(15);
@@ -54,29 +52,25 @@ pub(crate) struct Players {
     leases: Register<Lease>,
     invitations: Invitations,
     ceremonies: Ceremonies,
-    allowances: Mutex<LruCache<PlayerId, Bucket, RandomState>>,
+    allowances: Mutex<Allowances<PlayerId>>,
     /// Held while rooms are paused for a player's sake, so that none is resumed too soon.
     pausing: tokio::sync::Mutex<()>,
 }
 
 impl Players {
     pub fn new() -> Players {
+        let full = Bucket::new(CALLS_PER_SECOND, Duration::from_secs(1), BURST);
         Players {
             playing: Register::default(),
             leases: Register::default(),
             invitations: Invitations::default(),
             ceremonies: Ceremonies::new(),
-            allowances: Mutex::new(LruCache::with_hasher(MOST_METERED, RandomState::new())),
+            allowances: Mutex::new(Allowances::new(full, MOST_METERED)),
             pausing: tokio::sync::Mutex::default(),
         }
     }
 
     fn may_call(&self, device: PlayerId) -> bool {
-        let mut allowances = self.allowances.lock();
-        let full = || Bucket::new(CALLS_PER_SECOND, Duration::from_secs(1), BURST);
-        let mut allowance = allowances.remove(&device).unwrap_or_else(full);
-        let may = allowance.take(1, clock::now());
-        allowances.insert(device, allowance);
-        may
+        self.allowances.lock().take(device, clock::now())
     }
 }

@@ -33,6 +33,12 @@ pub(crate) struct Entrant {
 }
 
 impl Entrant {
+    /// Fails for a guest, if playing needs an account.
+    pub fn check_account(&self, schema: &Schema) -> std::result::Result<(), Refusal> {
+        let is_refused = self.is_guest && schema.players.guests == Some(0);
+        if is_refused { Err(Refusal::AccountRequired) } else { Ok(()) }
+    }
+
     /// The name in a hello, if they may play under it.
     pub fn check_name(&self, schema: &Schema, given: &str) -> std::result::Result<String, Refusal> {
         names::accept(given, self.chosen_name.as_deref(), &schema.players.reserved_names)
@@ -150,8 +156,11 @@ impl Lobby {
         room: RoomId,
         seated: &[PlayerId],
     ) -> sqlx::Result<()> {
-        for &player in seated.iter().filter(|_| schema.players.guests.is_some()) {
-            let mut connection = self.services.store.reader().acquire().await?;
+        if schema.players.guests.is_none() {
+            return Ok(());
+        }
+        let mut connection = self.services.store.reader().acquire().await?;
+        for &player in seated {
             if is_guest(&mut self.db(&mut connection), player).await? {
                 self.directory.lock().count_as_guest(room, player);
             }
