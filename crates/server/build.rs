@@ -1,4 +1,4 @@
-//! Builds `tickroom-web` and `tickroom-web-relay` as Wasm, for the server to embed. It happens here because
+//! Builds the `tickroom-web` crates as Wasm, for the server to embed. It happens here because
 //! `cargo install` runs no xtask.
 
 mod wasm_toolchain;
@@ -9,8 +9,18 @@ use std::process::ExitCode;
 
 use wasm_toolchain::{TARGET, Toolchain};
 
-const SOURCES: [&str; 6] =
-    ["crates/engine", "crates/room", "crates/web", "crates/web-relay", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 7] = [
+    "crates/engine",
+    "crates/room",
+    "crates/web",
+    "crates/web-host",
+    "crates/web-relay",
+    "Cargo.toml",
+    "Cargo.lock",
+];
+
+/// Cargo joins the features of what it builds together, and a replica must do without the host's.
+const BUILDS: [&[&str]; 2] = [&["tickroom-web", "tickroom-web-relay"], &["tickroom-web-host"]];
 
 fn main() -> ExitCode {
     match build_wasm() {
@@ -40,17 +50,19 @@ fn build_wasm() -> Result<PathBuf, String> {
     // OUT_DIR is TARGET_DIR/PROFILE/build/PACKAGE/out. A folder beside the profiles is shared by
     // all of them, and is not under the lock that the outer cargo holds.
     let target_dir = ancestor("OUT_DIR", 4).join("replica");
-    let status = toolchain
-        .cargo()
-        .current_dir(&workspace)
-        .args(["build", "--package", "tickroom-web", "--package", "tickroom-web-relay"])
-        .args(["--profile", "wasm", "--target", TARGET])
-        .arg("--target-dir")
-        .arg(&target_dir)
-        .status()
-        .map_err(|error| format!("Could not run cargo to build the Wasm module: {error}"))?;
-    if !status.success() {
-        return Err("The Wasm module did not build; cargo's reasons are above.".into());
+    for packages in BUILDS {
+        let status = toolchain
+            .cargo()
+            .current_dir(&workspace)
+            .args(["build", "--profile", "wasm", "--target", TARGET])
+            .args(packages.iter().flat_map(|package| ["--package", package]))
+            .arg("--target-dir")
+            .arg(&target_dir)
+            .status()
+            .map_err(|error| format!("Could not run cargo to build the Wasm modules: {error}"))?;
+        if !status.success() {
+            return Err("A Wasm module did not build; cargo's reasons are above.".into());
+        }
     }
     Ok(target_dir.join(TARGET).join("wasm"))
 }

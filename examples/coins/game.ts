@@ -7,6 +7,7 @@ export const game = defineGame({
   map: './map.json',
   rounds: { seconds: 60, breakSeconds: 8 },
   records: true,
+  boards: { best: {} },
   mergeSaves: { theme: 'newer' },
   bots: { keep: 4, names: ['Penny', 'Florin', 'Ducat', 'Peso'] },
   whileAway: 'think',

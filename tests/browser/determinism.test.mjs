@@ -6,7 +6,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { launch } from './support/browser.mjs';
-import { COINS, copyGame, edit, ROOT, temporaryFolder } from './support/tickroom.mjs';
+import { TAPS } from './support/solo.mjs';
+import { COINS, copyGame, edit, ROOT, startServer, temporaryFolder } from './support/tickroom.mjs';
 
 const CHURN = join(ROOT, 'crates/sim/tests/netcode/games/churn');
 const YARD = join(ROOT, 'crates/sim/tests/netcode/games/yard');
@@ -15,17 +16,15 @@ const ARENA = join(ROOT, 'examples/arena');
 const HORDE = copyGame(join(ROOT, 'examples/horde'));
 edit(HORDE, 'game.ts', 'mostMobs: 1000', 'mostMobs: 8');
 const RECORD = process.env.TICKROOM_RECORD_BIN ?? join(ROOT, 'target/debug/examples/record');
-const WASM =
-  process.env.TICKROOM_SIMULATION_WASM ??
-  join(ROOT, 'target/wasm32-unknown-unknown/wasm/tickroom_simulation.wasm');
 
 /** Runs in the page. */
 async function simulate(files) {
   const bytes = (base64) => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
   const script = URL.createObjectURL(new Blob([bytes(files.host)], { type: 'text/javascript' }));
-  const { shapes, program } = await import(script);
+  const { shapes, schema, program } = await import(script);
   const run = (...args) => rules.run(...args.map((arg) => arg >>> 0));
-  const { instance } = await WebAssembly.instantiate(bytes(files.wasm), { tickroom: { run } });
+  const wasm = fetch('host.wasm');
+  const { instance } = await WebAssembly.instantiateStreaming(wasm, { tickroom: { run } });
   const engine = instance.exports;
   const link = {
     call: (op, ...args) => engine.call(op, ...args, 0, 0, 0, 0, 0, 0, 0, 0, 0),
@@ -43,10 +42,14 @@ async function simulate(files) {
   const rules = program(link);
   rules.start(shapes);
 
-  const recording = bytes(files.recording);
-  const at = engine.bytes(recording.length);
-  new Uint8Array(engine.memory.buffer).set(recording, at);
-  return BigInt.asUintN(64, engine.simulate()).toString(16).padStart(16, '0');
+  const give = (given) => {
+    const at = engine.bytes(given.length);
+    new Uint8Array(engine.memory.buffer).set(given, at);
+  };
+  give(bytes(schema));
+  engine.load(1);
+  give(bytes(files.recording));
+  return BigInt.asUintN(64, engine.hash_of_replay()).toString(16).padStart(16, '0');
 }
 
 for (const [name, game] of Object.entries({
@@ -64,8 +67,9 @@ for (const [name, game] of Object.entries({
     assert.ok(server.effects > 100, 'the game was really played');
 
     const page = await (await launch(t)).newPage();
+    // Any solo game's server has the module that runs rules.
+    await page.goto(`${(await startServer(t, 'serve', TAPS)).url}_tickroom/game.js`);
     const hash = await page.evaluate(simulate, {
-      wasm: readFileSync(WASM, 'base64'),
       host: readFileSync(join(out, 'host.js'), 'base64'),
       recording: readFileSync(join(out, 'recording.bin'), 'base64'),
     });

@@ -1,7 +1,6 @@
 //! `cargo xtask test`: every check, in timed stages that stop at the first failure.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -9,8 +8,7 @@ use crate::setup::{self, Node};
 use crate::wasm_toolchain::{TARGET, Toolchain};
 use crate::{Result, shell};
 
-const WASM_BUILD: [&str; 6] =
-    ["--package", "tickroom-web", "--profile", "wasm", "--target", TARGET];
+const WASM_PACKAGES: [&str; 3] = ["tickroom-web", "tickroom-web-host", "tickroom-web-relay"];
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 pub fn run() -> Result {
@@ -38,14 +36,12 @@ fn run_stages(stages: &mut Stages) -> Result {
     stages.run("build", || cargo(&["build", "--workspace", "--bins", "--examples", "--tests"]))?;
     stages.run("Rust tests", || cargo(&["test", "--workspace", "--no-fail-fast"]))?;
     stages.run("TypeScript tests", || npm("test"))?;
-    let simulation = stages.run("simulation Wasm", || build_simulation(&wasm))?;
     stages.run("browser tests", || {
         shell::run(
             node.npm()?
                 .args(["run", "test:browser"])
                 .env("TICKROOM_BIN", shell::built("debug/tickroom")?)
-                .env("TICKROOM_RECORD_BIN", shell::built("debug/examples/record")?)
-                .env("TICKROOM_SIMULATION_WASM", simulation),
+                .env("TICKROOM_RECORD_BIN", shell::built("debug/examples/record")?),
         )
     })
 }
@@ -75,26 +71,9 @@ fn wasm_clippy(wasm: &Toolchain) -> Result {
         };
     }
     clippy.env("CARGO", cargo.get_program());
-    let both = ["--package", "tickroom-web-relay", "--all-features"];
-    shell::run(clippy.arg("clippy").args(WASM_BUILD).args(both).args(DENY_WARNINGS))
-}
-
-/// Builds the variant that can run whole rooms, for the test that compares it with the server.
-fn build_simulation(wasm: &Toolchain) -> Result<PathBuf> {
-    // The server embeds the plain variant from another folder, so this build cannot replace it.
-    let target = shell::target_folder()?;
-    shell::run(
-        shell::at_root(wasm.cargo())
-            .arg("build")
-            .args(WASM_BUILD)
-            .args(["--features", "simulation", "--target-dir"])
-            .arg(&target),
-    )?;
-    // Cargo gives every variant the same name, so a plain build by hand would overwrite it.
-    let built = target.join(TARGET).join("wasm").join("tickroom_web.wasm");
-    let simulation = built.with_file_name("tickroom_simulation.wasm");
-    fs::rename(built, &simulation)?;
-    Ok(simulation)
+    clippy.args(["clippy", "--profile", "wasm", "--target", TARGET]);
+    clippy.args(WASM_PACKAGES.iter().flat_map(|package| ["--package", package]));
+    shell::run(clippy.args(DENY_WARNINGS))
 }
 
 #[derive(Default)]

@@ -35,6 +35,11 @@ pub struct Options {
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..))]
     #[arg(default_value_t = Config::default().max_result_bytes / MIB)]
     max_result_mib: u64,
+
+    /// What a game's replays may take, besides those that a board needs. The oldest make way
+    #[arg(long, value_name = "MIB")]
+    #[arg(default_value_t = Config::default().max_replay_bytes / MIB)]
+    max_replay_mib: u64,
 }
 
 impl Options {
@@ -47,6 +52,7 @@ impl Options {
         config.max_kept_rooms = self.max_kept_rooms;
         config.max_saved_bytes = self.max_saved_mib.saturating_mul(MIB);
         config.max_result_bytes = self.max_result_mib.saturating_mul(MIB);
+        config.max_replay_bytes = self.max_replay_mib.saturating_mul(MIB);
         Ok(())
     }
 }

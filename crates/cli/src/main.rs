@@ -15,6 +15,7 @@ mod load;
 mod logs;
 mod new;
 mod output;
+mod replay;
 mod serve;
 mod sign_in;
 mod stop;
@@ -50,6 +51,8 @@ enum Command {
     Build(build::Options),
     /// Play a served game with many simulated players, and report what they saw
     Load(load::Options),
+    /// Run a replay through the rules again, and report its results, errors and state hash
+    Replay(replay::Options),
 }
 
 fn main() -> Result<()> {
@@ -70,5 +73,6 @@ fn main() -> Result<()> {
         Command::Backup(options) => backup::run(&options),
         Command::Build(options) => build::run(&options),
         Command::Load(options) => load::run(&options),
+        Command::Replay(options) => replay::run(&options),
     }
 }

@@ -44,6 +44,6 @@ pub use rows::{Change, Descent, Edit, Rows, Span, ValueError};
 pub use runner::{Cause, Fault, Invocation, Outcome, Runner};
 pub use save::{RestoreError, SAVE_VERSION};
 pub use schema::{Layout, Scalar, Schema};
-pub use simulation::{Record, Reply, Simulation, TickOutput, Verdict, Work};
+pub use simulation::{Ending, Record, Reply, Simulation, TickOutput, Verdict, Work};
 pub use step::{Predictor, Timing};
 pub use world::{Changes, Effect, Entity, Mark, Origin, Pose, REWIND_STEPS, World};

@@ -8,6 +8,10 @@ pub const HANDLER_UNITS: u32 = TICK_UNITS / 4;
 pub const STEP_UNITS: u32 = HANDLER_UNITS / 4;
 /// Work units for the `migrate` handler, which may have a whole room to rewrite.
 pub const MIGRATE_UNITS: u32 = 100_000_000;
+/// Work units for a board's `verify` function, which may have a whole game to play again.
+pub const VERIFY_UNITS: u32 = 100_000_000;
+/// How long after its round a solo run may go on, for the points that are still in flight.
+pub const SETTLE_SECONDS: u32 = 10;
 /// How far along a chain of events the seat whose command began it pays for them.
 pub const SPONSORED_LINKS: u8 = 8;
 /// The numbers, characters and lists in all of a room's entities and waiting events.

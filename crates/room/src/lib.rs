@@ -16,20 +16,25 @@
 //! A [`Host`] runs the room, and a [`Gate`] cuts its snapshots. A host may have several gates, each
 //! on a thread of its own.
 //!
+//! A [`Solo`] is all three in one, with no link between them. [`replay`] records and plays back.
+//!
 //! The link must be reliable and ordered, as a WebSocket is. `docs/wire.md` gives the format.
 
 mod gate;
 mod host;
 pub mod relay;
+pub mod replay;
 mod replica;
+mod solo;
 mod time;
 pub mod wire;
 
 pub use gate::Gate;
 pub use host::{
-    Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, Kickoff, PeerId, Placing, PlayerId,
-    RoundResult, Save, Summons, venue,
+    Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, Kickoff, Mark, PeerId, Placing,
+    PlayerId, Recording, RoundResult, Save, Summons, placings, venue,
 };
 pub use replica::{Replica, Standing, Stats, Status, View};
+pub use solo::Solo;
 pub use time::{Epoch, Time};
 pub use wire::Refusal;

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use oxc_allocator::Allocator;
 use serde_json::Value;
+use tickroom_engine::limits::{HANDLER_UNITS, VERIFY_UNITS};
+use tickroom_engine::schema::scoring::Feed;
 use tickroom_engine::{Declared, Runner, Schema, Source};
 use xxhash_rust::xxh64::Xxh64;
 
@@ -45,6 +47,8 @@ pub struct Build {
     /// The same without the rules and minified, for browsers.
     pub steps_script: String,
     pub page: Page,
+    /// In a solo game, `host_script` minified.
+    solo_script: Option<String>,
     image: Arc<Image>,
     native: Arc<Native>,
     sources: Sources,
@@ -72,6 +76,11 @@ impl Build {
         self.sources.encode()
     }
 
+    /// The same in pieces. One that is a large file is the very bytes that the page has of it.
+    pub fn archive_pieces(&self) -> Vec<Arc<[u8]>> {
+        self.sources.encode_in_pieces()
+    }
+
     /// Parsing and the VM both recurse, and the caller's stack may be small, as on Windows.
     fn new(folder: Folder) -> Result<Self> {
         std::thread::scope(|scope| {
@@ -95,9 +104,18 @@ impl Build {
         let sources = folder.into_sources();
         sources.check()?;
 
-        let steps_script = minify(&steps)?.trim_end_matches(';').to_owned();
+        let for_browsers =
+            |script| minify(script).map(|text| text.trim_end_matches(';').to_owned());
+        let steps_script = for_browsers(&steps)?;
+        let solo_script =
+            schema.scoring.solo.then(|| for_browsers(&compiled.script)).transpose()?;
 
         let mut hasher = Xxh64::new(0);
+        if solo_script.is_some() {
+            // Browsers get the rules, and name the build in each run.
+            digest(&mut hasher, &sources.hash());
+        }
+        digest(&mut hasher, &[schema.scoring.keeps_replays().into()]);
         digest(&mut hasher, steps_script.as_bytes());
         digest(&mut hasher, &schema.to_bytes());
         digest(&mut hasher, shapes.as_bytes());
@@ -116,6 +134,7 @@ impl Build {
             host_script,
             steps_script,
             page,
+            solo_script,
             sources,
         })
     }
@@ -148,7 +167,13 @@ impl Build {
         path: &[&str],
         args: &[Value],
     ) -> std::result::Result<Value, String> {
-        call_declared(&self.image, path, args).map_err(|thrown| thrown.to_string())
+        call_declared(&self.image, path, args, HANDLER_UNITS).map_err(|thrown| thrown.to_string())
+    }
+
+    /// The same for a board's `verify`, which has far more work units.
+    pub fn verify_log(&self, board: &str, args: &[Value]) -> std::result::Result<Value, String> {
+        call_declared(&self.image, &["boards", board, "verify"], args, VERIFY_UNITS)
+            .map_err(|thrown| thrown.to_string())
     }
 
     /// How each handler runs, in the order of the schema's `handler_names`.
@@ -175,6 +200,27 @@ impl Build {
              export const schema = '{schema}';\n\
              export const shapes = {shapes};\n\
              export const program = {steps_script};\n"
+        )
+    }
+
+    /// The ES module with which a browser runs the rules, if the game lets it. Under `dev` the script
+    /// stays readable, for the errors in a console.
+    pub fn rules_module(&self, dev: bool) -> Option<String> {
+        let script = self.solo_script.as_ref()?;
+        Some(self.rules_module_of(if dev { &self.host_script } else { script }))
+    }
+
+    /// The same for any game, with a script that has its rules.
+    pub fn rules_module_of(&self, script: &str) -> String {
+        let schema =
+            BASE64_STANDARD.encode([&self.hash[..], &self.schema.to_host_bytes()].concat());
+        let is_ranked = self.schema.scoring.boards.iter().any(|board| board.feed == Feed::Solo);
+        format!(
+            "export const build = '{}';\n\
+             export const isRanked = {is_ranked};\n\
+             export const schema = '{schema}';\n\
+             export const program = {script};\n",
+            self.hash_hex()
         )
     }
 }

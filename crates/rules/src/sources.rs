@@ -28,6 +28,8 @@ pub(crate) const MAX_CLIMB: usize = 64;
 const MAX_ROWS: usize = 100_000;
 const MAX_NAME_BYTES: usize = 4096;
 
+const LARGE_BYTES: usize = 4096;
+
 const MAGIC: &[u8; 4] = b"TKRB";
 const VERSION: u8 = 1;
 const HEADER_BYTES: usize = MAGIC.len() + 1 + 8;
@@ -78,9 +80,19 @@ impl Sources {
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        let mut archive = [&MAGIC[..], &[VERSION], &self.hash()].concat();
-        self.write(&mut |part| archive.extend_from_slice(part));
-        archive
+        self.encode_in_pieces().concat()
+    }
+
+    /// The same in pieces, with each large file as one of its own.
+    pub fn encode_in_pieces(&self) -> Vec<Arc<[u8]>> {
+        let (mut pieces, mut open) = (Vec::new(), [&MAGIC[..], &[VERSION], &self.hash()].concat());
+        let mut large = self.files.values().filter(|file| file.len() >= LARGE_BYTES).peekable();
+        self.write(&mut |part| match large.next_if(|file| std::ptr::eq(&***file, part)) {
+            Some(file) => pieces.extend([std::mem::take(&mut open).into(), Arc::clone(file)]),
+            None => open.extend_from_slice(part),
+        });
+        pieces.push(open.into());
+        pieces
     }
 
     pub fn decode(archive: &[u8]) -> Result<Self> {

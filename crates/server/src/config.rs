@@ -1,6 +1,6 @@
 //! What the owner of a server can set.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -37,6 +37,12 @@ pub struct Config {
     pub max_saved_bytes: u64,
     /// The results of one game's rounds. The oldest make way.
     pub max_result_bytes: u64,
+    /// One game's replays that no board entry needs. The oldest make way.
+    pub max_replay_bytes: u64,
+    /// How long after it is dealt a run's ticket can be spent.
+    pub ticket_life: Duration,
+    /// By one player, in one game.
+    pub submissions_per_hour: NonZeroU32,
     /// How long a named room keeps its save and its seats once it has paused.
     pub keep_named: Duration,
     /// How long a room stays shut after the second crash in its code.
@@ -68,6 +74,9 @@ impl Default for Config {
             max_kept_rooms: 50_000,
             max_saved_bytes: 2 << 30,
             max_result_bytes: 256 << 20,
+            max_replay_bytes: 1 << 30,
+            ticket_life: Duration::from_secs(48 * 60 * 60),
+            submissions_per_hour: NonZeroU32::new(60).expect("it is not zero"),
             keep_named: Duration::from_secs(24 * 60 * 60),
             crash_delay: Duration::from_secs(10),
             forgive_after: Duration::from_secs(60),

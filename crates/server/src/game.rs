@@ -77,7 +77,13 @@ impl Game {
     /// Hashing and compressing a site would hold up every request, so it has a thread.
     pub(crate) async fn site_of(&self, release: &Arc<Release>) -> Result<Site, JoinError> {
         let (release, dev) = (Arc::clone(release), self.lobby.services.config.dev);
-        tokio::task::spawn_blocking(move || Site::new(release.files(dev))).await
+        tokio::task::spawn_blocking(move || {
+            if !dev && release.build.schema.scoring.keeps_replays() {
+                release.edition();
+            }
+            Site::new(release.files(dev))
+        })
+        .await
     }
 
     /// Takes down the errors that pages show, and serves the new build if there is one.

@@ -25,6 +25,7 @@
 //! ```
 
 pub mod admin;
+mod boards;
 mod builds;
 pub mod clock;
 mod config;
@@ -44,6 +45,7 @@ mod mutation;
 mod outbound;
 mod players;
 mod release;
+mod replays;
 mod server;
 mod socket;
 mod store;
@@ -55,8 +57,10 @@ pub use config::{AllowedOrigin, Config, InvalidOrigin};
 pub use game::Game;
 pub use guard::Limits;
 pub use http::{GameHost, GameHosts, InvalidHost, gzip};
+pub use log::printable;
 pub use outbound::http_client;
 pub use release::{Manifest, Release};
+pub use replays::Shelf;
 pub use server::{Server, StartError};
 pub use store::StoreError;
 pub use store::backup::{Backup, BackupError, Copied};

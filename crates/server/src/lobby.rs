@@ -10,6 +10,7 @@ use tickroom_room::wire::Hello;
 use tickroom_room::{Joiner, PlayerId, Refusal, Time};
 use tokio::sync::{RwLock, watch};
 
+use crate::boards::Boards;
 use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor};
 use crate::identity::{guest_name, player_id};
 use crate::log::printable;
@@ -38,6 +39,7 @@ pub(crate) struct Lobby {
     pub matchmaker: Mutex<Matchmaker>,
     pub guesses: Mutex<Guesses>,
     pub players: Players,
+    pub boards: Boards,
     /// The latest handler error in any of these rooms, for pages under `dev` to show.
     pub last_fault: watch::Sender<Option<String>>,
     /// Held from reading a save to waking its room, which therefore cannot have run in between.
@@ -74,6 +76,7 @@ impl Lobby {
             matchmaker: Mutex::default(),
             guesses: Mutex::new(Guesses::new()),
             players: Players::new(),
+            boards: Boards::new(),
             directory: Mutex::new(Directory::new(Arc::clone(&services.config), delete_save)),
             last_fault: watch::Sender::new(None),
             waking: tokio::sync::Mutex::default(),
@@ -127,8 +130,16 @@ impl Lobby {
         });
     }
 
-    /// Ends the sleeping rooms whose time is up, for as long as the server runs.
-    pub async fn keep_sweeping(self: Arc<Lobby>) {
+    /// Starts what goes on by itself for as long as the server runs.
+    pub fn start_chores(self: &Arc<Lobby>) {
+        let runtime = &self.services.runtime;
+        runtime.spawn(Arc::clone(self).keep_sweeping());
+        runtime.spawn(Arc::clone(self).keep_matching());
+        runtime.spawn(Arc::clone(self).keep_tidying());
+    }
+
+    /// Ends the sleeping rooms whose time is up.
+    async fn keep_sweeping(self: Arc<Lobby>) {
         loop {
             tokio::time::sleep(SWEEP_GAP).await;
             let door = self.door.read().await;
@@ -141,8 +152,8 @@ impl Lobby {
         }
     }
 
-    /// Lets the queue's waiting times take effect, for as long as the server runs.
-    pub async fn keep_matching(self: Arc<Lobby>) {
+    /// Lets the queue's waiting times take effect.
+    async fn keep_matching(self: Arc<Lobby>) {
         loop {
             let has_queue = self.matchmaker.lock().pass(&self);
             tokio::time::sleep(if has_queue { MATCH_GAP } else { SWEEP_GAP }).await;

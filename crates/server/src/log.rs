@@ -59,7 +59,7 @@ impl Log {
 
 /// Makes text from rules or players safe for a terminal. Control characters are escaped, and lines
 /// after the first are marked so that they cannot pass for log entries of their own.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut safe = String::new();
     let mut characters = text.trim_end_matches('\n').chars();
     for character in characters.by_ref().take(MAX_LINE_CHARS) {

@@ -57,6 +57,8 @@ by_game! {
     handler_errors: Counter = Counter::default, "handler_errors", "Handlers that failed";
     budget_stops: Counter = Counter::default, "budget_stops", "Handlers that overspent";
     refused_rooms: Counter = Counter::default, "refused_rooms", "Joins that found the server full";
+    submissions: Counter = Counter::default, "submissions", "Runs that were checked and accepted";
+    refused_submissions: Counter = Counter::default, "refused_submissions", "Runs that were refused";
 }
 
 fn times() -> Histogram {

@@ -1,7 +1,7 @@
 //! A build in the form that a server holds it: what rooms run, and what browsers fetch.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use bytes::Bytes;
 use tickroom_engine::{Runner, Schema};
@@ -10,20 +10,28 @@ use tickroom_rules::Build;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::http::File;
+use crate::replays::Edition;
+
+pub(crate) const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
+const WASM: &str = "application/wasm";
 
 static REPLICA_WASM: &[u8] = include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web.wasm"));
+static HOST_WASM: &[u8] = include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web_host.wasm"));
 static RELAY_WASM: &[u8] =
     include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web_relay.wasm"));
 
 /// Stands for the server's own part of a page, so that an upgrade reloads pages as a deploy does.
-static REPLICA_HASH: LazyLock<u64> =
-    LazyLock::new(|| xxh64(REPLICA_WASM, xxh64(RELAY_WASM, wire::VERSION.into())));
+static REPLICA_HASH: LazyLock<u64> = LazyLock::new(|| {
+    let modules = [REPLICA_WASM, RELAY_WASM, HOST_WASM];
+    modules.iter().fold(wire::VERSION.into(), |hash, module| xxh64(module, hash))
+});
 
 type MakeRunner = dyn Fn(&Build) -> Box<dyn Runner> + Send + Sync;
 
 pub struct Release {
     pub(crate) build: Build,
     make_runner: Box<MakeRunner>,
+    edition: OnceLock<Edition>,
 }
 
 impl Release {
@@ -36,7 +44,7 @@ impl Release {
         build: Build,
         make_runner: impl Fn(&Build) -> Box<dyn Runner> + Send + Sync + 'static,
     ) -> Release {
-        Release { build, make_runner: Box::new(make_runner) }
+        Release { build, make_runner: Box::new(make_runner), edition: OnceLock::new() }
     }
 
     pub fn build(&self) -> &Build {
@@ -58,26 +66,42 @@ impl Release {
         (self.make_runner)(&self.build)
     }
 
+    /// Whether the game has a page here, as one whose view is on another site may not.
+    pub(crate) fn is_hosted(&self) -> bool {
+        self.build.page.get("index.html").is_some()
+    }
+
+    /// What is kept of it for as long as any replay needs that.
+    pub(crate) fn edition(&self) -> &Edition {
+        self.edition.get_or_init(|| Edition::of(self))
+    }
+
     pub(crate) fn files(&self, dev: bool) -> BTreeMap<String, File> {
-        let build = &self.build;
-        let manifest = Manifest { build: self.page_hash(), schema: Arc::clone(&build.schema) };
-        let game_module = build.game_module(manifest.build, dev);
+        // Under `dev` the browser is near, and compressing would only delay each reload.
+        let file = |(path, content_type, body): (&str, _, _)| {
+            (path.to_owned(), File::new(body, content_type, !dev))
+        };
+        self.contents(dev).map(file).collect()
+    }
+
+    /// Each file's path, type and body.
+    pub(crate) fn contents(&self, dev: bool) -> impl Iterator<Item = (&str, &str, Bytes)> {
+        let (build, schema) = (&self.build, &self.build.schema);
+        let manifest = Manifest { build: self.page_hash(), schema: Arc::clone(schema) };
+        let wasm = |path, module| (path, WASM, Bytes::from_static(module));
         let ours = [
-            ("_tickroom/game.js", "text/javascript; charset=utf-8", game_module.into()),
-            ("_tickroom/replica.wasm", "application/wasm", Bytes::from_static(REPLICA_WASM)),
-            (Manifest::PATH, "application/octet-stream", manifest.encode().into()),
+            Some(("_tickroom/game.js", JAVASCRIPT, build.game_module(manifest.build, dev).into())),
+            Some(wasm("_tickroom/replica.wasm", REPLICA_WASM)),
+            Some((Manifest::PATH, "application/octet-stream", manifest.encode().into())),
+            schema.relay.then(|| wasm("_tickroom/relay.wasm", RELAY_WASM)),
+            (schema.scoring.solo || schema.scoring.keeps_replays())
+                .then(|| wasm("_tickroom/host.wasm", HOST_WASM)),
+            build.rules_module(dev).map(|module| ("_tickroom/rules.js", JAVASCRIPT, module.into())),
         ];
-        let relay = ("_tickroom/relay.wasm", "application/wasm", Bytes::from_static(RELAY_WASM));
         let page = build.page.iter().map(|(path, file)| {
             (path, file.content_type.as_str(), Bytes::from_owner(Arc::clone(&file.body)))
         });
-        // Under `dev` the browser is near, and compressing would only delay each reload.
-        page.chain(ours)
-            .chain(build.schema.relay.then_some(relay))
-            .map(|(path, content_type, body)| {
-                (path.to_owned(), File::new(body, content_type, !dev))
-            })
-            .collect()
+        page.chain(ours.into_iter().flatten())
     }
 }
 

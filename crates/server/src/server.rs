@@ -10,9 +10,11 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{Handle, Runtime};
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::boards::Verifiers;
 use crate::games::Games;
 use crate::lobby::Lobby;
 use crate::metrics::Metrics;
+use crate::replays::Cache;
 use crate::socket::Farewells;
 use crate::store::rooms::{self, Label};
 use crate::store::{DataFolder, Markers, Store};
@@ -39,6 +41,8 @@ pub(crate) struct Services {
     pub workers: Workers,
     pub store: Arc<Store>,
     pub metrics: Arc<Metrics>,
+    pub verifiers: Arc<Verifiers>,
+    pub cache: Arc<Cache>,
     pub runtime: Handle,
 }
 
@@ -99,6 +103,8 @@ impl Server {
                 workers,
                 store,
                 metrics: Arc::new(Metrics::new()),
+                verifiers: Arc::default(),
+                cache: Arc::default(),
                 runtime: handle,
             },
             games: Games::default(),
@@ -140,8 +146,7 @@ impl Server {
         self.stored = Vec::new();
         for game in self.games.all() {
             game.lobby.directory.lock().grant_grace(clock::now());
-            self.runtime.spawn(Arc::clone(&game.lobby).keep_sweeping());
-            self.runtime.spawn(Arc::clone(&game.lobby).keep_matching());
+            game.lobby.start_chores();
         }
         let app = http::App {
             config: Arc::clone(&self.services.config),

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tickroom_engine::Simulation;
+use tickroom_engine::{Record, Simulation};
+use tickroom_room::replay::Tape;
 use tickroom_rules::Build;
 use tickroom_sim::Crowd;
 
@@ -21,21 +22,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let seed: [u8; 32] = random.random();
     let mut simulation = Simulation::new(build.schema.clone(), build.runner(), seed);
     let mut crowd = Crowd::new(&build.schema, random);
-    let (mut ticks, mut effects) = (Vec::new(), 0);
+    let (mut tape, mut effects) = (Tape::from_seed(&mut simulation, seed), 0);
     for _ in 0..TICKS {
         let records = crowd.records(simulation.world());
         effects += simulation.tick(&records).effects.len();
-        ticks.push(records);
+        let inputs = records.into_iter().filter(|record| matches!(record, Record::Input { .. }));
+        tape.add(&build.schema, &simulation.take_queued(), &Vec::from_iter(inputs));
     }
 
-    std::fs::write(
-        out.join("recording.bin"),
-        postcard::to_allocvec(&(&*build.schema, seed, ticks))?,
-    )?;
-    let module = format!(
-        "export const shapes = {};\nexport const program = {};\n",
-        build.shapes, build.host_script
-    );
+    std::fs::write(out.join("recording.bin"), tape.replay(&simulation).encode())?;
+    let rules = build.rules_module_of(&build.host_script);
+    let module = format!("export const shapes = {};\n{rules}", build.shapes);
     std::fs::write(out.join("host.js"), module)?;
     let hash = format!("{:016x}", simulation.world().hash());
     println!("{}", serde_json::json!({ "ticks": TICKS, "effects": effects, "hash": hash }));

@@ -25,7 +25,7 @@ pub struct Drawn {
 }
 
 impl Screen {
-    pub(crate) fn new(schema: Arc<Schema>) -> Screen {
+    pub fn new(schema: Arc<Schema>) -> Screen {
         Screen {
             schema,
             entities: BTreeMap::new(),

@@ -5,8 +5,8 @@ use rand_chacha::ChaCha8Rng;
 use tickroom_engine::{EntityId, Fault, Layout, RestoreError, Rows, Scalar, Span};
 use tickroom_room::wire::Hello;
 use tickroom_room::{
-    Epoch, Host, HostConfig, HostEvent, Joiner, PeerId, PlayerId, Refusal, Replica, RoundResult,
-    Time,
+    Epoch, Host, HostConfig, HostEvent, Joiner, PeerId, PlayerId, Recording, Refusal, Replica,
+    RoundResult, Time,
 };
 use tickroom_rules::Build;
 
@@ -30,6 +30,7 @@ pub struct Sim<'b> {
     /// Whether results are confirmed as stored. If not, they gather in `unstored`.
     pub disk_works: bool,
     pub unstored: Vec<RoundResult>,
+    pub recordings: Vec<Recording>,
     gates: Gates,
     /// What came after its gate had read for the next tick.
     unread: Vec<(Time, PeerId, Vec<u8>)>,
@@ -64,6 +65,7 @@ impl<'b> Sim<'b> {
             failure: None,
             disk_works: true,
             unstored: Vec::new(),
+            recordings: Vec::new(),
             gates: Gates::new(route),
             unread: Vec::new(),
             clients: Vec::new(),
@@ -344,6 +346,7 @@ impl<'b> Sim<'b> {
                     self.host.handle_stored(result.round)
                 }
                 HostEvent::RoundEnded(result) => self.unstored.push(result),
+                HostEvent::Recorded(recording) => self.recordings.push(*recording),
                 HostEvent::Failed(reason) => self.failure = Some(reason),
                 HostEvent::Fault(fault) => self.faults.push(fault),
                 HostEvent::Log(line) => self.logs.push(line),

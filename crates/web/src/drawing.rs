@@ -4,9 +4,12 @@ use tickroom_engine::{
     Change, Edit, Effect, Entity, EntityId, KindId, Rows, Schema, Span, Tick, Verdict,
 };
 use tickroom_room::wire::Welcome;
-use tickroom_room::{Refusal, Replica, Standing, Status, View};
+use tickroom_room::{Refusal, Replica, Standing, Stats, Status, View};
 
 use crate::texts::write_text;
+
+pub const WATCHING: u32 = 2;
+pub const CLOSED: u32 = 3;
 
 #[derive(Clone, Copy)]
 enum Item {
@@ -44,7 +47,7 @@ impl Drawing<'_> {
         self.out.extend([welcome.epoch.0.into(), welcome.seat.map_or(-1.0, |seat| seat.0.into())]);
     }
 
-    fn refusal(&mut self, refusal: &Refusal) {
+    pub fn refusal(&mut self, refusal: &Refusal) {
         self.start(Item::Refusal, &[]);
         write_text(self.out, refusal.code());
         write_text(self.out, &refusal.to_string());
@@ -56,22 +59,30 @@ impl Drawing<'_> {
         let status = match replica.status() {
             Status::Connecting => 0,
             Status::Playing => 1,
-            Status::Watching => 2,
+            Status::Watching => WATCHING,
             Status::Reconnecting(reason) => {
                 self.refusal(reason);
                 4
             }
             Status::Closed(refusal) => {
                 refusal.iter().for_each(|refusal| self.refusal(refusal));
-                3
+                CLOSED
             }
         };
-        self.start(
-            Item::End,
-            &[status, replica.drawn_tick().0, replica.body().map_or(0, |id| id.0)],
-        );
-        self.out.push(replica.view_tick());
-        let stats = replica.stats();
+        let drawn = (replica.drawn_tick(), replica.view_tick());
+        self.end_with(status, drawn, replica.body(), replica.stats());
+    }
+
+    /// `drawn` is the tick that is shown, and the moment between ticks.
+    pub fn end_with(
+        &mut self,
+        status: u32,
+        drawn: (Tick, f64),
+        body: Option<EntityId>,
+        stats: Stats,
+    ) {
+        self.start(Item::End, &[status, drawn.0.0, body.map_or(0, |id| id.0)]);
+        self.out.push(drawn.1);
         self.out.extend([stats.round_trip, stats.lead, stats.delay].map(|time| time.as_ms()));
         self.out.extend([stats.corrections as f64, stats.bytes_in as f64]);
     }

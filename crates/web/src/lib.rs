@@ -7,10 +7,9 @@
 
 mod buffers;
 mod drawing;
+mod given;
 mod replica;
 mod script;
-#[cfg(feature = "simulation")]
-mod simulation;
 mod texts;
 
 /// Smaller and faster than the standard library's.

@@ -3,14 +3,15 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use tickroom_engine::{EntityId, Rows, Schema, Span, ValueError};
-use tickroom_room::wire::{self, Hello, Welcome};
-use tickroom_room::{Refusal, Replica, Time};
+use tickroom_engine::{Schema, ValueError};
+use tickroom_room::wire::{Hello, Welcome};
+use tickroom_room::{Refusal, Replica};
 
 use crate::buffers::{BYTES, BYTES_OUT, NUMBERS, NUMBERS_OUT};
 use crate::drawing::Drawing;
+use crate::given::{self, read_options, refuse, time};
 use crate::script::PageRunner;
-use crate::texts::{fail, read_text, write_text};
+use crate::texts::read_text;
 
 struct Open {
     schema: Arc<Schema>,
@@ -25,10 +26,6 @@ thread_local! {
 
 fn with_open<T>(act: impl FnOnce(&mut Open) -> T) -> T {
     OPEN.with_borrow_mut(|open| act(open.as_mut().expect("`open` is called first")))
-}
-
-fn time(ms: f64) -> Time {
-    Time((ms * 1000.0) as i64)
 }
 
 /// Takes the schema in the bytes and the hello in the numbers. Zero, with a refusal's code and
@@ -49,12 +46,6 @@ extern "C" fn open(now: f64) -> u32 {
     }
 }
 
-fn refuse(refusal: &Refusal, message: &str) -> u32 {
-    let failed = fail(refusal.code());
-    NUMBERS_OUT.with_borrow_mut(|out| write_text(out, message));
-    failed
-}
-
 /// The build, the token, whether to watch, whether to join gently, the room and the name if given,
 /// then the options.
 fn read_hello(schema: &Schema, mut stream: &[f64]) -> Result<Hello, ValueError> {
@@ -71,8 +62,7 @@ fn read_hello(schema: &Schema, mut stream: &[f64]) -> Result<Hello, ValueError> 
             .filter(|given| **given == 1.0)
             .and_then(|_| read_text(&mut stream));
     }
-    let options = Rows::parse(&schema.options, &Span::whole(&schema.options), &mut stream)?;
-    hello.options = wire::encode_options(schema, &options);
+    hello.options = read_options(schema, &mut stream)?;
     Ok(hello)
 }
 
@@ -113,27 +103,17 @@ extern "C" fn set_hidden(now: f64, hidden: u32) {
 /// Takes the arguments in the numbers, and returns the ticket. Zero, with a message, on failure.
 #[unsafe(no_mangle)]
 extern "C" fn command(command: u32) -> u32 {
-    with_open(|open| {
-        let layout = &open.schema.commands[command as usize].layout;
-        match NUMBERS
-            .with_borrow(|numbers| Rows::parse(layout, &Span::whole(layout), &mut &numbers[..]))
-        {
-            Ok(args) => {
-                let ticket = open.replica.command(command as u16, &args);
-                ticket.unwrap_or_else(|| fail("A command's arguments may take at most 60 KiB."))
-            }
-            Err(error) => fail(&error.to_string()),
-        }
+    with_open(|Open { schema, replica, .. }| {
+        given::command(schema, command, |args| replica.command(command as u16, args))
     })
 }
 
 /// Leaves a position and a heading in the numbers. Zero if there is no such entity.
 #[unsafe(no_mangle)]
 extern "C" fn pose_at(id: u32, tick: f64) -> u32 {
-    let pose = OPEN.with_borrow(|open| open.as_ref()?.replica.world().pose_at(EntityId(id), tick));
-    NUMBERS_OUT
-        .set(pose.iter().flat_map(|pose| pose.pos.extend(pose.heading).to_array()).collect());
-    pose.is_some().into()
+    OPEN.with_borrow(|open| {
+        given::pose_at(open.as_ref().map(|open| open.replica.world()), id, tick)
+    })
 }
 
 #[unsafe(no_mangle)]

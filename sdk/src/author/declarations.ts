@@ -1,5 +1,6 @@
 // What `defineGame` takes, and how the other types look things up in it.
 
+import type { BoardDeclaration } from './boards';
 import type { BodyDeclaration, Offset } from './body';
 import type { BitField, Fields, InputFields, NumberField, StructField } from './fields';
 import type { MatchDeclaration } from './match';
@@ -109,6 +110,15 @@ export interface Declarations {
   readonly reservedNames?: readonly string[];
   /** Keeps each player's results; `keep` is how many of the latest. It needs `rounds`. */
   readonly records?: true | { readonly keep: number };
+  /**
+   * Lets a page run the rules for one player, so browsers get rules.ts. After its round a run goes on
+   * for the events that are waiting, and for at least `settleSeconds`, up to 10. `seats` may be left out.
+   */
+  readonly solo?: boolean | { readonly settleSeconds?: number };
+  /** Records each round of the server's rooms. A board that rounds feed turns it on. */
+  readonly replays?: boolean;
+  /** Leaderboards, by name. */
+  readonly boards?: { readonly [name: string]: BoardDeclaration };
   /** What becomes of a key that a guest and the account that they sign in to have both saved. */
   readonly mergeSaves?: MergeRules;
   /** The same for stats. */

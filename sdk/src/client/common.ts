@@ -1,7 +1,7 @@
 // The part of `tickroom/client` that every game has.
 
 export { RoomError } from './error';
-export { friends, player, saves } from './lazy';
+export { boards, friends, player, replays, saves } from './lazy';
 export type { OverlayTexts } from './notices';
 export { openRoom } from './open';
 export { configure } from './site';
@@ -35,3 +35,15 @@ export type {
   Written,
 } from '../players/types';
 export type { PlayerTexts } from '../players/ui/texts';
+export type { ReplayTexts } from '../replays/ui/texts';
+export type {
+  BoardEntry,
+  BoardPage,
+  Playback,
+  ReplayInfo,
+  Run,
+  SoloOptions,
+  SoloRoom,
+  Ticket,
+  Verdict,
+} from '../replays/types';

@@ -5,7 +5,9 @@ import type { Source } from '../runtime/values';
 import { Connection } from './connection';
 import type { Sidecar } from './connection';
 import { RoomError } from './error';
+import type { OpenRoom } from './room';
 import type { Site } from './site';
+import { fromBase64 } from './wasm';
 import type { Engine, GameModule } from './wasm';
 
 /** The refusals that are about one room, so that another may still do. */
@@ -16,6 +18,8 @@ export interface Joining {
   readonly engine: Engine;
   readonly site: Site;
   readonly sidecar?: Sidecar;
+  /** Makes what keeps the room running, if no server does. */
+  readonly drive?: (screen: Screen, room: OpenRoom) => Drives;
   /** One for each room to try, in order. */
   readonly hellos: readonly (() => number[])[];
   /** The device's token is dead. Later hellos must carry a new one. */
@@ -29,6 +33,15 @@ export interface Screen {
   /** The replica has let go of the controls, as the tab is hidden. */
   releaseControls(): void;
   close(reason: RoomError): void;
+  /** What is drawn next has nothing to do with what was. */
+  clear(): void;
+  /** Tells the subscribers. */
+  notify(): void;
+}
+
+/** What a room needs of a driver. */
+export interface Drives extends Pick<Driver, 'start' | 'catchUp' | 'recover' | 'stop'> {
+  readonly connection: Pick<Connection, 'reached' | 'authFailure' | 'send' | 'close'>;
 }
 
 export class Driver {
@@ -101,7 +114,7 @@ export class Driver {
 
   #join(): void {
     const engine = this.#engine;
-    engine.giveBytes(Uint8Array.from(atob(this.#game.schema), (char) => char.charCodeAt(0)));
+    engine.giveBytes(fromBase64(this.#game.schema));
     engine.giveNumbers(this.#hellos[0]());
     if (engine.exports.open(performance.now()) === 1) return this.connection.open();
     const failure = engine.takeNumbers();

@@ -4,6 +4,7 @@ import { KEY } from '../runtime/shapes';
 import { encode } from '../runtime/values';
 import { hashOf } from './build';
 import { RoomError } from './error';
+import { fromBase64 } from './wasm';
 import type { GameModule } from './wasm';
 
 export interface Visitor {
@@ -24,7 +25,7 @@ export interface Destination {
 export function helloFor(game: GameModule, visitor: Visitor, to: Destination): number[] {
   return [
     ...hashOf(game),
-    ...Array.from(atob(visitor.token), (char) => char.charCodeAt(0)),
+    ...fromBase64(visitor.token),
     Number(visitor.watch),
     Number(to.gently ?? false),
     ...optionalText('room', to.room),

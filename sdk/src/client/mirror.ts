@@ -110,6 +110,10 @@ export class Mirror {
     if (kind > SEAT_KIND) this.announce('leave', object);
   }
 
+  clear(): void {
+    for (const id of this.entities.keys()) this.leave(() => id);
+  }
+
   /** The object stays the same, so whatever a view has tied to it stays too. */
   confirm(next: Source): void {
     const [provisional, id] = [next(), next()];

@@ -1,24 +1,21 @@
 // `openRoom`: fetches a game's build from its server, and connects.
 
 import type { AnyGame } from '../author/declarations';
+import type { SoloOptions, SoloRoom } from '../replays/types';
 import { download } from './build';
-import type { Sidecar } from './connection';
+import type { Joining } from './driver';
 import { RoomError } from './error';
 import { helloFor } from './hello';
 import { renewToken, tokenFor } from './identity';
+import { loadReplays } from './lazy';
 import { Reloads } from './reloads';
 import { OpenRoom } from './room';
 import { siteFor } from './site';
 import type { OpenOptions, Room } from './types';
 import { Visit } from './visit';
-import type { Engine, GameModule } from './wasm';
 
 /** What one room runs on. */
-export interface Loaded {
-  readonly game: GameModule;
-  readonly engine: Engine;
-  readonly sidecar?: Sidecar;
-}
+export type Loaded = Pick<Joining, 'game' | 'engine' | 'sidecar' | 'drive'>;
 
 /** How relay rooms and matchmaking open a room differently. */
 export interface Entry {
@@ -29,9 +26,12 @@ export interface Entry {
   readonly expected?: readonly string[];
 }
 
+/** Starts a solo run, whose rules run in this page. Rejects with a `RoomError`. */
+export function openRoom<G extends AnyGame>(options: SoloOptions<G>): Promise<SoloRoom<G>>;
 /** Joins a room of the game. Resolves once its state is there; rejects with a `RoomError`. */
-export async function openRoom<G extends AnyGame>(options: OpenOptions<G> = {}): Promise<Room<G>> {
-  return (await enter(options as OpenOptions, {})) as unknown as Room<G>;
+export function openRoom<G extends AnyGame>(options?: OpenOptions<G>): Promise<Room<G>>;
+export function openRoom<G extends AnyGame>(options: OpenOptions<G> = {}): Promise<unknown> {
+  return enter(options as OpenOptions, {});
 }
 
 export async function enter(options: OpenOptions, entry: Entry): Promise<OpenRoom> {
@@ -43,7 +43,13 @@ export async function enter(options: OpenOptions, entry: Entry): Promise<OpenRoo
   const reloads = new Reloads(folder);
   const visit = new Visit(folder, reloads, options, entry.expected);
   try {
-    const loaded = await (entry.load ?? download)(folder);
+    const replay = options.replay ?? query.get('replay');
+    const staged = (replay || options.solo) && (await (await loadReplays()).stage(options, replay));
+    if (staged && 'room' in staged) {
+      visit.leave();
+      return (site.room = staged.room);
+    }
+    const loaded = staged || (await (entry.load ?? download)(folder));
     const { game } = loaded;
     if (entry.signal?.aborted) {
       visit.leave();

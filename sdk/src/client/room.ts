@@ -1,11 +1,12 @@
 // An open room: the API that a view calls, kept in step with what the replica says.
 
+import type { Playback } from '../replays/types';
 import { SEAT_KIND, numbering } from '../runtime/shapes';
 import type { Point, Shapes, StructShape } from '../runtime/shapes';
 import { depthOf, encode, idOf, number, read, readText, vectorAt } from '../runtime/values';
 import type { Source } from '../runtime/values';
 import { Driver } from './driver';
-import type { Joining } from './driver';
+import type { Drives, Joining, Screen } from './driver';
 import { RoomError } from './error';
 import { Mirror } from './mirror';
 import { viewRound } from './round';
@@ -53,6 +54,7 @@ export class OpenRoom {
   seat: number | null = null;
   epoch = 0;
   tick = 0;
+  replay: Playback | null = null;
   stats: RoomStats = { roundTripMs: 0, leadMs: 0, delayMs: 0, corrections: 0, bytesIn: 0 };
   readonly tickRate: number;
   readonly tune: object;
@@ -61,7 +63,7 @@ export class OpenRoom {
   readonly #shapes: Shapes;
   readonly #engine: Engine;
   readonly #mirror: Mirror;
-  readonly #driver: Driver;
+  readonly #driver: Drives;
   readonly #page: Page;
   readonly #kindOf: (name: unknown) => number;
   readonly #commands = new Map<number, Waiting>();
@@ -92,11 +94,18 @@ export class OpenRoom {
     this.tune = shapes.tune;
     this.map = shapes.map;
 
-    this.#driver = new Driver(joining, {
+    const screen: Screen = {
       draw: (stream, now) => this.#apply(stream, now),
       releaseControls: () => (this.#controls = {}),
       close: (reason) => this.#close(reason),
-    });
+      clear: () => {
+        this.#mirror.clear();
+        this.#placement = 0;
+        this.#dropCommands();
+      },
+      notify: () => this.#notify(),
+    };
+    this.#driver = joining.drive?.(screen, this) ?? new Driver(joining, screen);
     this.#driver.start();
   }
 
@@ -362,14 +371,18 @@ export class OpenRoom {
     this.#driver.connection.send();
   }
 
+  #dropCommands(): void {
+    const unanswered = new RoomError('closed', 'The room closed before the command was answered.');
+    for (const waiting of this.#commands.values()) waiting.reject(unanswered);
+    this.#commands.clear();
+  }
+
   #close(reason: RoomError | null): void {
     if (this.status === 'closed') return;
     this.status = 'closed';
     this.reason = reason;
     this.#driver.stop();
-    const unanswered = new RoomError('closed', 'The room closed before the command was answered.');
-    for (const waiting of this.#commands.values()) waiting.reject(unanswered);
-    this.#commands.clear();
+    this.#dropCommands();
     this.#notify();
   }
 }

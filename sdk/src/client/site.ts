@@ -6,9 +6,11 @@ import { renewToken, tokenFor } from './identity';
 import type { OpenRoom } from './room';
 import type { Auth, Settings } from './types';
 
-/** The players' code is served as a file of its own, so all that it shares with rooms is here. */
+/** The players' code is a file of its own, as is the replays', so all that they share with rooms is here. */
 export class Site {
   readonly folder: URL;
+  /** Where the game's code is: the same, but for the page of an old build that shows a replay. */
+  readonly files: URL;
   readonly RoomError = RoomError;
   readonly tokenFor = tokenFor;
   readonly renewToken = renewToken;
@@ -16,12 +18,13 @@ export class Site {
   signIn: Settings['signIn'];
   texts: Settings['texts'];
   /** The room that was opened last. */
-  room: Pick<OpenRoom, 'id' | 'status' | 'reason' | 'leave' | 'rejoin'> | undefined;
+  room: Pick<OpenRoom, 'id' | 'status' | 'reason' | 'replay' | 'leave' | 'rejoin'> | undefined;
   /** Called when a room has found that the device's token is dead. */
   onSignedOut: (() => void) | undefined;
 
-  constructor(folder: URL) {
-    this.folder = folder;
+  constructor(files: URL) {
+    this.files = files;
+    this.folder = new URL(files.href.replace(/_tickroom\/editions\/\w+\/$/, ''));
   }
 
   /** The address of the room's WebSocket, or of the queue's. */
@@ -47,11 +50,11 @@ let site: Site | undefined;
 let hasUrl = false;
 
 export function siteFor({ url, auth, signIn, texts }: Settings = {}): Site {
-  const folder = folderOf(new URL(url ?? site?.folder ?? location.href, location.href));
-  if (folder.href !== site?.folder.href) {
+  const files = folderOf(new URL(url ?? site?.files ?? location.href, location.href));
+  if (files.href !== site?.files.href) {
     // One game's JWT is not for another's server.
     const early = hasUrl ? undefined : site;
-    site = Object.assign(new Site(folder), {
+    site = Object.assign(new Site(files), {
       auth: early?.auth,
       signIn: early?.signIn,
       texts: site?.texts,
@@ -64,7 +67,7 @@ export function siteFor({ url, auth, signIn, texts }: Settings = {}): Site {
   return site;
 }
 
-/** Sets up `openRoom`, `player`, `saves` and `friends`. Call it before any of them. */
+/** Sets up `openRoom`, `player`, `saves`, `friends` and `boards`. Call it before any of them. */
 export function configure(settings: Settings): void {
   siteFor(settings);
 }

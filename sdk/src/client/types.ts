@@ -18,6 +18,8 @@ import type { Occupant, PastPose, Pose } from '../author/entities';
 import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
 import type { PlayerTexts } from '../players/ui/texts';
+import type { Playback } from '../replays/types';
+import type { ReplayTexts } from '../replays/ui/texts';
 import type { RoomError } from './error';
 import type { ViewMap } from './map';
 import type { OverlayTexts } from './notices';
@@ -33,8 +35,8 @@ export interface Settings {
   readonly auth?: Auth;
   /** Opens the site's own sign-in, from the sheet. If it stays on the page, resolve when it is done. */
   readonly signIn?: () => unknown;
-  /** Words for the ready sheets, in place of the English ones. */
-  readonly texts?: Partial<PlayerTexts>;
+  /** Words for the ready sheets and elements, in place of the English ones. */
+  readonly texts?: Partial<PlayerTexts & ReplayTexts>;
 }
 
 /** What `openRoom` takes. Giving `url` or `auth` here is the same as giving it to `configure`. */
@@ -57,6 +59,12 @@ export interface OpenOptions<G extends AnyGame = AnyGame> extends Pick<Settings,
    * `'build-changed'` or `'wrong-version'`, and `rejoin` reloads when it suits you. Default `true`.
    */
   readonly reload?: boolean;
+  /** Run the rules in this page, for one player. The game must declare `solo`. */
+  readonly solo?: boolean;
+  /** Show a replay: its id, or a solo run's serialised form. Default: `?replay=`. */
+  readonly replay?: string | Uint8Array;
+  /** Whether a replay has its bar of controls. Pass `false` to drive `room.replay` yourself. */
+  readonly controls?: boolean;
 }
 
 /** A room that is `reconnecting` keeps its last state and comes back by itself. `closed` is final. */
@@ -170,6 +178,8 @@ export interface Room<G extends AnyGame = AnyGame> {
   readonly headcount: number;
   readonly round: ViewRound<G>;
   readonly stats: RoomStats;
+  /** Set while a replay is shown. Then `seat` and `me` are those of the player who is followed. */
+  readonly replay: Playback | null;
 
   /** Every entity of a kind, `me` included. */
   all<K extends KindName<G>>(kind: K): readonly ViewEntity<G, K>[];

@@ -58,7 +58,14 @@ export interface Buffers {
   takeNumbers(): Source;
 }
 
-export async function startEngine(module: WebAssembly.Module, game: GameModule): Promise<Engine> {
+/** A host runs the same steps once, where a prediction runs them many times, so it does the reporting. */
+const SILENT = { report: () => {}, log: () => {} };
+
+export async function startEngine(
+  module: WebAssembly.Module,
+  game: GameModule,
+  voice: Pick<Link, 'report' | 'log'> = SILENT,
+): Promise<Engine> {
   const run = (handler: number, subject: number, tick: number, units: number): number =>
     program.run(handler, subject >>> 0, tick >>> 0, units);
   const instance = await WebAssembly.instantiate(module, { tickroom: { run } });
@@ -79,10 +86,7 @@ export async function startEngine(module: WebAssembly.Module, game: GameModule):
       if (io.length === 0) io = new Float64Array(memory.buffer, exports.io(), game.shapes.ioLength);
       return io;
     },
-    // The host runs the same steps once, where a prediction runs them many times, so it does the
-    // reporting.
-    report: () => {},
-    log: () => {},
+    ...voice,
   };
   const program = game.program(link);
   program.start(game.shapes);
@@ -108,4 +112,8 @@ export function buffersOf(exports: BufferExports): Buffers {
       return () => numbers[at++];
     },
   };
+}
+
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
 }

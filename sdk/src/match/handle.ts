@@ -153,12 +153,14 @@ export class Handle {
 
   #ready(): Promise<Loaded> {
     if (this.#loading) return this.#loading;
-    const loading = (this.#loading = loadEither(this.#site.folder));
+    const loading = (this.#loading = loadEither(this.#site.files));
     loading.catch(() => this.#loading === loading && (this.#loading = undefined));
     return loading;
   }
 
   #ask(): void {
+    // Whichever room the page enters is the replay that its address names.
+    if (new URLSearchParams(location.search).get('replay')) return this.#hear({ room: 'replay' });
     const wish = (): object => {
       const { party, requeue = true } = this.#options;
       return { ...this.#wish, party: partyFor(party), stays: requeue, after: lastLeft };

@@ -13,23 +13,24 @@ export interface Credentials {
   readonly jwt: string | null;
 }
 
+/** `call` is a path from the players' own. With no body it is a GET. */
 export async function post<T>(
   site: Site,
   { token, jwt }: Credentials,
   call: string,
-  body: object,
+  body: object | null,
   signal = AbortSignal.timeout(PATIENCE_MS),
 ): Promise<T> {
   let answer: { error?: string; message?: string };
   try {
     const response = await fetch(new URL(`_tickroom/players/${call}`, site.folder), {
-      method: 'POST',
+      method: body ? 'POST' : 'GET',
       headers: {
         'Content-Type': 'application/json',
-        Authorization: `Device ${token}`,
+        ...(token && { Authorization: `Device ${token}` }),
         ...(jwt && { 'Tickroom-Auth': jwt }),
       },
-      body: JSON.stringify(body),
+      body: body && JSON.stringify(body),
       signal,
     });
     answer = await response.json();

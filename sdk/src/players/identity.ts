@@ -101,7 +101,7 @@ export class Identity {
     }
   }
 
-  async call<T>(name: string, body: object = {}, signal?: AbortSignal): Promise<T> {
+  async call<T>(name: string, body: object | null = {}, signal?: AbortSignal): Promise<T> {
     const [caller] = await this.identify();
     return this.callAs(caller, name, body, signal);
   }
@@ -114,7 +114,12 @@ export class Identity {
   }
 
   /** A call that finds the device signed out fails: it was not meant for the guest who comes next. */
-  async callAs<T>(caller: Caller, name: string, body: object, signal?: AbortSignal): Promise<T> {
+  async callAs<T>(
+    caller: Caller,
+    name: string,
+    body: object | null,
+    signal?: AbortSignal,
+  ): Promise<T> {
     try {
       return await post<T>(this.site, caller, name, body, signal);
     } catch (error) {

@@ -14,6 +14,7 @@ export interface Parts {
   readonly player: Player;
   readonly saves: Saves;
   readonly friends: Friends;
+  readonly identity: Identity;
 }
 
 const made = new WeakMap<Site, Promise<Parts>>();
@@ -26,7 +27,7 @@ export function partsFor(site: Site): Promise<Parts> {
 async function make(site: Site): Promise<Parts> {
   const identity = new Identity(site, await isDev(site));
   const saves = new CloudSaves(identity);
-  return { player: makePlayer(identity, saves), saves, friends: makeFriends(identity) };
+  return { player: makePlayer(identity, saves), saves, friends: makeFriends(identity), identity };
 }
 
 /** Under `tickroom dev` each tab is a player. A server that does not answer is taken for `serve`. */

@@ -178,6 +178,8 @@ export class CloudSaves implements Saves {
     options?: WriteOptions,
   ): Promise<Written> {
     const value = this.#checked(op, key, given);
+    // A view that saves what its player does cannot tell that it is showing someone else.
+    if (this.#identity.site.room?.replay) return 'skipped';
     const filed = this.#filing.then(async () => {
       const owner = await this.#identity.owner();
       return this.#file(owner, { id: this.outbox.newId(), op, key, value }, options?.version);

@@ -128,7 +128,7 @@ export interface WriteOptions {
 }
 
 /** A write is on the server's disk, waits in the outbox, or waits for `onConflict`. */
-export type Written = 'saved' | 'queued' | 'conflict';
+export type Written = 'saved' | 'queued' | 'conflict' | 'skipped';
 
 /** How to settle a conflict. A `server:` key takes no value of the page's own. */
 export type Choice = 'mine' | 'theirs' | { readonly value: unknown };

@@ -39,10 +39,11 @@ export async function enterEither(
   options: ConnectOptions,
   entry: Entry & Required<Pick<Entry, 'load'>>,
 ): Promise<{ room: OpenRoom; relay?: OpenRelay }> {
-  let loaded!: Loaded;
+  // It stays unset if the room is a replay.
+  let loaded = undefined as Loaded | undefined;
   const load = async (folder: URL): Promise<Loaded> => (loaded = await entry.load(folder));
   const room = await enter(options, { ...entry, load });
-  if (!loaded.sidecar) return { room };
+  if (!loaded?.sidecar) return { room };
   const { discrete = [], angles = [] } = options;
   const coding = { ...loaded.game.shapes.relay!, discrete, angles };
   const relay = new OpenRelay(room, loaded.sidecar as Channel, coding);

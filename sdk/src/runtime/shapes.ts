@@ -87,6 +87,7 @@ export interface Shapes {
   readonly dimensions: number;
   /** Whether any body has `move: 'owner'`. */
   readonly claims: boolean;
+  readonly solo: boolean;
   /** The names of the map's zones. */
   readonly zones: readonly string[];
   readonly tickRate: number;

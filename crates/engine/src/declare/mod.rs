@@ -10,6 +10,7 @@ mod map;
 mod matching;
 mod players;
 mod saved;
+mod scoring;
 mod view;
 
 use fields::{Fields, Place};
@@ -45,6 +46,9 @@ const GAME_KEYS: &[&str] = &[
     "guests",
     "reservedNames",
     "records",
+    "solo",
+    "replays",
+    "boards",
     "kinds",
     "shared",
     "seat",
@@ -83,6 +87,9 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         && game.get("kinds").members()?.is_empty();
     let mut expanded = game.value.clone();
     let mut matching = matching::expand(&game, relay, &mut expanded)?;
+    if scoring::is_solo(&game) && expanded["seats"].is_null() {
+        expanded["seats"] = json!(1);
+    }
     if relay {
         for (key, usual) in [("seats", json!(RELAY_SEATS)), ("precision", json!(RELAY_PRECISION))] {
             if expanded[key].is_null() {
@@ -142,6 +149,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         rounds: rounds(&game.get("rounds"), seats, tick_rate)?,
         bots: bots(&game.get("bots"), seats)?,
         teams: teams.len() as u16,
+        scoring: scoring::declare(&game, &kinds.kinds, tick_rate, relay)?,
         kinds: kinds.kinds,
         input: kinds.input,
         claim: kinds.claim,
@@ -177,6 +185,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         "columns": columns,
         "dimensions": dimensions,
         "tickRate": tick_rate,
+        "solo": schema.scoring.solo,
         "claims": schema.claim.is_some(),
         "zones": zones,
         "tune": game.get("tune").given().map_or(json!({}), |tune| tune.value.clone()),

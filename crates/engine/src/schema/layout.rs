@@ -85,11 +85,10 @@ impl Layout {
 
     /// An input's words as they hold after its own tick, when its presses and pulses are over.
     pub fn released(&self, words: &[u32]) -> impl Iterator<Item = u32> {
-        let once = |scalar| matches!(scalar, Scalar::Press | Scalar::Pulse);
         self.words
             .iter()
             .zip(words)
-            .map(move |(column, word)| if once(column.scalar) { 0 } else { *word })
+            .map(move |(column, word)| if column.scalar.is_momentary() { 0 } else { *word })
     }
 
     /// Whether one row's words are what some write could have stored.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-#[derive(Clone, Debug, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Matching {
     pub preset: Preset,
     pub win: Win,
@@ -17,7 +19,7 @@ pub struct Matching {
     pub first_command: u16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Preset {
     Duel,
     Arena,
@@ -25,7 +27,7 @@ pub enum Preset {
     Private,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Win {
     LastStanding,
     FirstToScore,
@@ -35,7 +37,7 @@ pub enum Win {
 
 /// Where a match keeps its state. They are fields like an author's, so they are saved, migrated and
 /// sent as those are.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatchColumns {
     /// The first of the room's [`contest`] words.
     pub contest: usize,
@@ -71,7 +73,7 @@ pub mod own_command {
 }
 
 /// How a room came to have its players.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Venue {
     /// They joined it as any other room.
     Open,

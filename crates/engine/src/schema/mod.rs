@@ -5,6 +5,7 @@ mod layout;
 pub mod matching;
 mod players;
 mod scalar;
+pub mod scoring;
 mod soundness;
 mod visibility;
 
@@ -14,6 +15,7 @@ pub use layout::{Column, Layout, ListColumn, ListForm};
 pub use matching::Matching;
 pub use players::{MergeRule, Players, SavedField};
 pub use scalar::Scalar;
+pub use scoring::Scoring;
 use serde::{Deserialize, Serialize};
 pub use visibility::{Audience, Sight, Visibility};
 
@@ -57,6 +59,8 @@ pub struct Schema {
     pub matching: Option<Matching>,
     #[serde(skip)]
     pub players: Players,
+    #[serde(skip)]
+    pub scoring: Scoring,
     #[serde(skip)]
     pub(crate) catalog: CatalogBytes,
 }
@@ -261,6 +265,17 @@ impl Schema {
     pub fn from_bytes(bytes: &[u8]) -> Result<Schema, postcard::Error> {
         let schema: Schema = postcard::from_bytes(bytes)?;
         if schema.is_sound() { Ok(schema) } else { Err(postcard::Error::DeserializeBadEncoding) }
+    }
+
+    /// The form for a browser that runs the rules too.
+    pub fn to_host_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(&(self, &self.matching, &self.scoring))
+            .expect("a schema has only sized collections")
+    }
+
+    pub fn from_host_bytes(bytes: &[u8]) -> Result<Schema, postcard::Error> {
+        let (schema, matching, scoring) = postcard::from_bytes(bytes)?;
+        Ok(Schema { matching, scoring, ..schema })
     }
 }
 

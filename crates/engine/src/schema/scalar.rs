@@ -45,6 +45,11 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// Whether it is an input that lasts for one tick.
+    pub fn is_momentary(self) -> bool {
+        matches!(self, Scalar::Press | Scalar::Pulse)
+    }
+
     pub const HELD_STEPS: i32 = 127;
     /// How many values of one pulse a tick can take.
     pub const PULSES: usize = 4;

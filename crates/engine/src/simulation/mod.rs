@@ -6,6 +6,7 @@ mod contest;
 mod judge;
 mod record;
 mod round;
+mod scores;
 mod seats;
 mod steps;
 
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub(crate) use backlog::Backlog;
 use backlog::WaitingCommand;
 pub use record::{Record, Reply, TickOutput, Verdict, Work};
+pub use scores::Ending;
 
 use crate::calls::Role;
 use crate::runner::{Invoker, Runner, Undone};
@@ -33,6 +35,10 @@ pub struct Simulation {
     output: TickOutput,
     /// Whether a round's results wait to be stored before they are final.
     durable: bool,
+    is_solo: bool,
+    ending: Option<Box<Ending>>,
+    /// What has been queued since the last call of [`Simulation::take_queued`], if that is wanted.
+    queued: Option<Vec<Record>>,
     /// What rules may still use in this tick.
     units_left: u32,
     /// The fields and kinds whose stored values the restore that made this room let go.
@@ -59,6 +65,9 @@ impl Simulation {
             invoker: Invoker::new(runner),
             output: TickOutput::default(),
             durable: false,
+            is_solo: false,
+            ending: None,
+            queued: None,
             units_left: 0,
             dropped: Vec::new(),
             inputs: Vec::new(),
@@ -70,6 +79,19 @@ impl Simulation {
     /// [`Record::Stored`] comes.
     pub fn await_storage(&mut self) {
         self.durable = true;
+    }
+
+    pub fn awaits_storage(&self) -> bool {
+        self.durable
+    }
+
+    /// Starts afresh, or stops, keeping a copy of each record that is queued.
+    pub fn keep_queued(&mut self, keep: bool) {
+        self.queued = keep.then(Vec::new);
+    }
+
+    pub fn take_queued(&mut self) -> Vec<Record> {
+        self.queued.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Swaps the handlers for those of a build whose declarations are the same.
@@ -109,6 +131,10 @@ impl Simulation {
 
     /// Takes a record for the next tick that can afford it. Input is not queued: it is for one tick.
     pub fn queue(&mut self, record: Record) {
+        if self.ending.is_some() {
+            return;
+        }
+        self.queued.iter_mut().for_each(|queued| queued.push(record.clone()));
         match record {
             Record::Input { .. } => {}
             Record::Command { seat, ticket, command, args } => {
@@ -156,12 +182,13 @@ impl Simulation {
             || world.tick == Tick(0)
             || (0..).map(KindId).zip(&self.schema.kinds).any(runs);
         let phase_ends = Some(Tick(world.room_word(room::ENDS_AT))).filter(|at| *at > world.tick);
-        let due = phase_ends.into_iter().chain(world.next_event_due()).min();
+        let due = phase_ends.into_iter().chain(world.events_due().next()).min();
         if busy { world.tick.next() } else { due.unwrap_or(Tick(u32::MAX)).max(world.tick.next()) }
     }
 
     /// Runs the next tick, on what is queued and on `records`.
     pub fn tick(&mut self, records: &[Record]) -> &TickOutput {
+        let records = if self.ending.is_some() { &[] } else { records };
         for record in records.iter().filter(|record| !matches!(record, Record::Input { .. })) {
             self.queue(record.clone());
         }
@@ -185,6 +212,7 @@ impl Simulation {
 
         self.carry_attached();
         self.tally_seats();
+        self.follow_readings();
         self.world.commit();
         self.world.remember();
         self.world.take_changes(&mut self.output.changes);
@@ -198,6 +226,7 @@ impl Simulation {
         self.world.tick = self.world.tick.next();
         self.units_left = limits::TICK_UNITS;
         self.output.departures.clear();
+        self.output.readings = None;
         let TickOutput { effects, replies, faults, logs, work, round_ended, failed_start, .. } =
             &mut self.output;
         effects.clear();

@@ -84,6 +84,8 @@ pub struct TickOutput {
     pub work: Work,
     /// Whether a round ended, with results that wait for [`Record::Stored`].
     pub round_ended: bool,
+    /// If a round ended in a game that records them: each seat's numbers, by gauge.
+    pub readings: Option<Vec<(Seat, Vec<f64>)>>,
     /// The fault, if the `start` handler had one.
     pub failed_start: Option<Fault>,
 }

@@ -50,7 +50,9 @@ impl Simulation {
     }
 
     pub(super) fn may_change_phase(&self) -> bool {
-        self.units_left > 0 && self.world.room_word(room::STORAGE) != storage::PENDING
+        self.units_left > 0
+            && self.world.room_word(room::STORAGE) != storage::PENDING
+            && self.ending.is_none()
     }
 
     fn phase_ends_by(&self, tick: Tick) -> bool {
@@ -126,6 +128,7 @@ impl Simulation {
     fn finish_round(&mut self, ranked: bool) {
         let results = self.results(ranked);
         self.note_ending(&results);
+        self.take_readings();
         self.world.set_list(EntityId::ROOM, room::RESULTS_LIST, results);
         if self.durable {
             self.world.set_word(EntityId::ROOM, room::STORAGE, storage::PENDING);

@@ -192,8 +192,9 @@ impl World {
         self.get(EntityId::ROOM).map_or(0, |room| room.row.words[column])
     }
 
-    pub(crate) fn next_event_due(&self) -> Option<Tick> {
-        self.events.iter().next().map(|event| event.due)
+    /// The soonest first.
+    pub(crate) fn events_due(&self) -> impl Iterator<Item = Tick> {
+        self.events.iter().map(|event| event.due)
     }
 
     /// How many values the room holds, as [`limits::STATE_VALUES`](crate::limits) counts them.

@@ -44,7 +44,7 @@ pub(crate) struct Standing {
 
 impl Bulletin {
     /// The whole room, for a gate that knows nothing of it.
-    pub(super) fn whole(world: &World) -> Bulletin {
+    pub(crate) fn whole(world: &World) -> Bulletin {
         let entities = world.entities().filter(|_| world.tick() > Tick(0));
         Bulletin {
             tick: world.tick(),
@@ -55,7 +55,7 @@ impl Bulletin {
     }
 
     /// Takes the tick that has just run. `told` has, by slot, the entity that the gates know there.
-    pub(super) fn report(&mut self, world: &World, output: &TickOutput, told: &mut Vec<EntityId>) {
+    pub(crate) fn report(&mut self, world: &World, output: &TickOutput, told: &mut Vec<EntityId>) {
         (self.tick, self.round_over) = (world.tick(), world.is_round_over());
         self.news.clear();
         self.words.clear();

@@ -2,7 +2,7 @@
 
 use tickroom_engine::{Fault, Rows};
 
-use super::{PeerId, PlayerId, RoundResult};
+use super::{PeerId, PlayerId, Recording, RoundResult};
 use crate::Refusal;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub enum HostEvent {
     Unsaved {
         round: u32,
     },
+    /// In a game that records its rounds, it comes just before each `RoundEnded` that is no repeat.
+    Recorded(Box<Recording>),
     /// Store this and a [`Host::save`](super::Host::save) in one synced transaction, then call
     /// [`Host::handle_stored`](super::Host::handle_stored).
     /// A restored room repeats it if it never heard back.

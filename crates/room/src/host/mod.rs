@@ -7,6 +7,7 @@ mod health;
 mod holders;
 mod matches;
 mod peers;
+mod recording;
 mod results;
 mod rewind;
 mod save;
@@ -26,8 +27,10 @@ pub use matches::{Kickoff, Summons};
 pub(crate) use peers::MOST_OPEN;
 use peers::Peer;
 pub use peers::{Admission, Joiner, PeerId};
+use recording::Recorder;
+pub use recording::{Mark, Recording};
 use results::Awaited;
-pub use results::{Placing, RoundResult};
+pub use results::{Placing, RoundResult, placings};
 pub use save::Save;
 use seats::{Presence, Seats};
 use serde::{Deserialize, Serialize};
@@ -85,6 +88,7 @@ pub struct Host {
     farewells: Vec<HostEvent>,
     /// In a relay game.
     hub: Option<Box<Hub>>,
+    recorder: Recorder,
     health: Health,
     failure: Option<Refusal>,
     events: VecDeque<HostEvent>,
@@ -95,7 +99,9 @@ pub struct Host {
 
 impl Host {
     pub fn new(schema: Arc<Schema>, runner: Box<dyn Runner>, config: HostConfig) -> Host {
-        Host::around(Simulation::new(schema, runner, config.seed), None, config)
+        let mut simulation = Simulation::new(schema, runner, config.seed);
+        let recorder = Recorder::from_seed(&mut simulation, config.seed);
+        Host { recorder, ..Host::around(simulation, None, config) }
     }
 
     fn around(mut simulation: Simulation, hub: Option<Box<Hub>>, config: HostConfig) -> Host {
@@ -138,6 +144,7 @@ impl Host {
             forfeits: Forfeits::default(),
             farewells: Vec::new(),
             hub,
+            recorder: Recorder::default(),
             health: Health::default(),
             failure: None,
             events: VecDeque::new(),
@@ -173,6 +180,11 @@ impl Host {
             || self.is_seeing_off()
             || presences.any(|presence| !matches!(presence, Presence::HeldUntil(_)));
         self.failure.is_some() || !runs
+    }
+
+    /// Whether its rules have been given up on.
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
     }
 
     /// Whether the last ticks had handlers stopped or ran slow. A save from now may fail again.
@@ -213,6 +225,7 @@ impl Host {
         self.simulation.replace_rules(schema.clone(), runner);
         self.schema = schema;
         self.health = Health::default();
+        self.restart_tape();
     }
 
     /// Runs the next tick. Call it when [`Host::next_tick_at`] has come.
@@ -240,6 +253,7 @@ impl Host {
             }
         }
         self.report();
+        self.record_tick();
         self.report_departures();
         let output = self.simulation.output();
         self.events.extend(output.logs.iter().cloned().map(HostEvent::Log));
@@ -248,7 +262,9 @@ impl Host {
         if let Some(fault) = output.failed_start.clone() {
             return self.fail(cannot_start(&fault), format!("the rules could not start: {fault}"));
         }
-        if output.round_ended {
+        let has_ended = output.round_ended;
+        self.direct_recording();
+        if has_ended {
             self.await_results();
         }
         self.follow_match(now, was_over && !self.world().is_round_over(), has_shrunk);

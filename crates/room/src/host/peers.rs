@@ -15,7 +15,7 @@ pub(crate) const MOST_OPEN: usize = 2 * wire::MAX_OPEN_COMMANDS;
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
-pub struct PeerId(pub(super) u64);
+pub struct PeerId(pub(crate) u64);
 
 #[derive(Clone, Debug)]
 pub struct Joiner {

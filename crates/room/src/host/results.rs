@@ -66,7 +66,7 @@ impl Awaited {
 }
 
 /// The last round's results, best first.
-pub(super) fn placings(
+pub fn placings(
     world: &World,
     player_in: impl Fn(Seat) -> Option<PlayerId>,
 ) -> impl Iterator<Item = Placing> {

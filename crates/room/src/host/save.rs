@@ -120,6 +120,7 @@ impl Host {
             }
         }
         host.await_results();
+        host.direct_recording();
         Ok(host)
     }
 }

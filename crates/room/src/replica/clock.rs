@@ -40,15 +40,26 @@ pub(super) struct Clock {
     origin: Time,
     /// The last reading, and when it was made.
     reading: Option<(f64, Time)>,
+    /// Whether tick 0 is at time 0, whatever is sampled.
+    is_pinned: bool,
 }
 
 impl Clock {
     pub fn new(side: Side, tick_rate: u32) -> Clock {
-        Clock { side, tick_rate, samples: VecDeque::new(), origin: Time(0), reading: None }
+        let samples = VecDeque::new();
+        Clock { side, tick_rate, samples, origin: Time(0), reading: None, is_pinned: false }
+    }
+
+    /// For a host that keeps the same time.
+    pub fn pinned(tick_rate: u32) -> Clock {
+        Clock { is_pinned: true, ..Clock::new(Side::Ahead, tick_rate) }
     }
 
     /// Notes that `tick` corresponds to the local time `at`.
     pub fn sample(&mut self, now: Time, tick: Tick, at: Time) {
+        if self.is_pinned {
+            return;
+        }
         self.samples.push_back((now, at - Time::of_ticks(tick.0.into(), self.tick_rate)));
         while self.samples.len() > FEWEST_SAMPLES && now - self.samples[0].0 > WINDOW {
             self.samples.pop_front();

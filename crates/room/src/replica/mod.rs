@@ -5,6 +5,7 @@ mod commands;
 mod controls;
 mod input;
 mod link;
+mod lockstep;
 mod prediction;
 mod scene;
 mod view;
@@ -15,7 +16,7 @@ use commands::Commands;
 use input::Input;
 use link::Link;
 use prediction::Prediction;
-use scene::Scene;
+pub(crate) use scene::{Glides, Scene};
 use tickroom_engine::{EntityId, Predictor, Rows, Runner, Schema, Seat, Tick, World};
 pub use view::{Standing, View};
 

@@ -121,6 +121,15 @@ impl<'b> Reader<'b> {
         Reader { bytes, position: 0 }
     }
 
+    /// Goes on from the [`Reader::position`] of an earlier one.
+    pub fn at(bytes: &'b [u8], position: usize) -> Reader<'b> {
+        Reader { bytes, position }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
     fn remaining(&self) -> usize {
         self.bytes.len() * 8 - self.position
     }

@@ -24,6 +24,9 @@ pub use snapshot::{Ack, Baseline, Header, Snapshot, Update};
 pub(crate) use snapshot::{
     Record, write_appending, write_effect, write_effect_count, write_origin, write_replies,
 };
+pub(crate) use values::{
+    read_difference, read_row, read_word, write_difference, write_row, write_word,
+};
 
 /// Goes up with any change to the format. Both ends must have the same.
 pub const VERSION: u8 = 1;

@@ -9,7 +9,7 @@ fn choice_bits(count: u16) -> u32 {
     (count.max(2) - 1).ilog2() + 1
 }
 
-pub(super) fn write_word(out: &mut Writer, scalar: Scalar, word: u32) {
+pub(crate) fn write_word(out: &mut Writer, scalar: Scalar, word: u32) {
     match scalar {
         Scalar::Bit | Scalar::Press => out.bits(word.into(), 1),
         Scalar::Choice(count) => out.bits(word.into(), choice_bits(count)),
@@ -32,7 +32,7 @@ pub(super) fn write_word(out: &mut Writer, scalar: Scalar, word: u32) {
     }
 }
 
-pub(super) fn read_word(from: &mut Reader, scalar: Scalar) -> Result<u32> {
+pub(crate) fn read_word(from: &mut Reader, scalar: Scalar) -> Result<u32> {
     let word = match scalar {
         Scalar::Bit | Scalar::Press => from.bits(1)?,
         Scalar::Choice(count) => from.bits(choice_bits(count))?,
@@ -63,7 +63,7 @@ fn in_order(word: u32) -> u32 {
 }
 
 /// Writes a word as its difference from one that the reader has.
-pub(super) fn write_difference(out: &mut Writer, scalar: Scalar, old: u32, new: u32) {
+pub(crate) fn write_difference(out: &mut Writer, scalar: Scalar, old: u32, new: u32) {
     match scalar {
         Scalar::F32 | Scalar::Coordinate => {
             if out.flag(new != old) {
@@ -85,7 +85,7 @@ pub(super) fn write_difference(out: &mut Writer, scalar: Scalar, old: u32, new: 
     }
 }
 
-pub(super) fn read_difference(from: &mut Reader, scalar: Scalar, old: u32) -> Result<u32> {
+pub(crate) fn read_difference(from: &mut Reader, scalar: Scalar, old: u32) -> Result<u32> {
     let word = match scalar {
         Scalar::F32 | Scalar::Coordinate => in_order(
             in_order(old).wrapping_add_signed(from.optional(Reader::wide_int)?.unwrap_or(0)),
@@ -105,7 +105,7 @@ pub(super) fn read_difference(from: &mut Reader, scalar: Scalar, old: u32) -> Re
 }
 
 /// Writes one row of `rows`. A row with no columns is one bit, so that every item takes one.
-pub(super) fn write_row(out: &mut Writer, layout: &Layout, rows: &Rows, row: u32) {
+pub(crate) fn write_row(out: &mut Writer, layout: &Layout, rows: &Rows, row: u32) {
     if layout.words.is_empty() && layout.lists.is_empty() {
         out.flag(false);
     }
@@ -117,7 +117,7 @@ pub(super) fn write_row(out: &mut Writer, layout: &Layout, rows: &Rows, row: u32
     }
 }
 
-pub(super) fn read_row(from: &mut Reader, layout: &Layout) -> Result<Rows> {
+pub(crate) fn read_row(from: &mut Reader, layout: &Layout) -> Result<Rows> {
     let mut row = Rows::default();
     read_row_onto(from, layout, &mut row)?;
     Ok(row)

@@ -13,8 +13,8 @@ use oxc_allocator::Allocator;
 use oxc_span::Span;
 use percent_encoding::percent_decode_str;
 
-pub use self::modules::bundle_sdk;
 use self::modules::{LEAN_CLIENT, SDK_BUNDLES};
+pub use self::modules::{bundle_sdk, client_files};
 pub(crate) use self::privacy::{Secrets, is_map_asset};
 use crate::error::{BuildError, Result};
 use crate::folder::{Folder, lexical};

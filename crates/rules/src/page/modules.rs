@@ -18,8 +18,9 @@ use crate::template::Templates;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// How the client's source names the bundle that it loads on demand, and how a browser must.
-const LAZY_IMPORT: (&str, &str) = ("../players/index", "./players.js");
+/// How the client's source names each bundle that it loads on demand, and how a browser must.
+const LAZY_IMPORTS: [(&str, &str); 2] =
+    [("../players/index", "./players.js"), ("../replays/index", "./replays.js")];
 
 /// An entry point of the SDK, which a page gets as one minified module.
 pub(super) struct SdkBundle {
@@ -28,12 +29,17 @@ pub(super) struct SdkBundle {
     code: OnceLock<String>,
 }
 
-pub(super) static SDK_BUNDLES: [SdkBundle; 3] = [
+pub(super) static SDK_BUNDLES: [SdkBundle; 4] = [
     SdkBundle { entry: SDK_CLIENT, address: "_tickroom/client.js", code: OnceLock::new() },
     SdkBundle { entry: SDK_INDEX, address: "_tickroom/index.js", code: OnceLock::new() },
     SdkBundle {
         entry: "src/players/index.ts",
         address: "_tickroom/players.js",
+        code: OnceLock::new(),
+    },
+    SdkBundle {
+        entry: "src/replays/index.ts",
+        address: "_tickroom/replays.js",
         code: OnceLock::new(),
     },
 ];
@@ -56,15 +62,23 @@ impl SdkBundle {
     }
 }
 
+/// The whole client, by address, for a page that has its own copy and so was given none.
+pub fn client_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    SDK_BUNDLES.iter().map(|bundle| (bundle.address, bundle.code().expect("the SDK builds")))
+}
+
 /// A file of the embedded SDK, such as `src/index.ts`, and all that it imports, as one module.
 pub fn bundle_sdk(entry: &str) -> Result<String> {
     let allocator = Allocator::new();
-    let mut graph = Graph::new(&allocator, &SDK, &|specifier| specifier == LAZY_IMPORT.0);
+    let lazy = |specifier: &str| LAZY_IMPORTS.iter().find(|(from, _)| *from == specifier);
+    let is_lazy = |specifier: &str| lazy(specifier).is_some();
+    let mut graph = Graph::new(&allocator, &SDK, &is_lazy);
     let entry = graph.load(Location::sdk(entry))?;
     for node in &mut graph.nodes {
         let requests = node.module.interface.requests.iter();
-        let lazy = requests.filter(|request| request.specifier == LAZY_IMPORT.0);
-        let specifiers = lazy.map(|request| (request.span, LAZY_IMPORT.1.to_owned())).collect();
+        let specifiers = requests
+            .filter_map(|request| Some((request.span, lazy(&request.specifier)?.1.to_owned())))
+            .collect();
         Rewriter { templates: Templates(&allocator), specifiers }
             .visit_program(&mut node.module.program);
     }

@@ -20,7 +20,7 @@ const MEMORY_LIMIT_BYTES: usize = 128 << 20;
 const STACK_LIMIT_BYTES: usize = 1536 << 10;
 /// Far more than a handler's budget takes to spend, so that a slow machine stays within it.
 const HANDLER_TIME_LIMIT: Duration = Duration::from_millis(500);
-/// For loading modules, and for `migrate`.
+/// For loading modules, for `migrate` and for `verify`.
 const LOAD_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// An allocation of this size costs more than reading the clock.
 const LARGE_BYTES: usize = 16 << 10;

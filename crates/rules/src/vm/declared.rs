@@ -17,6 +17,7 @@ pub(crate) fn call_declared(
     image: &Arc<Image>,
     path: &[&str],
     args: &[Value],
+    units: u32,
 ) -> Result<Value, Thrown> {
     let wanted = Arc::downgrade(image);
     let vm = match LAST.take().filter(|(last, _)| last.ptr_eq(&wanted)) {
@@ -27,7 +28,7 @@ pub(crate) fn call_declared(
             vm
         }
     };
-    let result = vm.call_declared(&json!([path, args]).to_string());
+    let result = vm.call_declared(&json!([path, args]).to_string(), units);
     if !result.as_ref().is_err_and(|thrown| thrown.fatal) {
         LAST.set(Some((wanted, vm)));
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use rquickjs::context::intrinsic::{Eval, Json, MapSet, Proxy, TypedArrays};
 use rquickjs::{Ctx, Function, Object, Persistent, Value, qjs};
-use tickroom_engine::limits::HANDLER_UNITS;
 use tickroom_engine::{Context, Invocation};
 
 use super::backstops::{Deadline, new_runtime};
@@ -24,7 +23,7 @@ type Intrinsics = (Json, MapSet, Proxy, TypedArrays);
 
 /// A script compiled once, for every room of a build.
 pub(crate) struct Compiled {
-    script: Arc<Script>,
+    pub script: Arc<Script>,
     bytecode: Vec<u8>,
 }
 
@@ -125,12 +124,12 @@ impl Vm {
         self.with_program(|_, program| program.get::<_, Function>("harden")?.call(()))
     }
 
-    /// Calls a function in the declarations, within a handler's limits. `request` is the JSON of
+    /// Calls a function in the declarations, within these work units. `request` is the JSON of
     /// its key path and its arguments, and the result is JSON too.
-    pub fn call_declared(&self, request: &str) -> Result<String, Thrown> {
-        self.deadline.reset(HANDLER_UNITS);
+    pub fn call_declared(&self, request: &str, units: u32) -> Result<String, Thrown> {
+        self.deadline.reset(units);
         let result = self.with_program(|_, program| {
-            program.get::<_, Function>("callDeclared")?.call((request, HANDLER_UNITS))
+            program.get::<_, Function>("callDeclared")?.call((request, units))
         });
         // There is no room whose log would take them.
         self.link.mailbox.borrow_mut().log.clear();

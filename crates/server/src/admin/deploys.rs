@@ -110,7 +110,7 @@ impl Deploys {
         }
         let game = Arc::new(Game::new(lobby));
         let switched = game.switch(release, switch).await?;
-        tokio::spawn(Arc::clone(&game.lobby).keep_sweeping());
+        game.lobby.start_chores();
         self.games.add(game);
         Ok(switched)
     }

@@ -2,6 +2,7 @@
 
 mod access;
 mod deploys;
+mod players;
 mod report;
 mod token;
 
@@ -30,7 +31,7 @@ use self::access::Access;
 use self::deploys::{Deploys, Wish};
 pub use self::report::{Deployed, Failure};
 pub use self::token::{OwnerToken, running_on};
-use crate::{Limits, Server, http, metrics, players};
+use crate::{Limits, Server, http, metrics};
 
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(20 * 60);
 
@@ -105,7 +106,9 @@ impl Admin {
             .route("/metrics", get(measure))
             .route("/games/{game}/builds", post(deploy))
             .route("/games/{game}/rollback", post(roll_back))
-            .route("/games/{game}/players/{id}/name", post(name_player))
+            .route("/games/{game}/players/{id}/name", post(players::name))
+            .route("/games/{game}/players/{id}/mute", post(players::mute).delete(players::mute))
+            .route("/games/{game}/scores/{board}", get(players::scores))
             .layer(middleware::from_fn_with_state(Arc::new(self.access), access::require_owner))
             .with_state(Arc::new(deploys));
         let accepting = http::listen(self.listener, router, Limits::default());
@@ -149,16 +152,4 @@ async fn roll_back(
     Path(game): Path<String>,
 ) -> Result<Deployed, Failure> {
     deploys.grant(game, Wish::Rollback).await
-}
-
-async fn name_player(
-    State(deploys): State<Arc<Deploys>>,
-    Path((game, id)): Path<(String, String)>,
-    name: String,
-) -> Response {
-    let Some(game) = deploys.games.find(&game) else {
-        return http::players::respond(players::problem("not-found", "No game has this name."));
-    };
-    let named = tokio::spawn(Arc::clone(&game.lobby).name_player(id, name)).await;
-    named.map_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response(), http::players::respond)
 }

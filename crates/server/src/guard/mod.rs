@@ -23,7 +23,8 @@ use tickroom_room::{PlayerId, Refusal};
 pub(crate) use self::address::Address;
 use self::address::{FORWARDED_FOR, client_behind, is_within};
 pub(crate) use self::bucket::{Allowances, Bucket};
-use self::census::{Census, Scope, Slot};
+pub(crate) use self::census::Census;
+use self::census::{Scope, Slot};
 use self::guests::Guests;
 pub use self::limits::Limits;
 use crate::clock;
@@ -33,7 +34,7 @@ const WARNING_GAP: Duration = Duration::from_secs(60);
 
 pub(crate) struct Guard {
     limits: Limits,
-    census: Census,
+    census: Census<Scope>,
     guests: Mutex<Guests>,
     warned_at: Mutex<HashMap<&'static str, Instant>>,
 }
@@ -45,7 +46,7 @@ pub(crate) struct Pass {
     pub refusal: Option<Refusal>,
     guard: Arc<Guard>,
     client: IpAddr,
-    slots: Vec<Arc<Slot>>,
+    slots: Vec<Arc<Slot<Scope>>>,
 }
 
 impl Guard {

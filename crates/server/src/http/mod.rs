@@ -1,11 +1,13 @@
 //! Routes requests.
 
 mod access;
+mod boards;
 mod dev;
 mod feel;
 mod hosts;
 mod listener;
 pub(crate) mod players;
+mod replays;
 mod site;
 mod upgrade;
 
@@ -48,6 +50,12 @@ fn router(app: Arc<App>) -> Router {
         .route("/{game}/", get(file))
         .route("/{game}/{*file}", get(file))
         .route("/{game}/_tickroom/players/{*file}", post(players::call))
+        .route("/{game}/_tickroom/ticket", post(boards::ticket))
+        .route("/{game}/_tickroom/submit", post(boards::submit))
+        .route("/{game}/_tickroom/scores/{*file}", get(boards::scores))
+        .route("/{game}/_tickroom/replays", get(replays::list))
+        .route("/{game}/_tickroom/replays/{*file}", get(replays::replay))
+        .route("/{game}/_tickroom/editions/{*file}", get(replays::edition))
         // A page cannot read the status of a failed upgrade, so the socket refuses in its own way.
         .layer(middleware::from_fn(access::require_pass))
         .route("/{game}/_tickroom/socket", get(upgrade::play))
@@ -123,10 +131,17 @@ fn redirect(game: &Game, RawQuery(query): RawQuery) -> Response {
     Redirect::temporary(&(game.path() + &query)).into_response()
 }
 
-async fn file(State(app): State<Arc<App>>, target: Target, headers: HeaderMap) -> Response {
-    let Target { game, file: mut path } = target;
-    if path.is_empty() || path.ends_with('/') {
-        path.push_str("index.html");
+async fn file(
+    State(app): State<Arc<App>>,
+    Target { game, file }: Target,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
+) -> Response {
+    let path = with_index(file);
+    if path == "index.html"
+        && let Some(detour) = replays::detour(&game, query.as_deref()).await
+    {
+        return detour;
     }
     let Some(live) = game.live() else {
         return dev::waiting_page(&game);
@@ -137,6 +152,10 @@ async fn file(State(app): State<Arc<App>>, target: Target, headers: HeaderMap) -
         None if path == "index.html" => not_found("This game has no page. Add an index.html.\n"),
         None => not_found("This game's page has no such file.\n"),
     }
+}
+
+fn with_index(path: String) -> String {
+    if path.is_empty() || path.ends_with('/') { path + "index.html" } else { path }
 }
 
 fn not_found(reason: &'static str) -> Response {

@@ -17,7 +17,7 @@ use crate::identity::player_id_of_text;
 use crate::players::{Call, Problem, problem};
 
 pub(super) const SITE_AUTH: HeaderName = HeaderName::from_static("tickroom-auth");
-const MOST_BYTES: usize = 1 << 20;
+pub(super) const MOST_BYTES: usize = 1 << 20;
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) async fn call(
@@ -25,7 +25,16 @@ pub(super) async fn call(
     target: Target,
     request: Request,
 ) -> Response {
-    respond(answer(&app, target, request).await)
+    let lobby = Arc::clone(&target.game.lobby);
+    let call = read_call(&app, target, request, MOST_BYTES).await;
+    respond(async { carry_out(lobby.answer(call?)).await }.await)
+}
+
+/// In a task of its own, as a write must not be cancelled by a caller who hangs up.
+pub(crate) async fn carry_out(
+    call: impl Future<Output = Result<Value, Problem>> + Send + 'static,
+) -> Result<Value, Problem> {
+    tokio::spawn(call).await.unwrap_or_else(|_| Err(Refusal::SavesUnavailable.into()))
 }
 
 pub(crate) fn respond(outcome: Result<Value, Problem>) -> Response {
@@ -37,11 +46,12 @@ pub(crate) fn respond(outcome: Result<Value, Problem>) -> Response {
         .into_response()
 }
 
-async fn answer(
+pub(super) async fn read_call(
     app: &App,
     Target { game, file }: Target,
     request: Request,
-) -> Result<Value, Problem> {
+    most_bytes: usize,
+) -> Result<Call, Problem> {
     let (mut parts, body) = request.into_parts();
     if !access::may_open_socket(&parts.headers, &app.config) {
         return Err(Refusal::BadOrigin.into());
@@ -60,10 +70,10 @@ async fn answer(
         .ok_or(Refusal::TooManySockets)?;
     pass.admit_guest(device, game.lobby.directory.lock().has_seated(device))?;
 
-    let Ok(Ok(body)) = tokio::time::timeout(UPLOAD_TIMEOUT, to_bytes(body, MOST_BYTES)).await
+    let Ok(Ok(body)) = tokio::time::timeout(UPLOAD_TIMEOUT, to_bytes(body, most_bytes)).await
     else {
-        return problem("too-large", "The body was longer than 1 MiB, or broke off.");
+        let most = most_bytes >> 20;
+        return problem("too-large", format!("The body was longer than {most} MiB, or broke off."));
     };
-    let answer = Arc::clone(&game.lobby).answer(Call { name: file, body, device, auth, origin });
-    tokio::spawn(answer).await.unwrap_or_else(|_| Err(Refusal::SavesUnavailable.into()))
+    Ok(Call { name: file, body, device, auth, origin, address: pass.address() })
 }

@@ -7,6 +7,7 @@ use super::caller::Caller;
 use super::problem::Result;
 use super::tables::{Db, args, stored_json};
 use super::{friends, merge, passkeys, records, saves};
+use crate::boards;
 use crate::store::rooms::wall_clock_ms;
 
 /// Beyond this many, signing in signs the oldest out.
@@ -63,9 +64,10 @@ pub(super) async fn export(db: &mut Db<'_>, caller: &Caller) -> Result<Value> {
     let (me, conflicts) = (caller.describe(db).await?, merge::conflicts(db, player).await?);
     let (stats, records) = (saves::stats(db, player).await?, records::describe(db, player).await?);
     let (passkeys, sessions) = (passkeys::list(db, player).await?, sessions(db, caller).await?);
+    let scores = boards::export(db, player).await?;
     Ok(json!({
         "player": me, "saves": values, "conflicts": conflicts, "stats": stats, "records": records,
-        "friends": friends, "passkeys": passkeys, "sessions": sessions,
+        "friends": friends, "passkeys": passkeys, "sessions": sessions, "scores": scores,
     }))
 }
 
@@ -91,6 +93,7 @@ pub(super) async fn delete(db: &mut Db<'_>, caller: &Caller) -> sqlx::Result<()>
         friends::part(db, player, friend).await?;
     }
     clear_progress(db, player).await?;
+    boards::delete(db, player).await?;
     for sql in [
         "DELETE FROM passkeys WHERE game = $1 AND player = $2",
         "DELETE FROM players WHERE game = $1 AND player IN (

@@ -36,7 +36,7 @@ pub(crate) struct Caller {
 }
 
 impl Caller {
-    pub(super) async fn of(db: &mut Db<'_>, Proof { device, site }: Proof) -> Result<Caller> {
+    pub(crate) async fn of(db: &mut Db<'_>, Proof { device, site }: Proof) -> Result<Caller> {
         let sql = "SELECT player, active FROM sessions WHERE game = $1 AND device = $2";
         let session: Option<(Option<Vec<u8>>, i64)> = db.one(sql, args![device]).await?;
         let (player, standing) = match (site, &session) {
@@ -88,7 +88,7 @@ pub(super) async fn ids_of(db: &mut Db<'_>, account: PlayerId) -> sqlx::Result<V
 
 /// Whose is what was earned under this id: the account that the guest has joined, or nobody's if
 /// the player has been deleted.
-pub(super) async fn heir_of(db: &mut Db<'_>, id: PlayerId) -> sqlx::Result<Option<PlayerId>> {
+pub(crate) async fn heir_of(db: &mut Db<'_>, id: PlayerId) -> sqlx::Result<Option<PlayerId>> {
     let sql = "SELECT player FROM sessions WHERE game = $1 AND device = $2";
     let session: Option<(Option<Vec<u8>>,)> = db.one(sql, args![id]).await?;
     Ok(session.map_or(Some(id), |(account,)| account.as_deref().map(id_of)))
@@ -106,7 +106,7 @@ pub(super) async fn chosen_name(db: &mut Db<'_>, player: PlayerId) -> sqlx::Resu
     Ok(db.one(sql, args![player]).await?.and_then(|(name,)| name))
 }
 
-pub(super) async fn name_of(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<String> {
+pub(crate) async fn name_of(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<String> {
     Ok(chosen_name(db, player).await?.unwrap_or_else(|| guest_name(player)))
 }
 

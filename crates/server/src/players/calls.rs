@@ -17,6 +17,7 @@ use super::standstill::Standstill;
 use super::tables::Db;
 use super::{accounts, friends, merge, names, passkeys, records, saves};
 use crate::Release;
+use crate::guard::Address;
 use crate::lobby::Lobby;
 use crate::worker::Nudge;
 
@@ -42,6 +43,7 @@ pub(crate) struct Call {
     /// The site's token.
     pub auth: Option<String>,
     pub origin: Option<String>,
+    pub address: Address,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +54,7 @@ struct Signed<Credential> {
 }
 
 impl Call {
-    fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         let body: &[u8] = if self.body.is_empty() { b"{}" } else { &self.body };
         serde_json::from_slice(body).or_else(|error| {
             problem("bad-request", format!("The body does not fit this call: {error}."))
@@ -81,7 +83,7 @@ impl Call {
     }
 }
 
-fn parse_id(text: &str) -> Result<PlayerId> {
+pub(crate) fn parse_id(text: &str) -> Result<PlayerId> {
     hex::FromHex::from_hex(text)
         .map(PlayerId)
         .or_else(|_| problem("bad-request", "An id has 32 hexadecimal digits."))
@@ -90,12 +92,7 @@ fn parse_id(text: &str) -> Result<PlayerId> {
 impl Lobby {
     /// Run it in a task of its own, as a write must not be cancelled.
     pub(crate) async fn answer(self: Arc<Lobby>, call: Call) -> Result<Value> {
-        if !self.players.may_call(call.device) {
-            return problem(
-                "too-fast",
-                "This device has made too many calls. Try again in a moment.",
-            );
-        }
+        self.players.count_call(call.device)?;
         let proof = self.prove(call.device, call.auth.as_deref()).await?;
         let caller = self.caller(proof).await?;
         match &*call.name {

@@ -70,6 +70,7 @@ pub(super) async fn merge(
     let stats = merger.merge_stats(db, guest, account).await?;
     let records = records::merge(db, guest, account, release.build.schema.players.records).await?;
     super::ratings::merge(db, guest, account).await?;
+    crate::boards::merge(db, guest, account).await?;
 
     if let (None, Some(name)) = (chosen_name(db, account).await?, chosen_name(db, guest).await?) {
         set_name(db, account, &name).await?;

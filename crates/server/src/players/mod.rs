@@ -4,14 +4,14 @@
 //! so the token, the socket and the seat all stay as they are.
 
 mod accounts;
-mod caller;
+pub(crate) mod caller;
 mod calls;
 mod combine;
 mod deposits;
 mod friends;
 mod holding;
 mod merge;
-mod names;
+pub(crate) mod names;
 mod passkeys;
 mod problem;
 pub(crate) mod ratings;
@@ -21,7 +21,7 @@ mod saves;
 mod seating;
 mod signing_in;
 mod standstill;
-mod tables;
+pub(crate) mod tables;
 
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -29,13 +29,13 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tickroom_room::PlayerId;
 
-pub(crate) use self::calls::Call;
+pub(crate) use self::calls::{Call, parse_id};
 use self::deposits::Lease;
 pub(crate) use self::deposits::{Deposit, Deposits};
 use self::friends::Invitations;
 pub(crate) use self::holding::Holding;
 use self::passkeys::Ceremonies;
-pub(crate) use self::problem::{Problem, problem};
+pub(crate) use self::problem::{Problem, Result, problem};
 use self::register::Register;
 pub(crate) use self::saves::Entry;
 pub(crate) use self::tables::{Db, TABLES};
@@ -70,7 +70,10 @@ impl Players {
         }
     }
 
-    fn may_call(&self, device: PlayerId) -> bool {
-        self.allowances.lock().take(device, clock::now())
+    pub fn count_call(&self, device: PlayerId) -> Result<()> {
+        if self.allowances.lock().take(device, clock::now()) {
+            return Ok(());
+        }
+        problem("too-fast", "This device has made too many calls. Try again in a moment.")
     }
 }

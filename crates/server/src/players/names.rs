@@ -17,7 +17,7 @@ pub(super) fn tidy(name: &str) -> Result<String, Refusal> {
 }
 
 /// The name, tidied, if the player may take it. One that is their `own` already may be reserved.
-pub(super) fn accept(
+pub(crate) fn accept(
     given: &str,
     own: Option<&str>,
     reserved: &[String],

@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use tickroom_room::Refusal;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Problem {
     pub code: &'static str,
     pub message: String,
@@ -22,8 +22,11 @@ impl Problem {
             "bad-auth" | "signed-out" => StatusCode::UNAUTHORIZED,
             "bad-origin" => StatusCode::FORBIDDEN,
             "too-large" => StatusCode::PAYLOAD_TOO_LARGE,
-            "too-fast" | "too-many-guests" | "too-many-sockets" => StatusCode::TOO_MANY_REQUESTS,
-            "saves-unavailable" | "server-full" => StatusCode::SERVICE_UNAVAILABLE,
+            "no-board" | "no-replay" => StatusCode::NOT_FOUND,
+            "too-fast" | "too-many-guests" | "too-many-sockets" | "too-many-runs" => {
+                StatusCode::TOO_MANY_REQUESTS
+            }
+            "saves-unavailable" | "server-full" | "busy" => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::UNPROCESSABLE_ENTITY,
         }
     }
@@ -39,6 +42,8 @@ impl From<Refusal> for Problem {
             Refusal::BadName => "bad-name",
             Refusal::NameReserved => "name-reserved",
             Refusal::SignedOut => "signed-out",
+            Refusal::AccountRequired => "account-required",
+            Refusal::BuildChanged => "build-changed",
             Refusal::BadOrigin => "bad-origin",
             Refusal::TooManyGuests => "too-many-guests",
             Refusal::TooManySockets => "too-many-sockets",

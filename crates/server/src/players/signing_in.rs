@@ -27,7 +27,7 @@ pub(super) enum Voucher<'a> {
 }
 
 impl Lobby {
-    pub(super) fn db<'a>(&'a self, connection: &'a mut SqliteConnection) -> Db<'a> {
+    pub(crate) fn db<'a>(&'a self, connection: &'a mut SqliteConnection) -> Db<'a> {
         Db { connection, game: &self.game }
     }
 
@@ -71,7 +71,7 @@ impl Lobby {
             || (is_named && chosen_name(db, account).await?.is_none()))
     }
 
-    pub(super) async fn caller(&self, proof: Proof) -> Result<Caller> {
+    pub(crate) async fn caller(&self, proof: Proof) -> Result<Caller> {
         let mut connection = self.services.store.reader().acquire().await?;
         Caller::of(&mut self.db(&mut connection), proof).await
     }

@@ -111,7 +111,7 @@ pub(crate) struct Db<'a> {
 
 /// A parameter. In every statement `$1` is the game, and these are from `$2` on.
 #[derive(Clone, Copy)]
-pub(super) enum Arg<'a> {
+pub(crate) enum Arg<'a> {
     Bytes(&'a [u8]),
     Text(&'a str),
     Whole(i64),
@@ -148,6 +148,12 @@ impl From<&f64> for Arg<'_> {
     }
 }
 
+impl<'a> From<&&'a [u8]> for Arg<'a> {
+    fn from(bytes: &&'a [u8]) -> Arg<'a> {
+        Arg::Bytes(bytes)
+    }
+}
+
 impl<'a> From<&'a Vec<u8>> for Arg<'a> {
     fn from(bytes: &'a Vec<u8>) -> Arg<'a> {
         Arg::Bytes(bytes)
@@ -157,7 +163,7 @@ impl<'a> From<&'a Vec<u8>> for Arg<'a> {
 macro_rules! args {
     ($($arg:expr),*) => { &[$($crate::players::tables::Arg::from(&$arg)),*] };
 }
-pub(super) use args;
+pub(crate) use args;
 
 impl Db<'_> {
     fn query(&self, sql: &'static str, args: &[Arg]) -> Query<'static, Sqlite, SqliteArguments> {
@@ -170,11 +176,11 @@ impl Db<'_> {
     }
 
     /// Returns how many rows it changed.
-    pub(super) async fn run(&mut self, sql: &'static str, args: &[Arg<'_>]) -> sqlx::Result<u64> {
+    pub(crate) async fn run(&mut self, sql: &'static str, args: &[Arg<'_>]) -> sqlx::Result<u64> {
         Ok(self.query(sql, args).execute(&mut *self.connection).await?.rows_affected())
     }
 
-    pub(super) async fn all<Row>(
+    pub(crate) async fn all<Row>(
         &mut self,
         sql: &'static str,
         args: &[Arg<'_>],
@@ -190,7 +196,7 @@ impl Db<'_> {
             .collect()
     }
 
-    pub(super) async fn one<Row>(
+    pub(crate) async fn one<Row>(
         &mut self,
         sql: &'static str,
         args: &[Arg<'_>],
@@ -201,18 +207,18 @@ impl Db<'_> {
         Ok(self.all(sql, args).await?.pop())
     }
 
-    pub(super) async fn count(&mut self, sql: &'static str, args: &[Arg<'_>]) -> sqlx::Result<i64> {
+    pub(crate) async fn count(&mut self, sql: &'static str, args: &[Arg<'_>]) -> sqlx::Result<i64> {
         Ok(self.one(sql, args).await?.map_or(0, |(count,)| count))
     }
 }
 
-pub(super) fn id_of(bytes: &[u8]) -> PlayerId {
+pub(crate) fn id_of(bytes: &[u8]) -> PlayerId {
     PlayerId(bytes.first_chunk().copied().unwrap_or_default())
 }
 
 /// The time in microseconds, made later than every one before. So a version is never used twice,
 /// says when it was written, and can be chosen by a room before the disk has seen it.
-pub(super) fn new_version() -> i64 {
+pub(crate) fn new_version() -> i64 {
     static LAST: AtomicI64 = AtomicI64::new(0);
     let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64);
     LAST.fetch_max(now, Ordering::Relaxed);
@@ -220,6 +226,6 @@ pub(super) fn new_version() -> i64 {
 }
 
 /// Parses what this module stored.
-pub(super) fn stored_json<T: serde::de::DeserializeOwned>(text: &str) -> sqlx::Result<T> {
+pub(crate) fn stored_json<T: serde::de::DeserializeOwned>(text: &str) -> sqlx::Result<T> {
     serde_json::from_str(text).map_err(|error| sqlx::Error::Decode(error.into()))
 }

@@ -108,7 +108,7 @@ fn copy(from: &Path, to: &Path) -> Result<Copied, BackupError> {
     Ok(Copied { bytes: file.metadata()?.len(), rows })
 }
 
-async fn read(database: &Path) -> sqlx::Result<SqliteConnection> {
+pub(crate) async fn read(database: &Path) -> sqlx::Result<SqliteConnection> {
     let options = SqliteConnectOptions::new().filename(database).read_only(true);
     options.disable_statement_logging().connect().await
 }

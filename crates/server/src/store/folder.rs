@@ -16,7 +16,7 @@ use crate::log::printable;
 const PATIENCE: Duration = Duration::from_millis(500);
 const RETRY_GAP: Duration = Duration::from_millis(10);
 
-pub(super) const DATABASE: &str = "tickroom.db";
+pub(crate) const DATABASE: &str = "tickroom.db";
 
 /// Apart from the lock, since Windows lets nobody else read a locked file.
 const HOLDER: &str = "server.txt";

@@ -21,7 +21,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, SqlSafeStr, Sqlite, SqlitePool};
 use tickroom_room::Epoch;
 
 pub(crate) use self::blame::{Marker, Markers};
-pub(crate) use self::folder::DataFolder;
+pub(crate) use self::folder::{DATABASE, DataFolder};
 use self::queue::Queue;
 pub(crate) use self::queue::Receipt;
 use self::turns::Turns;
@@ -40,6 +40,7 @@ const MIGRATIONS: &[&[&str]] = &[
     &[TABLES, rooms::TABLES, results::TABLES, builds::TABLES],
     &[crate::players::TABLES],
     &[crate::players::ratings::TABLE],
+    &[crate::replays::TABLES, crate::replays::editions::TABLES, crate::boards::TABLES],
 ];
 
 #[derive(Debug, thiserror::Error)]

@@ -8,6 +8,7 @@ use sqlx::SqliteConnection;
 use tickroom_room::{Placing, RoundResult};
 
 use super::rooms::Label;
+use crate::boards::RecordedRound;
 use crate::players::{Db, ratings, records};
 
 /// `position` is the size of all the game's results up to and including this one, so that the
@@ -36,16 +37,24 @@ pub(crate) struct Outcome {
     result: RoundResult,
     /// How many rounds are kept for each player, if the game keeps records.
     records: Option<u32>,
+    recorded: Option<RecordedRound>,
 }
 
 impl Outcome {
-    pub fn new(label: &Label, result: RoundResult, records: Option<u32>) -> Outcome {
+    pub fn new(
+        label: &Label,
+        result: RoundResult,
+        records: Option<u32>,
+        recorded: Option<RecordedRound>,
+    ) -> Outcome {
         let Label { game, name: room, instance, saved_at_ms: ended_at_ms, .. } = label.clone();
-        Outcome { game, room, instance, ended_at_ms, result, records }
+        Outcome { game, room, instance, ended_at_ms, result, records, recorded }
     }
 
+    /// The memory that it takes, in places.
     pub(super) fn places(&self) -> usize {
-        self.result.places.len()
+        let recorded = self.recorded.as_ref().map_or(0, RecordedRound::length);
+        self.result.places.len() + recorded / ROW_BYTES
     }
 }
 
@@ -82,6 +91,9 @@ pub(super) async fn write(
             if let Some(keep) = outcome.records {
                 let round = records::Round { room, ended_at_ms: *ended_at_ms, result };
                 records::write(db, round, keep).await?;
+            }
+            if let Some(recorded) = &outcome.recorded {
+                recorded.write(db, room, result.round).await?;
             }
         }
     }

@@ -8,6 +8,7 @@ use tickroom_room::{Host, RoundResult};
 
 use super::Place;
 use super::holdings::Holdings;
+use crate::boards::RecordedRound;
 use crate::lobby::Lobby;
 use crate::store::Receipt;
 use crate::store::results::Outcome;
@@ -35,6 +36,7 @@ pub(super) struct Saver {
     pub has_save: bool,
     /// A round that has ended since the last save.
     pub result: Option<RoundResult>,
+    pub recorded: Option<RecordedRound>,
     pub holdings: Holdings,
     /// Whether a join elsewhere is waiting for what a leaver wrote here.
     pub is_awaited: bool,
@@ -54,6 +56,7 @@ impl Saver {
             eventful: false,
             has_save,
             result: None,
+            recorded: None,
             holdings: Holdings::default(),
             is_awaited: false,
             due_at,
@@ -100,6 +103,7 @@ impl Saver {
         }
 
         let store = &lobby.services.store;
+        let recorded = self.recorded.take().inspect(|_| lobby.boards.note_growth());
         // A result that the store has no space for is never confirmed, and so shows as unsaved.
         let receipt = self.result.take().filter(|_| store.takes_results()).map(|result| {
             let (round, workers) = (result.round, lobby.services.workers.clone());
@@ -110,6 +114,7 @@ impl Saver {
                         &self.label,
                         result,
                         host.world().schema().players.records,
+                        recorded,
                     ))
                 }),
                 confirm: Box::new(move || workers.confirm(worker, room, round)),

@@ -33,15 +33,27 @@ export function row(name: string, note: Child, ...buttons: (HTMLElement | false)
   return make('li', {}, label, ...buttons);
 }
 
-/** Adds `content` outside the body, which a view may replace, and out of reach of its styles. */
-export function mount(tag: string, content: HTMLElement): HTMLElement {
+/** Puts `content` in `host`, out of reach of the page's styles. */
+export function shelter(host: HTMLElement, style: string, ...content: Node[]): void {
   // Unlike a `style` element, this passes a page's Content-Security-Policy.
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(STYLE);
-  const host = document.createElement(tag);
-  const root = host.attachShadow({ mode: 'open' });
+  sheet.replaceSync(style);
+  const root = host.shadowRoot ?? host.attachShadow({ mode: 'open' });
   root.adoptedStyleSheets = [sheet];
-  root.append(content);
+  root.replaceChildren(...content);
+}
+
+/** The same outside the body, which a view may replace. */
+export function mount(tag: string, content: HTMLElement, style = STYLE): HTMLElement {
+  const host = document.createElement(tag);
+  shelter(host, style, content);
   document.documentElement.append(host);
   return host;
+}
+
+/** Typing and clicking here must not steer the game. A key that was held before still comes up. */
+export function insulate(element: HTMLElement): void {
+  for (const type of ['keydown', 'keypress', 'pointerdown', 'mousedown', 'click', 'wheel']) {
+    element.addEventListener(type, (event) => event.stopPropagation());
+  }
 }

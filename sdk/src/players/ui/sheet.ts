@@ -1,7 +1,7 @@
 // A modal sheet: it draws a view, runs one action at a time, and says how each went.
 
 import type { RoomError } from '../../client/error';
-import { hint, make, mount, present } from './dom';
+import { hint, insulate, make, mount, present } from './dom';
 import type { Child } from './dom';
 import type { PlayerTexts } from './texts';
 
@@ -38,10 +38,7 @@ export class Sheet {
     dialog.setAttribute('aria-labelledby', 'title');
     dialog.setAttribute('closedby', 'any');
     dialog.append(make('header', {}, this.title, close), this.#news, this.#fault, this.#content);
-    // Typing must not steer the game. A key that was held as the sheet opened still comes up.
-    for (const type of ['keydown', 'keypress', 'pointerdown', 'mousedown', 'click', 'wheel']) {
-      dialog.addEventListener(type, (event) => event.stopPropagation());
-    }
+    insulate(dialog);
     const host = mount('tickroom-sheet', dialog);
     this.closed = new Promise((resolve) => dialog.addEventListener('close', () => resolve()));
     void this.closed.then(() => host.remove());

@@ -215,7 +215,15 @@ impl Room {
                     true => "room-suspended, with its last good save,",
                     false => "room-over",
                 };
-                let text = format!("{fate} in build {}: {reason}", self.release.build.hash_hex());
+                let mut text =
+                    format!("{fate} in build {}: {reason}", self.release.build.hash_hex());
+                let replay = self.host.replay().filter(|_| self.host.has_failed());
+                let name = &self.saver.label.name;
+                if let Some(id) =
+                    replay.and_then(|it| self.lobby.keep_failure(&self.release, name, it, reason))
+                {
+                    text += &format!("\nTo see it happen again: tickroom replay {id}");
+                }
                 self.log(&tools.log, Level::Error, &text);
                 self.explain(refusal)
             }

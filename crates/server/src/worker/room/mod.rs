@@ -20,6 +20,7 @@ use super::outpost::{OutpostId, Report};
 use super::phases::Phase;
 use super::saver::Saver;
 use super::{Applicant, Nudge, Place, WorkerId};
+use crate::boards::RecordedRound;
 use crate::directory::RoomId;
 use crate::lobby::{Lobby, visitor};
 use crate::log::{Level, Log};
@@ -249,6 +250,9 @@ impl Room {
                 HostEvent::Open { is_idle } => {
                     let room = &self.saver.label.name;
                     self.lobby.matchmaker.lock().room_is_open(&self.lobby, room, is_idle);
+                }
+                HostEvent::Recorded(recording) => {
+                    self.saver.recorded = Some(RecordedRound::new(*recording, &self.release));
                 }
                 HostEvent::RoundEnded(result) => self.saver.result = Some(result),
                 HostEvent::Failed(reason) => self.failure = Some(reason),

@@ -3,8 +3,11 @@
 //! Snapshots wait here until the drawing clock reaches their tick. Until then the smooth columns
 //! glide towards the next one; then its other fields, spawns, effects and replies show together.
 
+mod prompt;
+
 use std::collections::VecDeque;
 
+pub(crate) use prompt::Glides;
 use tickroom_engine::order::sort_distinct;
 use tickroom_engine::{EntityId, KindId, Schema, Tick};
 
@@ -14,7 +17,7 @@ use crate::Time;
 use crate::wire::{QUIET_SECONDS, Snapshot, Update};
 
 #[derive(Debug)]
-pub(super) struct Scene {
+pub(crate) struct Scene {
     clock: Clock,
     waiting: VecDeque<Snapshot>,
     /// How many of them are from before this connection's first.
@@ -62,6 +65,11 @@ impl Scene {
         self.clock = Clock::new(Side::Behind, schema.tick_rate);
         self.overdue = self.waiting.len();
         self.starting = true;
+    }
+
+    /// Only ahead of a [`Scene::reconnect`], since later snapshots build on these.
+    pub fn forget_waiting(&mut self) {
+        self.waiting.clear();
     }
 
     /// What the seat with the id `own` predicts is left to the prediction.
@@ -126,12 +134,15 @@ impl Scene {
     }
 
     pub fn draw(&mut self, schema: &Schema, now: Time, view: &mut impl View) {
-        let newest = self.newest;
         // In a turn-based game a tick passes without a word unless something happens in it.
         let unannounced = u32::from(schema.is_turn_based()) * QUIET_SECONDS * schema.tick_rate;
         if !self.starting {
-            self.position = self.clock.read(now, newest.after(unannounced).0.into());
+            self.position = self.clock.read(now, self.newest.after(unannounced).0.into());
         }
+        self.draw_to_position(schema, view);
+    }
+
+    pub fn draw_to_position(&mut self, schema: &Schema, view: &mut impl View) {
         while let Some(snapshot) = self.waiting.pop_front() {
             // A snapshot with nothing to glide towards need not wait, so a game of cards answers
             // at once even at one tick a second.
@@ -145,7 +156,7 @@ impl Scene {
             }
             self.show(schema, snapshot, view);
         }
-        if unannounced > 0 && self.waiting.is_empty() && !self.starting {
+        if schema.is_turn_based() && self.waiting.is_empty() && !self.starting {
             self.tick = self.tick.max(Tick(self.position as u32));
         }
     }

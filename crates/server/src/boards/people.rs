@@ -1,0 +1,122 @@
+//! What becomes of a player's entries when they are muted, sign in, or are deleted.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tickroom_room::PlayerId;
+
+use super::entries::{self, Entry};
+use crate::lobby::Lobby;
+use crate::players::caller::heir_of;
+use crate::players::tables::args;
+use crate::players::{Db, Result, parse_id, problem};
+use crate::replays;
+
+#[derive(Default)]
+pub(super) struct Signer {
+    /// What they signed their last run with. Empty for their own name.
+    pub alias: String,
+    pub is_muted: bool,
+}
+
+pub(super) async fn signer(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Signer> {
+    let sql = "SELECT alias, muted FROM signers WHERE game = $1 AND player = $2";
+    let found = db.one::<(String, i64)>(sql, args![player]).await?;
+    Ok(found.map(|(alias, muted)| Signer { alias, is_muted: muted != 0 }).unwrap_or_default())
+}
+
+pub(super) async fn note_alias(db: &mut Db<'_>, player: PlayerId, alias: &str) -> sqlx::Result<()> {
+    let sql = "INSERT INTO signers VALUES ($1, $2, $3, FALSE)
+        ON CONFLICT (game, player) DO UPDATE SET alias = $3";
+    db.run(sql, args![player, alias]).await.map(drop)
+}
+
+pub(super) async fn set_muted(
+    db: &mut Db<'_>,
+    player: PlayerId,
+    is_muted: bool,
+) -> sqlx::Result<()> {
+    let sql = "INSERT INTO signers VALUES ($1, $2, '', $3 = 1)
+        ON CONFLICT (game, player) DO UPDATE SET muted = ($3 = 1)";
+    db.run(sql, args![player, i64::from(is_muted)]).await?;
+    give(db, player, player, is_muted).await
+}
+
+/// Each entry keeps its place, and where the heir has one already the better stays.
+async fn give(db: &mut Db<'_>, from: PlayerId, to: PlayerId, is_hidden: bool) -> sqlx::Result<()> {
+    for entry in entries::of_player(db, from).await? {
+        entries::remove(db, &entry).await?;
+        entries::offer(db, Entry { player: to, is_hidden, ..entry }).await?;
+    }
+    Ok(())
+}
+
+/// A mute follows the guest too, or signing in would be the way out of it.
+pub(crate) async fn merge(db: &mut Db<'_>, guest: PlayerId, account: PlayerId) -> sqlx::Result<()> {
+    let (theirs, ours) = (signer(db, guest).await?, signer(db, account).await?);
+    if theirs.is_muted && !ours.is_muted {
+        set_muted(db, account, true).await?;
+    }
+    if !theirs.alias.is_empty() {
+        note_alias(db, account, &theirs.alias).await?;
+    }
+    give(db, guest, account, theirs.is_muted || ours.is_muted).await?;
+    for sql in [
+        "UPDATE replays SET player = $3 WHERE game = $1 AND player = $2",
+        "UPDATE verdicts SET player = $3 WHERE game = $1 AND player = $2",
+    ] {
+        db.run(sql, args![guest, account]).await?;
+    }
+    db.run("DELETE FROM signers WHERE game = $1 AND player = $2", args![guest]).await.map(drop)
+}
+
+/// Their tickets stay spent, in case their site begins the account again.
+pub(crate) async fn delete(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<()> {
+    for entry in entries::of_player(db, player).await? {
+        entries::remove(db, &entry).await?;
+    }
+    for id in runs_of(db, player).await? {
+        replays::remove(db, &id).await?;
+    }
+    for sql in [
+        "UPDATE verdicts SET digest = player, verdict = '{}' WHERE game = $1 AND player = $2",
+        "DELETE FROM signers WHERE game = $1 AND player = $2",
+    ] {
+        db.run(sql, args![player]).await?;
+    }
+    Ok(())
+}
+
+async fn runs_of(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Vec<String>> {
+    let sql = "SELECT id FROM replays WHERE game = $1 AND player = $2";
+    Ok(db.all(sql, args![player]).await?.into_iter().map(|(id,)| id).collect())
+}
+
+pub(crate) async fn export(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Value> {
+    let describe = |entry: Entry| {
+        json!({
+            "board": entry.list.board.split(' ').next(), "score": entry.score(),
+            "alias": Some(&entry.alias).filter(|alias| !alias.is_empty()),
+            "at": entry.place.1 / 1000, "replay": entry.replay,
+        })
+    };
+    let entries: Value = entries::of_player(db, player).await?.into_iter().map(describe).collect();
+    Ok(json!({ "entries": entries, "replays": runs_of(db, player).await? }))
+}
+
+impl Lobby {
+    /// For the owner. Run it in a task of its own.
+    pub(crate) async fn mute(self: Arc<Lobby>, id: &str, is_muted: bool) -> Result<Value> {
+        let (id, mut turn) = (parse_id(id)?, self.services.store.turn().await?);
+        let done = async {
+            let db = &mut self.db(turn.connection());
+            let Some(player) = heir_of(db, id).await? else {
+                return problem("not-found", "This player has been deleted.");
+            };
+            set_muted(db, player, is_muted).await?;
+            Ok(json!({ "ok": true, "muted": is_muted }))
+        };
+        let done = done.await;
+        turn.finish(done).await
+    }
+}

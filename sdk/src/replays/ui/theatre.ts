@@ -1,0 +1,66 @@
+// Playing a replay over the page, and coming back. It is in a frame, since it may need the page and
+// the engine of another build, and so the page below stays just as it was.
+
+import { insulate, make, mount } from '../../players/ui/dom';
+import type { Venue } from '../venue';
+import { THEATRE_STYLE } from './style';
+import { textsOf } from './texts';
+
+const FRAME_NAME = 'tickroom-theatre';
+/** Long enough to see how it ended. */
+const LINGER_MS = 2500;
+
+type Word = 'ended' | 'stay' | 'back';
+
+export function isInTheatre(): boolean {
+  return window.name === FRAME_NAME;
+}
+
+export function tellTheatre(word: Word): void {
+  if (isInTheatre()) parent.postMessage(word, '*');
+}
+
+/** Resolves when the viewer is back. */
+export function showTheatre(venue: Venue, link: string): Promise<void> {
+  if (isInTheatre()) return new Promise(() => location.replace(link));
+  const [texts, life] = [textsOf(venue.site), new AbortController()];
+  const frame = make('iframe', {
+    name: FRAME_NAME,
+    title: texts.replay,
+    src: link,
+    allow: 'clipboard-write; autoplay',
+  });
+  const back = make(
+    'button',
+    { autofocus: true, onclick: () => dialog.close() },
+    `← ${texts.back}`,
+  );
+  const dialog = make(
+    'dialog',
+    { ariaLabel: texts.replay },
+    make('header', {}, back, make('h2', {}, texts.replay)),
+    frame,
+  );
+  insulate(dialog);
+  const host = mount('tickroom-theatre', dialog, THEATRE_STYLE);
+  if (document.pointerLockElement) document.exitPointerLock();
+  dialog.showModal();
+  venue.curtains++;
+
+  let timer = 0;
+  const hear = ({ source, data }: MessageEvent<Word>): void => {
+    if (source !== frame.contentWindow) return;
+    clearTimeout(timer);
+    if (data === 'ended' || data === 'back')
+      timer = setTimeout(() => dialog.close(), data === 'back' ? 0 : LINGER_MS);
+  };
+  addEventListener('message', hear, { signal: life.signal });
+  return new Promise((resolve) => {
+    dialog.addEventListener('close', () => {
+      venue.curtains--;
+      life.abort();
+      host.remove();
+      resolve();
+    });
+  });
+}
