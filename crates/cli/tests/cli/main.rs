@@ -1,5 +1,7 @@
 //! The `tickroom` binary, run as a user runs it.
 
+#[cfg(unix)]
+mod boards;
 mod build;
 mod deploys;
 mod dev;

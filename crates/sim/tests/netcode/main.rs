@@ -5,8 +5,10 @@ mod drawing;
 mod feel;
 mod fuzzing;
 mod picks;
+mod replays;
 mod saves;
 mod seats;
+mod solo;
 mod space;
 
 use std::path::{Path, PathBuf};
@@ -76,15 +78,26 @@ fn duel_with(from: &str, to: &str) -> Build {
     game_with("duel", from, to)
 }
 
+/// A game with these declarations in place of any that it has of the same names.
+fn game_and(name: &str, declarations: &str) -> Build {
+    edited(name, |text| format!("{}{declarations}}});", text.strip_suffix("});\n").unwrap()))
+}
+
 fn game_with(name: &str, from: &str, to: &str) -> Build {
+    edited(name, |text| {
+        assert!(text.contains(from));
+        text.replace(from, to)
+    })
+}
+
+fn edited(name: &str, edit: impl Fn(String) -> String) -> Build {
     let read = |entry: std::io::Result<std::fs::DirEntry>| {
         let entry = entry.unwrap();
         let (file, text) = (
             entry.file_name().into_string().unwrap(),
             std::fs::read_to_string(entry.path()).unwrap(),
         );
-        assert!(file != "game.ts" || text.contains(from));
-        let text = if file == "game.ts" { text.replace(from, to) } else { text };
+        let text = if file == "game.ts" { edit(text) } else { text };
         (file, text)
     };
     let files: Vec<_> = std::fs::read_dir(folder(name)).unwrap().map(read).collect();

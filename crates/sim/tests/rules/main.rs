@@ -1,5 +1,6 @@
 //! What `docs/rules.md` promises, tried as an author would: small games, built and ticked.
 
+mod boards;
 mod budgets;
 mod collections;
 mod costs;

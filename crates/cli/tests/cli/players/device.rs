@@ -18,12 +18,17 @@ pub struct Device {
 }
 
 pub fn post(url: &str, headers: &[(&str, String)], body: &str) -> (u16, Value) {
+    request("POST", url, headers, body)
+}
+
+pub fn request(method: &str, url: &str, headers: &[(&str, String)], body: &str) -> (u16, Value) {
     let agent: Agent =
         Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
     let add = |request: ureq::http::request::Builder, (name, value): &(&str, String)| {
         request.header(*name, value)
     };
-    let request = headers.iter().fold(Request::post(url), add).body(body).unwrap();
+    let request =
+        headers.iter().fold(Request::builder().method(method).uri(url), add).body(body).unwrap();
     let mut response = agent.run(request).unwrap();
     let answer = serde_json::from_slice(&response.body_mut().read_to_vec().unwrap()).unwrap();
     (response.status().as_u16(), answer)
@@ -76,10 +81,15 @@ impl Device {
     }
 
     pub fn try_call(&self, call: &str, body: Value) -> (u16, Value) {
+        self.send("POST", &format!("players/{call}"), &body.to_string())
+    }
+
+    /// `path` is below `_tickroom/`.
+    pub fn send(&self, method: &str, path: &str, body: &str) -> (u16, Value) {
         let device = ("authorization", format!("Device {}", BASE64_STANDARD.encode(self.token)));
         let auth = self.auth.clone().map(|auth| ("tickroom-auth", auth));
         let headers: Vec<_> = [device].into_iter().chain(auth).collect();
-        post(&format!("{}_tickroom/players/{call}", self.address.url), &headers, &body.to_string())
+        request(method, &format!("{}_tickroom/{path}", self.address.url), &headers, body)
     }
 
     #[track_caller]

@@ -100,9 +100,13 @@ pub fn serve(declarations: &[&str]) -> Site {
 }
 
 pub fn serve_folder(scratch: Scratch) -> Site {
+    serve_with_sign_in(scratch, &[])
+}
+
+pub fn serve_with_sign_in(scratch: Scratch, more: &[&'static str]) -> Site {
     scratch.write("secret", SECRET);
     let options = ["--jwt-issuer", "site", "--jwt-audience", "play", "--jwt-secret-file", "secret"];
-    Site::run(scratch, "serve", &options)
+    Site::run(scratch, "serve", &[&options, more].concat())
 }
 
 impl Guest {

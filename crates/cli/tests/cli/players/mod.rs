@@ -10,4 +10,5 @@ mod records;
 mod saves;
 mod tables;
 
-pub use device::{Device, race};
+pub use device::{Device, race, request};
+pub use game::serve_with_sign_in;

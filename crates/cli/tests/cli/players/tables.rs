@@ -26,13 +26,25 @@ fn a_database_of_the_first_version_gains_them() {
 fn no_statement_walks_a_table_or_a_whole_game() {
     let (site, mut checked, mut walks) = (serve(&[]), 0, String::new());
     let verbs = ["SELECT ", "INSERT ", "UPDATE ", "DELETE "];
-    for file in fs::read_dir(Path::new(CRATE).join("../server/src/players")).unwrap() {
-        let source = fs::read_to_string(file.unwrap().path()).unwrap();
-        for sql in source.split('"').filter(|text| verbs.iter().any(|verb| text.starts_with(verb)))
+    let folders =
+        ["players", "boards", "replays"].map(|name| format!("{CRATE}/../server/src/{name}"));
+    let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    // The shelf is for the owner's command, which is given no game.
+    for file in files
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.is_file() && !path.ends_with("shelf.rs"))
+    {
+        let source = fs::read_to_string(file).unwrap();
+        for sql in source
+            .split('"')
+            .filter(|text| verbs.iter().any(|verb| text.starts_with(verb)) && !text.ends_with("= "))
         {
             let plan = format!("EXPLAIN QUERY PLAN {sql}").leak();
             for (.., step) in site.query::<(i64, i64, i64, String)>(plan) {
-                let scans = step.starts_with("SCAN") && !step.ends_with("VALUES CLAUSE");
+                let scans = step.starts_with("SCAN")
+                    && !["VALUES CLAUSE", "CONSTANT ROW", "subquery", "summed"]
+                        .iter()
+                        .any(|it| step.contains(it));
                 if scans || step.contains("(game=?)") {
                     walks += &format!("{sql}\n{step}\n");
                 }
