@@ -1,0 +1,71 @@
+// Everything around the board: the score, the lives, the result and the leaderboards' tabs.
+// `<tickroom-sign>` submits a run and `<tickroom-board>` plays its entries, with no code here.
+
+import type { Run } from 'tickroom/client';
+import { element, isPlaying, type KnightRoom } from './page';
+
+/** Time for the last points to land, and for the player's last keys to miss the name's field. */
+const RESULT_DELAY_MS = 900;
+
+export function startPanels(room: KnightRoom): void {
+  element('restart').addEventListener('click', () => void room.restart());
+  element('rewatch').addEventListener('click', () => room.rewatch());
+  element('resign').addEventListener('click', () => room.command('resign').catch(console.warn));
+  startTabs();
+
+  let [ended, shown]: (Run | undefined)[] = [];
+  function update(): void {
+    const { run } = room;
+    if (run.ended && run !== ended) {
+      ended = run;
+      setTimeout(() => {
+        shown = run;
+        update();
+      }, RESULT_DELAY_MS);
+    }
+    element('result').hidden = run !== shown || Boolean(room.replay);
+    showRun(room);
+    showStanding(room);
+  }
+  room.subscribe(update);
+  update();
+}
+
+function showRun(room: KnightRoom): void {
+  const { run } = room;
+  document.body.classList.toggle('replay', Boolean(room.replay));
+  element<HTMLButtonElement>('resign').disabled = !isPlaying(room);
+  element('unranked').hidden = run.ranked || run.ended;
+  setText('unranked', run.error?.message ?? '');
+  setText('final', (run.score ?? 0).toLocaleString());
+  element('link').hidden = !run.verdict;
+  element<HTMLAnchorElement>('link').href = run.verdict?.link ?? '';
+}
+
+function showStanding({ me, shared, round, tick, tickRate, tune }: KnightRoom): void {
+  if (!me) return;
+  setText('score', me.score.toLocaleString());
+  element('lives').ariaLabel = `Lives: ${shared.lives}`;
+  for (const [index, heart] of [...element('lives').children].entries()) {
+    heart.classList.toggle('lost', index >= shared.lives);
+  }
+
+  const secondsLeft = round.phase === 'live' ? Math.max(0, me.comboEnds - tick) / tickRate : 0;
+  setText('combo', `Combo ×${secondsLeft > 0 ? me.combo : 0}`);
+  element('combo').classList.toggle('running', secondsLeft > 0);
+  element('combo').style.setProperty('--left', `${(100 * secondsLeft) / tune.comboSeconds}%`);
+}
+
+function startTabs(): void {
+  const tabs = element('tabs').querySelectorAll('button');
+  for (const tab of tabs) {
+    tab.addEventListener('click', () => {
+      for (const other of tabs) other.ariaPressed = String(other === tab);
+      element('leaders').setAttribute('board', tab.value);
+    });
+  }
+}
+
+function setText(id: string, text: string): void {
+  if (element(id).textContent !== text) element(id).textContent = text;
+}
