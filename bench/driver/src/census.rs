@@ -7,8 +7,6 @@ use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jsonwebtoken::{EncodingKey, Header};
 use serde_json::{Value, json};
-use sqlx::ConnectOptions;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use tickroom_room::Refusal;
 use tickroom_room::wire::Hello;
 use ureq::Agent;
@@ -139,17 +137,9 @@ impl Site {
     }
 
     fn fill(&self, players: u32) -> Result<()> {
-        let options = SqliteConnectOptions::new()
-            .filename(self.served.database())
-            .synchronous(SqliteSynchronous::Off);
-        tokio::runtime::Builder::new_current_thread().build()?.block_on(async {
-            let mut connection = options.connect().await?;
-            sqlx::query(FILL).bind(players).execute(&mut connection).await?;
-            let count = sqlx::query_scalar("SELECT count(*) FROM friends");
-            let stored: u32 = count.fetch_one(&mut connection).await?;
-            ensure!(stored == players, "only {stored} of {players} were stored");
-            Ok(())
-        })
+        let stored = self.served.fill(FILL, players, "SELECT count(*) FROM friends")?;
+        ensure!(stored == players, "only {stored} of {players} were stored");
+        Ok(())
     }
 
     /// In microseconds. Each player's friend is the next.

@@ -12,6 +12,7 @@ mod options;
 mod os;
 mod players;
 mod process;
+mod replays;
 mod report;
 mod run;
 mod sides;
@@ -80,6 +81,9 @@ fn measure_all(options: &Options) -> Result<()> {
             }
             (None, Workload::Matchmaking) => {
                 matchmaking::measure(options).map(|it| (it.to_json(), it.to_string()))
+            }
+            (None, Workload::Replays) => {
+                replays::measure(options).map(|it| (it.to_json(), it.to_string()))
             }
             (None, _) => compute::measure(options).map(|it| (it.to_json(), it.to_string())),
         }?;

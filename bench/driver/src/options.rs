@@ -30,7 +30,7 @@ pub struct Options {
     pub kernel: Option<Kernel>,
 
     /// The size of `crowd` [default: 1000], the most that `capacity` tries [default: 8192], the
-    /// larger table of `players` [default: 1000000], or the queue of `matchmaking` [default: 10000]
+    /// larger table of `players` and `replays` [default: 1000000], or the queue of `matchmaking` [default: 10000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(32..=1_000_000))]
     pub players: Option<u32>,
 
@@ -46,11 +46,12 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     pub trials: Option<u32>,
 
-    /// Runs of each side; the median is reported. `capacity`, `memory` and `players` run once
+    /// Runs of each side; the median is reported. `capacity`, `memory`, `players` and `replays` run once
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=99))]
     pub repeats: u32,
 
-    /// Seconds measured in each run [default: from 3 to 10, by workload]
+    /// Seconds measured in each run [default: from 3 to 10, by workload], or the length
+    /// of a run in `replays` [default: 60]
     #[arg(long, value_parser = value_parser!(u32).range(2..=600))]
     pub seconds: Option<u32>,
 
@@ -96,14 +97,12 @@ impl Options {
         let is_matchmaking = is_named(Workload::Matchmaking);
         ensure!(self.trials.is_none() || is_matchmaking, "--trials is for `matchmaking`");
         if let Some(players) = self.players {
+            let is_table = is_named(Workload::Players) || is_named(Workload::Replays);
             ensure!(
-                is_crowd
-                    || is_matchmaking
-                    || is_named(Workload::Capacity)
-                    || is_named(Workload::Players),
-                "--players is for `crowd`, `capacity`, `players` and `matchmaking`"
+                is_crowd || is_matchmaking || is_named(Workload::Capacity) || is_table,
+                "--players is for `crowd`, `capacity`, `players`, `replays` and `matchmaking`"
             );
-            ensure!(is_named(Workload::Players) || players <= 100_000, "at most 100000 can play");
+            ensure!(is_table || players <= 100_000, "at most 100000 can play");
             ensure!(!is_crowd || players <= MOST_SEATS, "a room seats at most {MOST_SEATS}");
         }
         ensure!(

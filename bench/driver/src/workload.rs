@@ -25,6 +25,7 @@ pub enum Workload {
     Memory,
     Players,
     Matchmaking,
+    Replays,
 }
 
 impl Workload {
@@ -39,7 +40,8 @@ impl Workload {
             | Workload::Capacity
             | Workload::Memory
             | Workload::Players
-            | Workload::Matchmaking => None,
+            | Workload::Matchmaking
+            | Workload::Replays => None,
         }
     }
 
@@ -52,7 +54,9 @@ impl Workload {
                     || (!options.pile_up && options.players.unwrap_or(CROWD) <= CROWD)
             }
             Workload::Compute => matches!(side, Side::Ours | Side::Node),
-            Workload::Capacity | Workload::Players | Workload::Matchmaking => side == Side::Ours,
+            Workload::Capacity | Workload::Players | Workload::Matchmaking | Workload::Replays => {
+                side == Side::Ours
+            }
             Workload::Memory => side != Side::Floor,
         }
     }

@@ -168,9 +168,23 @@ fn matchmaking_fills_rooms_and_starts_duels_on_the_real_server() {
 }
 
 #[test]
+fn replays_submits_real_runs_and_reads_a_filled_board() {
+    let tickroom = Path::new(env!("CARGO_BIN_EXE_tickroom-bench")).with_file_name("tickroom");
+    let mut driver = driver("replays");
+    driver.args(["--players", "9000", "--seconds", "3", "--tickroom"]).arg(tickroom);
+    let report = report(&driver.output().unwrap());
+    assert!(report["knight"]["median_score"].as_f64().unwrap() > 0.0, "{report}");
+    assert!(
+        report["coins"]["sticks"]["replay_bytes"].as_u64()
+            < report["coins"]["noise"]["replay_bytes"].as_u64()
+    );
+    assert_eq!(report["boards"]["many"], 9000);
+}
+
+#[test]
 fn options_of_another_workload_are_refused() {
     for (workload, args, complaint) in [
-        ("arena", &["--players", "100"][..], "is for `crowd`, `capacity`, `players` and"),
+        ("arena", &["--players", "100"][..], "is for `crowd`, `capacity`, `players`, `replays`"),
         ("relay", &["--trials", "5"], "is for `matchmaking`"),
         ("capacity", &["--pile-up"], "is for `crowd`"),
         ("crowd", &["--players", "5000"], "at most 4096"),

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
+use sqlx::ConnectOptions;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use tempfile::TempDir;
 use tickroom_engine::Schema;
 use tungstenite::WebSocket;
@@ -118,6 +120,16 @@ impl Served {
         let schema =
             Schema::from_bytes(schema).ok().context("the manifest is of another version")?;
         Ok((*build, Arc::new(schema)))
+    }
+
+    /// Runs statements on its database, with `count` as `$1`, and returns the number that `check` selects.
+    pub fn fill(&self, statements: &'static str, count: u32, check: &'static str) -> Result<u32> {
+        let options = SqliteConnectOptions::new().filename(self.database());
+        tokio::runtime::Builder::new_current_thread().build()?.block_on(async {
+            let mut connection = options.synchronous(SqliteSynchronous::Off).connect().await?;
+            sqlx::query(statements).bind(count).execute(&mut connection).await?;
+            Ok(sqlx::query_scalar(check).fetch_one(&mut connection).await?)
+        })
     }
 
     pub fn database(&self) -> PathBuf {
