@@ -35,18 +35,31 @@ test('the offered name is selected, and is saved on Enter, on a new run, or with
   await page.reload();
   await untilStatus(page, 'playing');
   await play(page, 2);
-  assert.equal((await selectionOf(page)).selected, '<b>Nan</b>');
+  assert.deepEqual(await selectionOf(page), { selected: '<b>Nan</b>', hasFocus: true });
   await page.keyboard.type('Owner');
   await page.evaluate(() => tickroom.restart());
   await rowsOf(page).getByText(own).waitFor();
 
   await play(page, 3);
-  await page.keyboard.type('Gone');
+  await nameField(page).fill('Gone');
   await page.goto('about:blank');
   await rowsOf(await enter(device, server.url))
     .getByText('Gone')
     .waitFor();
   assert.deepEqual(await entriesOf(server.url), ['Gone 6', `${own} 4`, '<b>Nan</b> 2']);
+});
+
+test('keys that were meant for the game do not type over the name', async (t) => {
+  const { page } = await startTaps(t);
+  await page.evaluate(() => {
+    const hit = () => dispatchEvent(new KeyboardEvent('keydown', { key: 'q' }));
+    globalThis.hitting = setInterval(hit, 20);
+  });
+  await play(page, 1);
+  await nameField(page).waitFor();
+  assert.equal((await selectionOf(page)).hasFocus, false);
+  await page.evaluate(() => clearInterval(hitting));
+  await page.locator('tickroom-sign input:focus').waitFor();
 });
 
 test('a name is saved after 10 s untouched, and never while it is being typed', async (t) => {

@@ -63,7 +63,7 @@ test('a run answers on the next frame, opens no socket, and earns the points in 
   );
 });
 
-test('a run stands still while it is paused or hidden, and cannot be submitted unfinished', async (t) => {
+test('a run stands still while it is paused, hidden or waiting for input, and cannot be submitted unfinished', async (t) => {
   const { page } = await startTaps(t);
   const ticksIn = (frames) =>
     page.evaluate(async (count) => {
@@ -83,6 +83,15 @@ test('a run stands still while it is paused or hidden, and cannot be submitted u
     page.evaluate(() => tickroom.submit()),
     /once its round is over/,
   );
+
+  await page.evaluate(async () => {
+    tickroom.leave();
+    await (await import('./_tickroom/client.js')).openRoom({ solo: true, waitForInput: true });
+    tickroom.input({ x: 0, tap: false });
+  });
+  assert.equal(await ticksIn(20), 0);
+  await page.evaluate(() => tickroom.input({ x: 1 }));
+  assert.ok((await ticksIn(20)) > 0);
 });
 
 test('offline, a run plays, says that it is unranked, and is rewatched with its ghost', async (t) => {

@@ -39,17 +39,15 @@ export function showGhost(
   signal: AbortSignal,
 ): (touch: number, x: number, y: number) => void {
   const ghost = make('div', {
-    className: 'ghost',
+    className: 'ghost away',
     popover: 'manual',
-    hidden: true,
     ariaHidden: 'true',
   });
   const host = mount('tickroom-ghost', ghost, GHOST_STYLE);
   ghost.showPopover();
   signal.addEventListener('abort', () => host.remove());
   return (touch, x, y) => {
-    ghost.hidden = touch === AWAY;
-    if (ghost.hidden) return;
+    if (ghost.classList.toggle('away', touch === AWAY)) return;
     const { left, top, width, height } = boundsOf(area);
     ghost.style.translate = `${left + x * width}px ${top + y * height}px`;
     ghost.classList.toggle('down', touch === DOWN);

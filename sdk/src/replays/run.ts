@@ -27,6 +27,7 @@ export class OpenRun implements Run {
   readonly ranked: boolean;
   readonly name: string;
   ended = false;
+  settled = false;
   score: number | null = null;
   submission: Run['submission'] = 'none';
   verdict: Verdict | null = null;

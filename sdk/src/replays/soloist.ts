@@ -29,6 +29,8 @@ export class Soloist implements Act {
   #isCleared = false;
   /** What the last run was signed with. The server may not know yet. */
   #lastName: string | undefined;
+  /** Set while the run waits for any other. */
+  #restingInput: readonly number[] | undefined;
 
   private constructor(venue: Venue, stage: Stage, options: SoloOptions) {
     [this.#venue, this.#stage, this.#options] = [venue, stage, options];
@@ -56,7 +58,7 @@ export class Soloist implements Act {
     stage.signal.addEventListener('abort', () => venue.soloist === this && venue.emit('leaving'));
     if (this.#options.pointer) {
       recordPointer(this.#options.pointer, stage.signal, (...point) => {
-        if (stage.pass() === this && !this.#isHeld) stage.engine.exports.point(...point);
+        if (stage.pass() === this && !this.#room.paused) stage.engine.exports.point(...point);
       });
     }
     this.#takeStage();
@@ -82,24 +84,30 @@ export class Soloist implements Act {
 
   drawn(): void {
     const { engine } = this.#stage;
-    const score = engine.exports.outcome() === 0 ? null : engine.takeNumbers()();
-    if (score === this.run.score) return;
-    Object.assign(this.run, { score, ended: true });
+    const outcome = engine.exports.outcome();
+    const [score, settled] = [outcome === 0 ? null : engine.takeNumbers()(), outcome === 2];
+    if (score === this.run.score && settled === this.run.settled) return;
+    Object.assign(this.run, { score, settled, ended: true });
     this.#announce();
   }
 
-  setInput(): void {
+  setInput(values: readonly number[]): void {
+    // A view may say in every frame that nothing is pressed.
+    this.#restingInput = this.#restingInput?.every((value, at) => value === values[at])
+      ? this.#restingInput
+      : undefined;
     this.#stage.engine.exports.set_input();
   }
 
   command(command: number): number {
     const { exports } = this.#stage.engine;
     if (exports.outcome() > 0) throw this.#venue.error('run-over', 'The run is over.');
+    this.#restingInput = undefined;
     return exports.command(command);
   }
 
   get #isHeld(): boolean {
-    return this.#room.paused || this.#venue.curtains > 0;
+    return this.#room.paused || this.#restingInput !== undefined || this.#venue.curtains > 0;
   }
 
   async #fetchEntry(): Promise<Entry> {
@@ -141,6 +149,7 @@ export class Soloist implements Act {
       const failure = engine.takeNumbers();
       throw venue.error(readText(failure), readText(failure));
     }
+    if (this.#options.waitForInput) this.#restingInput = encode(engine.game.shapes.input, {});
     const runway = {
       serialize: () => engine.takeBytes(engine.exports.serialize()).slice(),
       settle: () => this.run === run && this.#settle(),

@@ -17,7 +17,7 @@ export interface Act {
   /** It may call the engine again. */
   drawn(): void;
   /** They take their arguments from the engine's numbers. A replay's room calls neither. */
-  setInput?(): void;
+  setInput?(values: readonly number[]): void;
   command?(command: number): number;
 }
 
@@ -39,15 +39,18 @@ export class Stage implements Drives {
 
   /** What a room needs to run on this stage. `begin` is to put on the first act. */
   offer(begin: (room: OpenRoom) => void): Pick<Joining, 'game' | 'engine' | 'drive'> {
+    let given: readonly number[] = [];
+    const giveNumbers = (numbers: readonly number[]): void =>
+      this.engine.giveNumbers((given = numbers));
     const exports: Partial<Engine['exports']> = {
-      set_input: () => this.pass()?.setInput?.(),
+      set_input: () => this.pass()?.setInput?.(given),
       command: (command) => this.pass()!.command!(command),
       pose_at: this.engine.exports.pose_at,
       leave: () => {},
     };
     return {
       game: this.engine.game,
-      engine: { ...this.engine, exports: exports as Engine['exports'] },
+      engine: { ...this.engine, giveNumbers, exports: exports as Engine['exports'] },
       drive: (screen, room) => {
         this.screen = screen;
         this.#begin = () => begin(room);

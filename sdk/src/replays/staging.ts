@@ -87,6 +87,7 @@ function standIn(
   const run: Run = {
     ranked: false,
     ended: false,
+    settled: false,
     score: null,
     name: '',
     submission: 'none',

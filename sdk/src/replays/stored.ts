@@ -44,7 +44,7 @@ export function makeReplays(venue: Venue): Replays {
         throw venue.error('no-replay', 'This replay is not a log.');
       return JSON.parse(new TextDecoder().decode(await fetchFile(venue, id)));
     },
-    play: async (replay) =>
-      showTheatre(venue, (typeof replay === 'string' ? await get(replay) : replay).link),
+    play: async (replay, caption) =>
+      showTheatre(venue, (typeof replay === 'string' ? await get(replay) : replay).link, caption),
   };
 }

@@ -13,6 +13,8 @@ export interface SoloOptions<G extends AnyGame = AnyGame> extends OpenOptions<G>
   readonly board?: BoardName<G> | readonly BoardName<G>[];
   /** Records the pointer over this element, or over the window, for a replay to show. */
   readonly pointer?: Element | boolean;
+  /** Each run stands still until its first input or command. */
+  readonly waitForInput?: boolean;
 }
 
 /** What a run is signed with. */
@@ -54,6 +56,8 @@ export interface Run {
   readonly ended: boolean;
   /** Set once it has ended. Points that were in flight may still be added. */
   readonly score: number | null;
+  /** Whether they have been, so that `score` is final. */
+  readonly settled: boolean;
   /** The name to offer: the one that this player last signed with in this game. */
   readonly name: string;
   /** A `queued` run is kept on the device until the server has it. */
@@ -181,5 +185,5 @@ export interface Replays {
   /** What was submitted to a board with `verify`, for the game's own engine to play. */
   log<Log = unknown>(id: string): Promise<{ log: Log; seed: number }>;
   /** Plays a replay over the page. Resolves when the viewer is back. */
-  play(replay: string | { readonly link: string }): Promise<void>;
+  play(replay: string | { readonly link: string }, caption?: string): Promise<void>;
 }

@@ -81,7 +81,7 @@ export class Venue {
   }
 
   notice(title: string): void {
-    if (!this.hasOverlay) return;
+    if (!this.hasOverlay || !title) return;
     this.#overlay.show({ form: 'warning', title });
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#overlay.show(undefined), NOTICE_MS);

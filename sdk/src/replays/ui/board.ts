@@ -2,6 +2,7 @@
 
 import type { RoomError } from '../../client/error';
 import { make, shelter } from '../../players/ui/dom';
+import { fill } from '../../players/ui/texts';
 import type { BoardEntry, Boards, Replays } from '../types';
 import type { Venue } from '../venue';
 import { BOARD_STYLE } from './style';
@@ -71,7 +72,8 @@ export function showBoard(
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       const watching = new CustomEvent('watch', { detail: entry, cancelable: true });
-      if (host.dispatchEvent(watching)) void replays.play(entry);
+      const caption = `${fill(`${rank.toLocaleString()}. {}`, name)}: ${score.toLocaleString()}`;
+      if (host.dispatchEvent(watching)) void replays.play(entry, caption);
     });
     // The key that follows this link must not also reach the game.
     anchor.addEventListener('keydown', (event) => event.key === 'Enter' && event.stopPropagation());
@@ -82,7 +84,12 @@ export function showBoard(
     );
   }
 
-  const observer = new MutationObserver(() => void refresh());
+  const observer = new MutationObserver(() => {
+    // One board's rows must not stand under another's name.
+    list.replaceChildren();
+    [shown, note.textContent] = ['', texts.loading];
+    void refresh();
+  });
   observer.observe(host, { attributeFilter: ['board', 'limit', 'around', 'ago'] });
   const timer = setInterval(
     () => document.hidden || !host.checkVisibility() || refresh(),

@@ -9,6 +9,8 @@ import { SIGN_STYLE } from './style';
 import { textsOf } from './texts';
 
 const UNTOUCHED_MS = 10_000;
+/** A player who is still hitting the game's keys must not type over the name. */
+const QUIET_MS = 500;
 
 export function showSign(host: HTMLElement, signal: AbortSignal, venue: Venue): void {
   const texts = textsOf(venue.site);
@@ -35,6 +37,7 @@ export function showSign(host: HTMLElement, signal: AbortSignal, venue: Venue): 
   /** The run whose name has been offered, and the one whose verdict has been announced. */
   let [offered, announced]: (Run | undefined)[] = [];
   let [timer, isComposing, isTouched, wantsFocus] = [0, false, false, false];
+  let keyedAt = -Infinity;
 
   const isOpen = (run: Run | undefined): boolean =>
     Boolean(run?.ranked && run.ended && run.submission === 'none');
@@ -54,7 +57,10 @@ export function showSign(host: HTMLElement, signal: AbortSignal, venue: Venue): 
   function draw(): void {
     const run = venue.soloist?.run;
     const wasHidden = form.hidden;
+    // What is below must not move under the pointer when a save comes by itself.
+    if (!wasHidden && !isOpen(run)) note.style.minHeight = `${form.offsetHeight}px`;
     form.hidden = !isOpen(run);
+    if (!form.hidden || !run?.ended) note.style.minHeight = '';
     note.textContent = run?.ended ? describe(run) : '';
     input.ariaInvalid = String(Boolean(run?.error));
     if (form.hidden) clearTimeout(timer);
@@ -71,6 +77,8 @@ export function showSign(host: HTMLElement, signal: AbortSignal, venue: Venue): 
 
   function offer(): void {
     if (!wantsFocus || !input.checkVisibility()) return;
+    const quietIn = keyedAt + QUIET_MS - performance.now();
+    if (quietIn > 0) return void setTimeout(offer, quietIn);
     wantsFocus = false;
     input.setSelectionRange(0, input.value.length);
     // In a frame the keys are the outer page's until the player comes here, and on a phone the
@@ -97,7 +105,12 @@ export function showSign(host: HTMLElement, signal: AbortSignal, venue: Venue): 
     if (event.repeat && !isTouched) event.preventDefault();
     else isTouched = true;
   });
-  for (const type of ['keydown', 'input', 'pointerdown']) form.addEventListener(type, wait);
+  for (const type of ['keydown', 'input', 'pointerdown']) {
+    form.addEventListener(type, () => {
+      wantsFocus = false;
+      wait();
+    });
+  }
   input.addEventListener('input', () => (isTouched = true));
   input.addEventListener('compositionstart', () => (isComposing = true));
   input.addEventListener('compositionend', () => (isComposing = false));
@@ -105,6 +118,11 @@ export function showSign(host: HTMLElement, signal: AbortSignal, venue: Venue): 
   // A page may show the element only some time after the run has ended.
   const observer = new ResizeObserver(offer);
   observer.observe(form);
+  addEventListener(
+    'keydown',
+    () => host.matches(':focus-within') || (keyedAt = performance.now()),
+    { signal, capture: true },
+  );
   venue.signs++;
   venue.on('run', draw, signal);
   venue.on('leaving', () => save(true), signal);

@@ -21,7 +21,7 @@ const OVER_PAGE = `${PLAIN}
 `;
 
 export const BOARD_STYLE = `${ELEMENT}
-  ol { display: grid; gap: 2px; padding: 0; list-style: none; }
+  ol { display: grid; min-width: min(12em, 100%); gap: 2px; padding: 0; list-style: none; }
   li.apart { margin-top: 0.4em; padding-top: 0.4em; border-top: 1px dashed color-mix(in srgb, currentColor 35%, transparent); }
   a {
     display: flex; align-items: center; gap: 0.6em; min-height: 2.2em; padding: 0 0.7em;
@@ -36,6 +36,9 @@ export const BOARD_STYLE = `${ELEMENT}
   .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
   .alias { font-style: italic; }
   .you { flex: none; font-size: 0.75em; font-weight: 400; opacity: 0.8; }
+  li { container-type: inline-size; }
+  /* The tint is mark enough, and the name needs the room. */
+  @container (max-width: 19em) { .you { display: none; } }
   .score { flex: none; margin-inline-start: auto; }
   a::after {
     content: ''; flex: none; width: 0.55em; height: 0.65em; background: currentColor; opacity: 0.35;
@@ -59,7 +62,7 @@ export const SIGN_STYLE = `${ELEMENT}
     border: 0; background: var(--tickroom-accent, #6ea8ff); color: var(--tickroom-on-accent, #10131a);
     font-weight: 600;
   }
-  p { overflow-wrap: anywhere; }
+  p { align-content: center; overflow-wrap: anywhere; }
   form:not([hidden]) + p:not(:empty) { margin-top: 0.5em; }
 `;
 
@@ -99,4 +102,6 @@ export const GHOST_STYLE = `${OVER_PAGE}
     border-radius: 50%; background: #ffffff45; box-shadow: 0 0 0 1.5px #0009; pointer-events: none;
   }
   .down { background: #fff; }
+  /* A finger is there only while it is down, which may be for one frame. */
+  .away { opacity: 0; transition: opacity 400ms; }
 `;

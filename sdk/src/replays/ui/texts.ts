@@ -19,6 +19,7 @@ export const ENGLISH = {
   notCounted: 'This run does not count on the board.',
   refused: 'Score not saved. {}',
   earlierRefused: 'An earlier score was not saved. {}',
+  /** With `''` there is no such notice, for a view that says so itself. */
   unrankedRun: 'Unranked run',
 
   replay: 'Replay',

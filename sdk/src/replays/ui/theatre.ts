@@ -21,7 +21,7 @@ export function tellTheatre(word: Word): void {
 }
 
 /** Resolves when the viewer is back. */
-export function showTheatre(venue: Venue, link: string): Promise<void> {
+export function showTheatre(venue: Venue, link: string, caption?: string): Promise<void> {
   if (isInTheatre()) return new Promise(() => location.replace(link));
   const [texts, life] = [textsOf(venue.site), new AbortController()];
   const frame = make('iframe', {
@@ -38,7 +38,7 @@ export function showTheatre(venue: Venue, link: string): Promise<void> {
   const dialog = make(
     'dialog',
     { ariaLabel: texts.replay },
-    make('header', {}, back, make('h2', {}, texts.replay)),
+    make('header', {}, back, make('h2', {}, caption ?? texts.replay)),
     frame,
   );
   insulate(dialog);
