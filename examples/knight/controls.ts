@@ -1,6 +1,6 @@
 // Pointer and keyboard. Both name a square, and the step decides whether the knight may go there.
 
-import { board, isPlaying, type KnightRoom } from './page';
+import { board, element, isPlaying, type KnightRoom } from './page';
 import { SIDE, columnOf, rowOf, squareAt } from './squares';
 
 /** Two rows of keys, which lie as the jumps do: up and down, from left to right. */
@@ -20,9 +20,23 @@ export function landing(from: number, jump: (typeof JUMPS)[number]): number | un
 }
 
 export function startControls(room: KnightRoom): void {
+  // Time stands still until the player acts, so that a replay does not open with their waiting.
+  room.paused = true;
+  element('restart').addEventListener('click', async () => {
+    await room.restart();
+    room.paused = true;
+  });
+
   function jumpTo(square: number | undefined): void {
-    if (square !== undefined) room.input({ jump: square });
+    if (square === undefined) return;
+    room.paused = false;
+    room.input({ jump: square });
   }
+
+  element('resign').addEventListener('click', () => {
+    room.paused = false;
+    room.command('resign').catch(console.warn);
+  });
 
   board.addEventListener('pointerdown', (event) => {
     if (event.button !== 0 || !isPlaying(room)) return;

@@ -6,7 +6,7 @@ export const game = defineGame({
   solo: true,
   boards: { best: {}, today: { period: 'daily' }, week: { period: 'weekly' } },
   tune: {
-    firstBeatSeconds: 1.3,
+    firstBeatSeconds: 1.4,
     fastestBeatSeconds: 0.25,
     quickening: 0.985,
     graceSeconds: 0.2,
@@ -30,7 +30,7 @@ export const game = defineGame({
   },
   // `marchAt` is 0 until the knight's first jump.
   shared: { lives: f.u8({ init: 3 }), marches: f.u32(), marchAt: f.tick() },
-  events: { landed: { square: f.u8() }, scored: { points: f.u16() } },
+  events: { beat: {}, landed: { square: f.u8() }, scored: { points: f.u16() } },
   commands: { resign: {} },
   effects: {
     capture: { square: f.u8(), points: f.u16() },

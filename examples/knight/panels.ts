@@ -8,9 +8,7 @@ import { element, isPlaying, type KnightRoom } from './page';
 const RESULT_DELAY_MS = 900;
 
 export function startPanels(room: KnightRoom): void {
-  element('restart').addEventListener('click', () => void room.restart());
   element('rewatch').addEventListener('click', () => room.rewatch());
-  element('resign').addEventListener('click', () => room.command('resign').catch(console.warn));
   startTabs();
 
   let [ended, shown]: (Run | undefined)[] = [];
@@ -29,6 +27,13 @@ export function startPanels(room: KnightRoom): void {
   }
   room.subscribe(update);
   update();
+
+  // The combo runs out with time alone, of which `subscribe` does not tell.
+  function frame(): void {
+    showCombo(room);
+    requestAnimationFrame(frame);
+  }
+  frame();
 }
 
 function showRun(room: KnightRoom): void {
@@ -42,16 +47,19 @@ function showRun(room: KnightRoom): void {
   element<HTMLAnchorElement>('link').href = run.verdict?.link ?? '';
 }
 
-function showStanding({ me, shared, round, tick, tickRate, tune }: KnightRoom): void {
+function showStanding({ me, shared }: KnightRoom): void {
   if (!me) return;
   setText('score', me.score.toLocaleString());
   element('lives').ariaLabel = `Lives: ${shared.lives}`;
   for (const [index, heart] of [...element('lives').children].entries()) {
     heart.classList.toggle('lost', index >= shared.lives);
   }
+}
 
-  const secondsLeft = round.phase === 'live' ? Math.max(0, me.comboEnds - tick) / tickRate : 0;
-  setText('combo', `Combo ×${secondsLeft > 0 ? me.combo : 0}`);
+function showCombo({ me, round, viewTick, tickRate, tune }: KnightRoom): void {
+  if (!me) return;
+  const secondsLeft = round.phase === 'live' ? Math.max(0, me.comboEnds - viewTick) / tickRate : 0;
+  setText('combo', secondsLeft > 0 ? `Combo ×${me.combo}` : 'Combo');
   element('combo').classList.toggle('running', secondsLeft > 0);
   element('combo').style.setProperty('--left', `${(100 * secondsLeft) / tune.comboSeconds}%`);
 }

@@ -7,7 +7,7 @@ import { SIDE, rowOf } from './squares';
 type Board = World<typeof game>;
 
 const START_SQUARE = 52;
-const OPENING_ROWS = [4, 3, 2, 1, 0];
+const OPENING_ROWS = [3, 2, 1, 0];
 const PAWN_POINTS = 10;
 
 function pawnOn(square: number, world: Board) {
@@ -59,11 +59,18 @@ export default game.rules({
 
   join: () => ({ kind: 'knight', fields: { square: START_SQUARE } }),
 
+  // As an event, the beat comes after a landing in the same tick.
   tick(world) {
-    if (world.tick !== world.shared.marchAt || world.round.phase !== 'live') return;
-    march(world);
-    if (world.shared.lives === 0) world.finish();
-    else awaitMarch(world);
+    if (world.tick === world.shared.marchAt) world.send('room', 'beat');
+  },
+
+  on: {
+    beat(_, world) {
+      if (world.round.phase !== 'live') return;
+      march(world);
+      if (world.shared.lives === 0) world.finish();
+      else awaitMarch(world);
+    },
   },
 
   commands: { resign: (_seat, _args, world) => world.finish() },

@@ -9,11 +9,8 @@ import { ROOT, startServer } from './support/tickroom.mjs';
 
 const KNIGHT = join(ROOT, 'examples/knight');
 
-async function startKnight(t, screen, options) {
-  const [server, browser] = await Promise.all([
-    startServer(t, 'serve', KNIGHT, options),
-    launch(t),
-  ]);
+async function startKnight(t, screen) {
+  const [server, browser] = await Promise.all([startServer(t, 'serve', KNIGHT), launch(t)]);
   return { server, browser, page: await enter(await newDevice(browser, screen), server.url) };
 }
 
@@ -66,9 +63,9 @@ const piecesOn = (page) =>
 test('a run by clicks and keys is signed, is marked on the board, and replays to the same score', async (t) => {
   const { page, server } = await startKnight(t);
   const opening = await piecesOn(page);
-  // A bishop's move, a jump round the board's edge, and one off its bottom.
+  // The far corner, a bishop's move, a rook's, and a knight's off the bottom of the board.
   await page.locator('#board').click({ position: { x: 5, y: 5 } });
-  await page.evaluate(() => [43, 31, 67].forEach((jump) => tickroom.input({ jump })));
+  await page.evaluate(() => [43, 36, 67].forEach((jump) => tickroom.input({ jump })));
   await untilTicksPass(page, 30);
   assert.deepEqual(await piecesOn(page), opening, 'nothing moves before a legal jump');
 
@@ -85,6 +82,10 @@ test('a run by clicks and keys is signed, is marked on the board, and replays to
   for (const board of ['best', 'today', 'week'])
     assert.deepEqual(await entriesOf(server.url, board), [`Freda ${score}`]);
 
+  const asked = page.waitForResponse(/scores\/week/);
+  await button(page, 'This week').click();
+  await asked;
+
   const [ending, opened] = [await piecesOn(page), page.waitForEvent('frameattached')];
   await mine.click();
   const frame = await opened;
@@ -99,6 +100,7 @@ test('a run by clicks and keys is signed, is marked on the board, and replays to
   await button(page, 'New run').click();
   await page.locator('#result').waitFor({ state: 'hidden' });
   assert.equal(await scoreOn(page), 0);
+  assert.ok(await page.evaluate(() => tickroom.paused), 'time waits for the player');
 });
 
 test('a phone plays by taps, loses when left alone, and watches that again', async (t) => {
@@ -119,14 +121,11 @@ test('a phone plays by taps, loses when left alone, and watches that again', asy
   assert.ok(board.y >= 0 && board.y + board.height <= bar.y, 'the controls leave the board clear');
 });
 
-/**
- * Plays a run that ends with its points in flight, if it takes any pawns. Gives what the page
- * sends for it, which the server does not get.
- */
+/** Plays a short run, and gives what the page sends for it, which the server does not get. */
 async function withheld(page, pawns) {
   await page.evaluate(() => tickroom.restart());
-  const score = pawns > 0 ? await capture(page, pawns, press) : 0;
-  await page.evaluate(() => tickroom.command('resign'));
+  const score = pawns > 0 ? await capture(page, pawns, click) : 0;
+  await button(page, 'Resign').click();
   await page.waitForFunction(() => tickroom.run.ended);
   const sent = page.waitForRequest('**/_tickroom/submit');
   await page.evaluate(() => tickroom.submit({ name: 'Honest' }).catch(() => {}));
@@ -191,7 +190,7 @@ test('no change to an honest submission gains a score that its records do not ea
     assert.equal(await send(run), 'ticket-spent');
   }
   for (let part = 0; part <= 12; part++) {
-    const run = await withheld(page, 0);
+    const run = await withheld(page, 1);
     const bytes = Buffer.from(run.body.run, 'base64');
     const at = Math.round(((bytes.length - 1) * part) / 12);
     bytes[at] ^= 1;
