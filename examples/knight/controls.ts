@@ -20,23 +20,12 @@ export function landing(from: number, jump: (typeof JUMPS)[number]): number | un
 }
 
 export function startControls(room: KnightRoom): void {
-  // Time stands still until the player acts, so that a replay does not open with their waiting.
-  room.paused = true;
-  element('restart').addEventListener('click', async () => {
-    await room.restart();
-    room.paused = true;
-  });
-
   function jumpTo(square: number | undefined): void {
-    if (square === undefined) return;
-    room.paused = false;
-    room.input({ jump: square });
+    if (square !== undefined) room.input({ jump: square });
   }
 
-  element('resign').addEventListener('click', () => {
-    room.paused = false;
-    room.command('resign').catch(console.warn);
-  });
+  element('restart').addEventListener('click', () => room.restart());
+  element('resign').addEventListener('click', () => room.command('resign').catch(console.warn));
 
   board.addEventListener('pointerdown', (event) => {
     if (event.button !== 0 || !isPlaying(room)) return;

@@ -1,27 +1,14 @@
 // Everything around the board: the score, the lives, the result and the leaderboards' tabs.
 // `<tickroom-sign>` submits a run and `<tickroom-board>` plays its entries, with no code here.
 
-import type { Run } from 'tickroom/client';
 import { element, isPlaying, type KnightRoom } from './page';
-
-/** Time for the last points to land, and for the player's last keys to miss the name's field. */
-const RESULT_DELAY_MS = 900;
 
 export function startPanels(room: KnightRoom): void {
   element('rewatch').addEventListener('click', () => room.rewatch());
   startTabs();
 
-  let [ended, shown]: (Run | undefined)[] = [];
   function update(): void {
-    const { run } = room;
-    if (run.ended && run !== ended) {
-      ended = run;
-      setTimeout(() => {
-        shown = run;
-        update();
-      }, RESULT_DELAY_MS);
-    }
-    element('result').hidden = run !== shown || Boolean(room.replay);
+    element('result').hidden = !room.run.settled || Boolean(room.replay);
     showRun(room);
     showStanding(room);
   }

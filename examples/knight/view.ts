@@ -8,7 +8,7 @@ import type { game } from './game';
 import { board } from './page';
 import { startPanels } from './panels';
 
-const room = await openRoom<typeof game>({ solo: true, pointer: board });
+const room = await openRoom<typeof game>({ solo: true, pointer: board, waitForInput: true });
 startControls(room);
 startDrawing(room);
 startPanels(room);

@@ -100,7 +100,7 @@ test('a run by clicks and keys is signed, is marked on the board, and replays to
   await button(page, 'New run').click();
   await page.locator('#result').waitFor({ state: 'hidden' });
   assert.equal(await scoreOn(page), 0);
-  assert.ok(await page.evaluate(() => tickroom.paused), 'time waits for the player');
+  assert.equal(await page.evaluate(() => tickroom.tick), 1, 'time waits for the player');
 });
 
 test('a phone plays by taps, loses when left alone, and watches that again', async (t) => {

@@ -112,6 +112,8 @@ impl Host {
         }
         if self.schema.scoring.replays {
             self.direct_take();
+        } else {
+            self.recorder.take = None;
         }
         let tick = self.world().tick();
         if self.health.is_strained() {

@@ -98,10 +98,10 @@ export const THEATRE_STYLE = `${OVER_PAGE}
 
 export const GHOST_STYLE = `${OVER_PAGE}
   .ghost {
-    inset: -11px auto auto -11px; width: 22px; height: 22px; padding: 0; border: 2px solid #fff;
-    border-radius: 50%; background: #ffffff45; box-shadow: 0 0 0 1.5px #0009; pointer-events: none;
+    inset: -11px auto auto -11px; width: 22px; height: 22px; padding: 0; border: 3px solid #fff;
+    border-radius: 50%; background: #14161b99; box-shadow: 0 0 0 2px #14161b; pointer-events: none;
   }
-  .down { background: #fff; }
+  .down { background: var(--tickroom-accent, #6ea8ff); }
   /* A finger is there only while it is down, which may be for one frame. */
   .away { opacity: 0; transition: opacity 400ms; }
 `;
