@@ -148,4 +148,11 @@ test("a game in another site's frame takes none of that page's keys, even as a r
   await frame.getByRole('button', { name: 'Save' }).click();
   await untilSaved(frame);
   assert.equal(await frame.evaluate(() => tickroom.run.verdict.score), 2);
+
+  await rowsOf(frame).first().click();
+  await frame.getByRole('dialog').waitFor();
+  await page.locator('input').click();
+  await frame.getByRole('dialog').waitFor({ state: 'detached' });
+  await page.keyboard.type(' c');
+  assert.equal(await page.locator('input').inputValue(), 'a n b c');
 });

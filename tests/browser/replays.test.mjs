@@ -49,8 +49,9 @@ test('a round of coins plays with pause, speed, seeking and following, and needs
   await page.getByLabel('Follow').selectOption('2');
   assert.deepEqual(
     await page.evaluate(() => [tickroom.seat, tickroom.me.seat, tickroom.replay.paused]),
-    [2, 2, true],
+    [null, 2, true],
   );
+  assert.match(await page.evaluate(() => tickroom.replay.link), /\?replay=\w+&follow=2$/);
   await page.getByLabel('Position').fill('0');
   await page.getByLabel('Speed').selectOption('8');
   await page.getByRole('button', { name: 'Play' }).click();
@@ -63,6 +64,10 @@ test('a round of coins plays with pause, speed, seeking and following, and needs
     [],
   );
   assert.equal((await fetch(new URL('_tickroom/rules.js', page.url()))).status, 404);
+
+  await page.goto(page.url().replace(/replay=\w+/, 'replay=0123456789abcdef0123'));
+  await page.getByRole('button', { name: 'Go to the game' }).click();
+  await page.waitForFunction(() => globalThis.tickroom?.status === 'playing');
 });
 
 function writeGame(files) {

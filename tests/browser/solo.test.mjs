@@ -176,6 +176,7 @@ test('a submission outlasts a lost answer and a closed tab, and counts once', as
   const next = await enter(device, server.url);
   await next.locator('tickroom-board').getByText('Two').waitFor();
   assert.deepEqual(await entriesOf(server.url), ['Two 4', 'One 2']);
+  assert.equal(await next.evaluate(() => tickroom.run.name), 'Two');
   await next.waitForFunction(() => !Object.keys(localStorage).some((key) => key.includes(':run:')));
 });
 

@@ -30,6 +30,8 @@ export interface OverlayTexts {
   readonly notJoined: string;
   readonly closed: string;
   readonly tryAgain: string;
+  /** The button for a link to a replay that is gone. */
+  readonly toGame: string;
   /** The name of the button that puts a notice away. */
   readonly dismiss: string;
   /** By error code: what to say in place of the error's own message. */
@@ -55,6 +57,7 @@ export const ENGLISH: OverlayTexts = {
   notJoined: 'Could not join',
   closed: 'Disconnected',
   tryAgain: 'Try again',
+  toGame: 'Go to the game',
   dismiss: 'Dismiss',
   messages: {},
 };
@@ -107,6 +110,7 @@ export function noticeFor(situation: Situation, texts: OverlayTexts): Notice | u
       if (reason.code === 'room-over') return card(texts.roomOver, explain(reason), texts.rematch);
       if (reason.code === 'signed-out')
         return card(texts.signedOut, explain(reason), texts.playAsGuest);
+      if (reason.code === 'no-replay') return card(texts.notJoined, explain(reason), texts.toGame);
       if (asksForAccount(reason)) return card(texts.accountNeeded, explain(reason), texts.signIn);
       if (asksForReload(reason)) return card(texts.outdated, explain(reason), texts.reload);
       return card(texts[situation.is], explain(reason), texts.tryAgain);

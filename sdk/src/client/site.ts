@@ -71,3 +71,10 @@ export function siteFor({ url, auth, signIn, texts }: Settings = {}): Site {
 export function configure(settings: Settings): void {
   siteFor(settings);
 }
+
+/** Goes from a replay's link to the game. */
+export function leaveReplay(): void {
+  const page = new URL(location.href);
+  for (const key of ['replay', 'follow']) page.searchParams.delete(key);
+  location.assign(page);
+}

@@ -6,6 +6,7 @@ import { load } from './lazy';
 import { ENGLISH, asksForAccount, asksForReload, noticeFor } from './notices';
 import type { OverlayTexts, Situation } from './notices';
 import { Overlay } from './overlay';
+import { leaveReplay } from './site';
 import { devScriptReloads } from './reloads';
 import type { Reloads } from './reloads';
 import type { OpenRoom } from './room';
@@ -90,7 +91,9 @@ export class Visit {
   /** What a card's button does. */
   async #act(): Promise<void> {
     const situation = this.#situation;
-    if ('reason' in situation && asksForAccount(situation.reason)) {
+    const reason = 'reason' in situation ? situation.reason : undefined;
+    if (reason?.code === 'no-replay') return leaveReplay();
+    if (reason && asksForAccount(reason)) {
       const me = await (await load()).player.keepProgress({ toJoin: true });
       if (!me?.account) return;
     }

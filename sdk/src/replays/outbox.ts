@@ -32,8 +32,8 @@ export type Listener = (news: { verdict?: Verdict; error?: RoomError; isQueued: 
 export class Outbox {
   readonly #identity: Identity;
   readonly #venue: Venue;
-  /** By key: what this page is sending. */
-  readonly #sending = new Set<string>();
+  /** By key: what this page is sending, and the name that it is signed with. */
+  readonly #sending = new Map<string, string | undefined>();
   /** The server judges one of a player's runs at a time. */
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -42,6 +42,11 @@ export class Outbox {
     this.#venue = venue;
     this.#resume();
     identity.onLearnt.add(() => this.#resume());
+  }
+
+  /** What the last run was signed with, while the server may not know. */
+  get lastName(): string | undefined {
+    return [...this.#sending.values()].at(-1);
   }
 
   /** It is on the device when this returns, so a page may call it as it closes. */
@@ -63,7 +68,8 @@ export class Outbox {
 
   #resume(): void {
     const { store } = this.#identity;
-    for (const key of store.keys('run:').filter((it) => !this.#sending.has(it))) {
+    for (const key of store.keys('run:').sort()) {
+      if (this.#sending.has(key)) continue;
       const stored = store.get<Stored>(key);
       if (!stored?.body || stored.expiresAt + GRACE_MS < Date.now()) store.remove(key);
       else
@@ -83,7 +89,7 @@ export class Outbox {
     orOwnName: boolean,
     listener: Listener,
   ): Promise<void> {
-    this.#sending.add(key);
+    this.#sending.set(key, body.name);
     for (let failures = 0; ; failures++) {
       const attempt = this.#turn.then(() =>
         this.#post({ ...body, orOwnName: orOwnName || failures > 0 }),

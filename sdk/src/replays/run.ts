@@ -40,10 +40,10 @@ export class OpenRun implements Run {
   #file: Uint8Array<ArrayBuffer> | undefined;
   #submitted: Promise<Verdict> | undefined;
 
-  constructor(venue: Venue, entry: Entry, runway: Runway, lastName: string | undefined) {
+  constructor(venue: Venue, entry: Entry, runway: Runway) {
     [this.#venue, this.#entry, this.#runway] = [venue, entry, runway];
     this.ranked = 'ticket' in entry;
-    this.name = lastName ?? ('ticket' in entry ? entry.ticket.lastName : '');
+    this.name = 'ticket' in entry ? (entry.outbox.lastName ?? entry.ticket.lastName) : '';
     this.error = 'error' in entry ? entry.error : null;
   }
 

@@ -22,14 +22,16 @@ type Options = OpenOptions & Pick<SoloOptions, 'pointer'>;
 
 /** Implements `Playback`, which has the documentation. */
 export class Showing implements Act, Playback {
-  readonly link: string | null;
   readonly duration: number;
   readonly close: () => void;
 
   readonly #venue: Venue;
   readonly #stage: Stage;
   readonly #options: Options;
+  readonly #link: string | null;
   readonly #life = new AbortController();
+  /** A film is what a watcher saw, so the view is to take itself for one. */
+  readonly #isFilm: boolean;
   readonly #tickRate: number;
   /** In ticks. */
   readonly #first: number;
@@ -54,8 +56,8 @@ export class Showing implements Act, Playback {
       options,
       engine.game.shapes.tickRate,
     ];
-    [this.#first, this.#last] = [next(), next()];
-    [this.#position, this.#following, this.link] = [this.#first, show.seat, show.link];
+    [this.#isFilm, this.#first, this.#last] = [show.isFilm, next(), next()];
+    [this.#position, this.#following, this.#link] = [this.#first, show.seat, show.link];
     this.duration = (this.#last - this.#first) / this.#tickRate;
     this.close = () => void (this.#life.signal.aborted || close());
   }
@@ -64,7 +66,7 @@ export class Showing implements Act, Playback {
     const { signal } = this.#life;
     this.#room = Object.assign(room, {
       replay: this,
-      seat: this.#following,
+      seat: this.#isFilm ? null : this.#following,
       epoch: room.epoch + 1,
     });
     this.#stage.signal.addEventListener('abort', () => this.dismiss(), { signal });
@@ -77,6 +79,13 @@ export class Showing implements Act, Playback {
   /** Takes down what it has put on the page. */
   dismiss(): void {
     this.#life.abort();
+  }
+
+  get link(): string | null {
+    if (!this.#link) return null;
+    const link = new URL(this.#link);
+    if (this.#following) link.searchParams.set('follow', String(this.#following));
+    return link.href;
   }
 
   get seconds(): number {
@@ -115,7 +124,7 @@ export class Showing implements Act, Playback {
 
   set following(seat: number | null) {
     this.#following = seat;
-    if (this.#room?.replay === this) this.#room.seat = seat;
+    if (this.#room?.replay === this && !this.#isFilm) this.#room.seat = seat;
     this.#redraw();
   }
 

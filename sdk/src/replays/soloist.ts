@@ -27,8 +27,6 @@ export class Soloist implements Act {
   #restarting: Promise<void> | undefined;
   /** Whether the screen has been cleared since the run was last drawn. */
   #isCleared = false;
-  /** What the last run was signed with. The server may not know yet. */
-  #lastName: string | undefined;
   /** Set while the run waits for any other. */
   #restingInput: readonly number[] | undefined;
 
@@ -65,12 +63,7 @@ export class Soloist implements Act {
   }
 
   submit(signature?: Signature): Promise<Verdict> {
-    const { run } = this;
-    const submitted = run.submit(signature);
-    if (run.submission === 'queued') this.#lastName = signature?.name?.trim();
-    const forget = (): void => void (this.#lastName = undefined);
-    submitted.then(forget, forget);
-    return submitted;
+    return this.run.submit(signature);
   }
 
   advance(ms: number): void {
@@ -125,8 +118,11 @@ export class Soloist implements Act {
       );
     });
     try {
+      const { outbox } = await Promise.race([venue.account(), late]);
+      // That run may be judged just after this ticket is dealt.
+      const { lastName } = outbox;
       const ticket = await Promise.race([deal(venue, this.#options.board, build), late]);
-      return { ticket, outbox: (await venue.account()).outbox };
+      return { ticket: { ...ticket, lastName: lastName ?? ticket.lastName }, outbox };
     } catch (error) {
       if ((error as RoomError).code === 'no-board') throw error;
       return unranked(error as RoomError);
@@ -155,7 +151,7 @@ export class Soloist implements Act {
       settle: () => this.run === run && this.#settle(),
       onChange: () => this.#announce(),
     };
-    const run = (this.run = new OpenRun(venue, entry, runway, this.#lastName));
+    const run = (this.run = new OpenRun(venue, entry, runway));
     if (run.error?.cause) venue.notice(textsOf(venue.site).unrankedRun);
   }
 

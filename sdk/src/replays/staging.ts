@@ -2,6 +2,7 @@
 
 import type { Joining } from '../client/driver';
 import type { OpenRoom } from '../client/room';
+import { leaveReplay } from '../client/site';
 import type { OpenOptions } from '../client/types';
 import { importFrom, loadEngine } from './engine';
 import type { HostEngine } from './engine';
@@ -53,7 +54,7 @@ export async function stage(
     fetchFile(venue, replay),
   ]);
   const seat = Number(new URLSearchParams(location.search).get('follow')) || 0;
-  const link = venue.linkTo(replay, { seat, hosted: stored.hosted });
+  const link = venue.linkTo(replay, { hosted: stored.hosted });
   return watch(venue, engine, options, { file, isFilm, link, seat }, stored.score);
 }
 
@@ -65,12 +66,9 @@ function watch(
   score: number | null,
 ): Staged {
   const stage = new Stage(engine);
-  const showing = new Showing(venue, stage, options, show, () => {
-    const page = new URL(location.href);
-    for (const key of ['replay', 'follow']) page.searchParams.delete(key);
-    location.assign(page);
-  });
+  const showing = new Showing(venue, stage, options, show, leaveReplay);
   return stage.offer((room) => {
+    room.id = 'replay';
     if (options.solo) Object.assign(room, standIn(venue, showing, show, score));
     showing.enter(room);
   });

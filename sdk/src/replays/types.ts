@@ -101,7 +101,7 @@ export interface Playback {
   paused: boolean;
   /** From 1/16 to 16. */
   speed: number;
-  /** The seat that `room.seat` and `room.me` stand for. */
+  /** The seat whose body is `room.me`. */
   following: number | null;
   /** Goes back to what was there before, or else to the game's own page. */
   close(): void;
@@ -186,4 +186,17 @@ export interface Replays {
   log<Log = unknown>(id: string): Promise<{ log: Log; seed: number }>;
   /** Plays a replay over the page. Resolves when the viewer is back. */
   play(replay: string | { readonly link: string }, caption?: string): Promise<void>;
+}
+
+declare global {
+  /** Of `<tickroom-sign>` and `<tickroom-board>`. */
+  interface HTMLElementEventMap {
+    saved: CustomEvent<Verdict>;
+    watch: CustomEvent<BoardEntry>;
+  }
+
+  interface HTMLElementTagNameMap {
+    'tickroom-board': HTMLElement;
+    'tickroom-sign': HTMLElement;
+  }
 }

@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(default_value = ".")]
     dir: PathBuf,
 
-    /// The server's data folder [default: those of `serve` and `dev` in DIR]
+    /// The server's data folder [default: those of `serve` and `dev` in DIR, and of `serve` above it]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 
@@ -59,7 +59,11 @@ pub fn run(options: &Options) -> Result<()> {
 fn rerun(options: &Options) -> Result<report::Report> {
     let folders = match &options.data {
         Some(data) => vec![data.clone()],
-        None => vec![data::default_folder(&options.dir), data::dev_folder(&options.dir, 0)],
+        None => vec![
+            data::default_folder(&options.dir),
+            data::dev_folder(&options.dir, 0),
+            data::default_folder(&options.dir.join("..")),
+        ],
     };
     let shelves = folders.iter().filter_map(|folder| Shelf::open(folder).transpose());
     let mut shelves: Vec<Shelf> = shelves.collect::<Result<_, _>>().into_diagnostic()?;
@@ -72,7 +76,9 @@ fn rerun(options: &Options) -> Result<report::Report> {
         write_file(path, &file)?;
     }
     let build = match options.current {
-        true => Build::load(&options.dir)?,
+        true => {
+            Build::load(&options.dir).wrap_err("--current takes the rules of one game's folder")?
+        }
         false => build_of(&replay, &options.dir, &mut shelves)?,
     };
     report::Report::of(&replay, &build)

@@ -119,7 +119,7 @@ impl fmt::Display for Report {
             }
         }
         if let Some(failure) = &self.failure {
-            writeln!(f, "Its room failed: {}", printable(failure))?;
+            writeln!(f, "Its room failed when it was recorded: {}", printable(failure))?;
             self.costliest_handler
                 .iter()
                 .try_for_each(|name| writeln!(f, "Costliest handler: {name}"))?;

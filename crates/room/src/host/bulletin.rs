@@ -11,7 +11,7 @@ use tickroom_engine::{Edit, Effect, Entity, EntityId, Tick, TickOutput, Verdict,
 use super::PeerId;
 use crate::wire::Ack;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Bulletin {
     pub(crate) tick: Tick,
     pub(crate) round_over: bool,
@@ -26,7 +26,7 @@ pub struct Bulletin {
     pub(crate) replies: Vec<(PeerId, u32, Verdict)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum News {
     Gone { slot: u32 },
     Whole(Box<Entity>),

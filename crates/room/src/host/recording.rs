@@ -11,7 +11,7 @@ use tickroom_engine::schema::columns::room;
 use tickroom_engine::schema::scoring::Feed;
 use tickroom_engine::{Record, Runner, Schema, Seat, Simulation, Tick};
 
-use super::{Host, HostConfig, HostEvent, PlayerId};
+use super::{Bulletin, Host, HostConfig, HostEvent, PlayerId};
 use crate::replay::{Camera, Replay, Tape};
 use crate::{Epoch, Time};
 
@@ -97,7 +97,10 @@ impl Host {
             tape.add(&self.schema, &queued, &self.seats.inputs);
         }
         if let Some(take) = take {
-            take.camera.shoot(&self.bulletin);
+            // The film is stored with the results, so it may show what the players still wait for.
+            let has_ended = self.simulation.output().readings.is_some();
+            let last = has_ended.then(|| Bulletin { round_over: true, ..(*self.bulletin).clone() });
+            take.camera.shoot(last.as_ref().unwrap_or(&self.bulletin));
             take.latecomers.extend(queued.iter().filter_map(|record| match record {
                 Record::Join { seat, .. } => Some(*seat),
                 _ => None,
@@ -179,8 +182,8 @@ impl Host {
         for (at, board) in boards.filter(|(_, board)| board.feed == Feed::Rounds) {
             marks.extend(readings.iter().filter_map(|(seat, readings)| {
                 let player = self.seats.occupants.get(seat)?.player;
-                let counts =
-                    !(board.lower_wins && latecomers.contains(seat)) && !self.is_joining(*seat);
+                let is_partial = board.lower_wins && latecomers.contains(seat);
+                let counts = !is_partial && !self.is_joining(*seat);
                 let score = board.score(readings).filter(|_| counts)?;
                 Some(Mark { board: at, seat: *seat, player, score })
             }));

@@ -107,6 +107,7 @@ impl Admin {
             .route("/games/{game}/builds", post(deploy))
             .route("/games/{game}/rollback", post(roll_back))
             .route("/games/{game}/players/{id}/name", post(players::name))
+            .route("/games/{game}/muted", get(players::muted))
             .route("/games/{game}/players/{id}/mute", post(players::mute).delete(players::mute))
             .route("/games/{game}/scores/{board}", get(players::scores))
             .layer(middleware::from_fn_with_state(Arc::new(self.access), access::require_owner))

@@ -36,6 +36,13 @@ pub(super) async fn mute(
     respond(carry_out(async move { lobby_of(&deploys, &game)?.mute(&id, is_muted).await }).await)
 }
 
+pub(super) async fn muted(
+    State(deploys): State<Arc<Deploys>>,
+    Path(game): Path<String>,
+) -> Response {
+    respond(async { lobby_of(&deploys, &game)?.muted().await }.await)
+}
+
 pub(super) async fn scores(
     State(deploys): State<Arc<Deploys>>,
     Path((game, board)): Path<(String, String)>,

@@ -7,8 +7,8 @@ use tickroom_room::PlayerId;
 
 use super::entries::{self, Entry};
 use crate::lobby::Lobby;
-use crate::players::caller::heir_of;
-use crate::players::tables::args;
+use crate::players::caller::{heir_of, name_of};
+use crate::players::tables::{args, id_of};
 use crate::players::{Db, Result, parse_id, problem};
 use crate::replays;
 
@@ -114,9 +114,23 @@ impl Lobby {
                 return problem("not-found", "This player has been deleted.");
             };
             set_muted(db, player, is_muted).await?;
-            Ok(json!({ "ok": true, "muted": is_muted }))
+            let entries = entries::of_player(db, player).await?.len();
+            Ok(json!({ "ok": true, "muted": is_muted, "entries": entries }))
         };
         let done = done.await;
         turn.finish(done).await
+    }
+
+    /// For the owner, whose boards leave these players out as everyone else's do.
+    pub(crate) async fn muted(&self) -> Result<Value> {
+        let mut snapshot = self.services.store.reader().begin().await?;
+        let db = &mut self.db(&mut snapshot);
+        let sql = "SELECT player FROM signers WHERE game = $1 AND muted ORDER BY player";
+        let mut muted = Vec::new();
+        for (id,) in db.all::<(Vec<u8>,)>(sql, args![]).await? {
+            let name = name_of(db, id_of(&id)).await?;
+            muted.push(json!({ "player": hex::encode(id), "name": name }));
+        }
+        Ok(json!({ "muted": muted }))
     }
 }

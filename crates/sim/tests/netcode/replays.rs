@@ -132,13 +132,13 @@ fn seeking_anywhere_shows_what_playing_there_did_and_no_effect() {
 }
 
 #[test]
-fn a_film_is_the_same_whatever_the_secrets_and_no_recording_has_a_token() {
+fn a_film_tells_only_the_secrets_that_results_do_and_no_recording_has_a_token() {
     let (build, token) = (game_and("secrets", "replays: true,"), *b"sixteen byte key");
-    let record = |secret: f64| {
+    let record = |(secret, role): (f64, f64)| {
         let (mut sim, mut options) = (Sim::new(&build, 1), build.schema.options.init());
         build.schema.options.store(
             0,
-            &[secret, secret + 1.0, 5.0, secret + 2.0],
+            &[secret, secret + 1.0, role, secret + 2.0],
             &mut options.words,
         );
         let hello =
@@ -149,7 +149,8 @@ fn a_film_is_the_same_whatever_the_secrets_and_no_recording_has_a_token() {
         sim.run_ms(200);
         sim.recordings.remove(0)
     };
-    let [one, other] = [11.0, 2503.0].map(record);
+    let [one, other, recast] = [(11.0, 5.0), (2503.0, 5.0), (11.0, 6.0)].map(record);
+    assert_ne!(one.film, recast.film);
     assert_ne!(one.replay.hash, other.replay.hash);
     assert_eq!(one.film, other.film);
     assert!(!one.replay.encode().windows(8).any(|bytes| token.starts_with(bytes)));

@@ -83,7 +83,7 @@ export const BAR_STYLE = `${OVER_PAGE}
   output { flex: none; padding-right: 6px; font-variant-numeric: tabular-nums; }
   select { max-width: 140px; }
   .bar > :not(.track) { flex: 0 1 auto; }
-  @media (max-width: 560px) { .track { flex-basis: 100%; } .bar > :not(.track) { flex: 1 1 0; padding: 0 6px; } }
+  @media (max-width: 700px) { .track { flex-basis: 100%; } .bar > :not(.track) { flex: 1 1 0; padding: 0 6px; } }
 `;
 
 export const THEATRE_STYLE = `${OVER_PAGE}
@@ -93,7 +93,7 @@ export const THEATRE_STYLE = `${OVER_PAGE}
   dialog[open] { display: flex; flex-direction: column; }
   header { display: flex; align-items: center; gap: 12px; padding: max(6px, env(safe-area-inset-top)) 8px 6px; }
   h2 { font: inherit; font-weight: 600; }
-  iframe { flex: 1; width: 100%; min-height: 0; border: 0; color-scheme: normal; }
+  iframe { flex: 1; width: 100%; min-height: 0; border: 0; color-scheme: normal; background: Canvas; }
 `;
 
 export const GHOST_STYLE = `${OVER_PAGE}

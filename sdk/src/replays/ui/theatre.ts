@@ -47,18 +47,20 @@ export function showTheatre(venue: Venue, link: string, caption?: string): Promi
   dialog.showModal();
   venue.curtains++;
 
+  // Closing a dialog takes the focus back, even from a page that embeds this one.
+  const leave = (): void => (document.hasFocus() ? dialog.close() : life.abort());
+  dialog.addEventListener('close', () => life.abort());
   let timer = 0;
   const hear = ({ source, data }: MessageEvent<Word>): void => {
     if (source !== frame.contentWindow) return;
     clearTimeout(timer);
     if (data === 'ended' || data === 'back')
-      timer = setTimeout(() => dialog.close(), data === 'back' ? 0 : LINGER_MS);
+      timer = setTimeout(leave, data === 'back' ? 0 : LINGER_MS);
   };
   addEventListener('message', hear, { signal: life.signal });
   return new Promise((resolve) => {
-    dialog.addEventListener('close', () => {
+    life.signal.addEventListener('abort', () => {
       venue.curtains--;
-      life.abort();
       host.remove();
       resolve();
     });
