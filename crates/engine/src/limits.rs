@@ -48,3 +48,6 @@ pub const REASON_CHARS: usize = 256;
 pub const LOG_LINES_PER_TICK: usize = 64;
 /// The largest magnitude of a position in metres, or of a velocity in metres a second.
 pub const COORDINATE: f64 = 1_000_000.0;
+
+/// How long a body with its own timeline waits for its player's input.
+pub const LATE_STEP_SECONDS: u32 = 2;

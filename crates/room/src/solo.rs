@@ -40,6 +40,8 @@ impl Solo {
         seed: [u8; 32],
         options: Vec<u8>,
     ) -> Result<Solo, Refusal> {
+        // No input is late here.
+        let schema = Arc::new(Schema { own_timeline: false, ..(*schema).clone() });
         let mut host = Host::solo(schema.clone(), rules, seed);
         let (player, name) = (PlayerId([0; 16]), Solo::NAME.into());
         let joiner = Joiner { player, name, watch: false, options, resume: None };

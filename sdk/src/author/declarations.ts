@@ -20,6 +20,11 @@ export interface RoundsDeclaration {
   readonly minPlayers?: number;
   /** With `'manual'`, the lobby waits for `world.startRound`. Default `'auto'`. */
   readonly start?: 'auto' | 'manual';
+  /**
+   * With `'watch'`, a person who comes while a round is under way has `seat.waiting` until it is
+   * over, and only then does their `join` run. Default `'play'`.
+   */
+  readonly lateJoin?: 'play' | 'watch';
 }
 
 /** Bots take seats as people do, and their kind's `think` gives their input. */
@@ -53,6 +58,11 @@ export interface KindDeclaration {
    * last known input, so that bodies bump where they are drawn. Default `'owner'`.
    */
   readonly predict?: 'owner' | 'forward';
+  /**
+   * With `'own'`, for a player kind that touches nobody, each step waits up to 2 s for its input,
+   * so that a stall changes nothing that the player saw. Default `'shared'`.
+   */
+  readonly timeline?: 'shared' | 'own';
   /** With `'always'`, everyone is sent this kind however far off it is. Default `'near'`. */
   readonly seen?: 'near' | 'always';
   /** While the `f.ref()` field named `to` holds an entity, this one moves and turns with it. */
@@ -163,7 +173,7 @@ type OwnScore<D> = 'score' extends keyof Part<D, 'seat'> | FieldNames<Part<D, 'k
   ? unknown
   : { readonly score: NumberField };
 
-/** A game's declarations, with what its `match` adds to them. */
+/** A game's declarations, with what its `match` or `lateJoin` adds to them. */
 type Whole<G extends AnyGame, D = G['declarations']> = D extends { readonly match: infer Match }
   ? Omit<D, 'seat' | 'shared' | 'teams'> & {
       readonly seat: Part<D, 'seat'> &
@@ -178,7 +188,9 @@ type Whole<G extends AnyGame, D = G['declarations']> = D extends { readonly matc
           ? readonly ['red', 'blue']
           : {};
     }
-  : D;
+  : D extends { readonly rounds: { readonly lateJoin: 'watch' } }
+    ? Omit<D, 'seat'> & { readonly seat: Part<D, 'seat'> & { readonly waiting: BitField } }
+    : D;
 
 /** One section of a game's declarations. */
 export type Declared<G extends AnyGame, Key extends keyof Declarations> = Key extends

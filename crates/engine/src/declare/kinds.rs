@@ -149,7 +149,7 @@ impl<'j> Kinds<'j> {
     }
 
     fn kind(&mut self, name: &str, node: &Node<'j>) -> Result<(Kind, Value)> {
-        node.only(&["player", "body", "input", "fields", "predict", "attach", "seen"])?;
+        node.only(&["player", "body", "input", "fields", "predict", "attach", "seen", "timeline"])?;
         if name.starts_with('$') || name == "__proto__" {
             return node.error("is a name that the engine keeps for itself");
         }

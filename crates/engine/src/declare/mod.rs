@@ -6,6 +6,7 @@ mod handlers;
 mod init;
 mod json;
 mod kinds;
+mod lateness;
 mod map;
 mod matching;
 mod players;
@@ -87,6 +88,7 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         && game.get("kinds").members()?.is_empty();
     let mut expanded = game.value.clone();
     let mut matching = matching::expand(&game, relay, &mut expanded)?;
+    lateness::expand(&game, &mut expanded)?;
     if scoring::is_solo(&game) && expanded["seats"].is_null() {
         expanded["seats"] = json!(1);
     }
@@ -146,7 +148,11 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         survival: survival(&game)?,
         rewind: rewind(&game, tick_rate)?,
         view,
-        rounds: rounds(&game.get("rounds"), seats, tick_rate)?,
+        rounds: Rounds {
+            waiting: lateness::waiting_column(&game, &kinds),
+            ..rounds(&game.get("rounds"), seats, tick_rate)?
+        },
+        own_timeline: lateness::has_own_timeline(&game, &kinds)?,
         bots: bots(&game.get("bots"), seats)?,
         teams: teams.len() as u16,
         scoring: scoring::declare(&game, &kinds.kinds, tick_rate, relay)?,
@@ -217,7 +223,7 @@ fn messages(node: &Node, reserved: &[&str]) -> Result<(Vec<Message>, Vec<Value>)
 }
 
 fn rounds(node: &Node, seats: u16, tick_rate: u32) -> Result<Rounds> {
-    node.only(&["seconds", "breakSeconds", "countdownSeconds", "minPlayers", "start"])?;
+    node.only(&["seconds", "breakSeconds", "countdownSeconds", "minPlayers", "start", "lateJoin"])?;
     let duration = |key: &str, least: f64| {
         let seconds = node.get(key).given().map(|seconds| seconds.number(least, DAY_SECONDS));
         seconds.map(|seconds| Ok(ticks(seconds?, tick_rate))).transpose()
@@ -233,6 +239,7 @@ fn rounds(node: &Node, seats: u16, tick_rate: u32) -> Result<Rounds> {
         countdown_ticks: duration("countdownSeconds", 0.0)?.unwrap_or(0),
         min_players,
         automatic,
+        waiting: None,
     })
 }
 

@@ -43,6 +43,8 @@ pub struct Schema {
     pub input: Layout,
     /// The first of the input's [`columns::claim`] words, which follow the author's.
     pub claim: Option<u16>,
+    /// Whether bodies take their steps when their players' input comes, and not when it was due.
+    pub own_timeline: bool,
     pub options: Layout,
     pub events: Vec<Message>,
     pub commands: Vec<Message>,
@@ -166,6 +168,8 @@ pub struct Rounds {
     pub min_players: u16,
     /// Whether a round starts by itself once enough seats are taken.
     pub automatic: bool,
+    /// If late joiners watch: the seat's word that says that it is one.
+    pub waiting: Option<u16>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -235,6 +239,11 @@ impl Schema {
     /// Whether giving up a seat may change what is kept for its player.
     pub fn saves_on_leave(&self) -> bool {
         !self.players.saved.is_empty() && self.room_handlers.leave.is_some()
+    }
+
+    /// The most ticks that a step on its player's own timeline is run late by.
+    pub fn longest_lateness(&self) -> u32 {
+        crate::limits::LATE_STEP_SECONDS * self.tick_rate
     }
 
     /// The author's kinds.

@@ -4,6 +4,7 @@ mod backlog;
 mod commands;
 mod contest;
 mod judge;
+mod latecomers;
 mod record;
 mod round;
 mod scores;
@@ -44,6 +45,8 @@ pub struct Simulation {
     /// The fields and kinds whose stored values the restore that made this room let go.
     pub(crate) dropped: Vec<String>,
     neutral_input: Rows,
+    /// The `Late` records of the coming tick.
+    late: Vec<Record>,
     /// Reused: by seat, the position of its `Input` record.
     inputs: Vec<Option<usize>>,
     /// Reused: the entities whose `tick` is still to run.
@@ -70,6 +73,7 @@ impl Simulation {
             queued: None,
             units_left: 0,
             dropped: Vec::new(),
+            late: Vec::new(),
             inputs: Vec::new(),
             due: Vec::new(),
         }
@@ -137,6 +141,7 @@ impl Simulation {
         self.queued.iter_mut().for_each(|queued| queued.push(record.clone()));
         match record {
             Record::Input { .. } => {}
+            Record::Late { .. } => self.late.push(record),
             Record::Command { seat, ticket, command, args } => {
                 let ticket = Some(ticket);
                 self.backlog.commands.push_back(WaitingCommand { seat, ticket, command, args });
@@ -199,6 +204,7 @@ impl Simulation {
         }
         self.change_seats();
         self.keep_leader();
+        self.look_after_latecomers();
         self.open_round_phase();
         // Events that an earlier tick could not afford go before this tick's own work.
         self.deliver_events(Tick(self.world.tick.0 - 1));

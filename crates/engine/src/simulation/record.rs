@@ -40,7 +40,8 @@ pub enum Record {
         command: u16,
         args: Rows,
     },
-    /// A seat's input for this tick, made under this placement count. Without one it is neutral.
+    /// A seat's input for this tick, made under this placement count. Without one it is neutral,
+    /// but a person who is there and has their own timeline takes no step.
     Input {
         seat: Seat,
         placement: u8,
@@ -68,6 +69,13 @@ pub enum Record {
     Begin {
         fill: u16,
         rated: bool,
+    },
+    /// With `timeline: 'own'`: the step that a seat did not take, so many ticks before this one.
+    Late {
+        seat: Seat,
+        placement: u8,
+        input: Vec<u32>,
+        by: u8,
     },
 }
 

@@ -105,7 +105,7 @@ impl Simulation {
         }
     }
 
-    fn enter(&mut self, phase: u32, ticks: Option<u32>) {
+    pub(super) fn enter(&mut self, phase: u32, ticks: Option<u32>) {
         let ends_at = ticks.map_or(0, |ticks| self.world.tick.after(ticks).0);
         self.world.set_word(EntityId::ROOM, room::PHASE, phase);
         self.world.set_word(EntityId::ROOM, room::ENDS_AT, ends_at);
@@ -113,6 +113,7 @@ impl Simulation {
     }
 
     pub(super) fn start_round(&mut self) {
+        self.admit_latecomers();
         self.reset_match();
         let number = self.world.room_word(room::NUMBER).saturating_add(1);
         self.world.set_word(EntityId::ROOM, room::NUMBER, number);
@@ -138,13 +139,13 @@ impl Simulation {
         self.rule(self.schema.room_handlers.round_over, EntityId::ROOM);
     }
 
-    /// Every seat, best first. Equals share a place, and the places after them are skipped.
+    /// Every seat that played, best first. Equals share a place, and the places after them are skipped.
     fn results(&self, ranked: bool) -> Rows {
         let ranks = self.given_ranks();
         let badness =
             |seat: Seat| if ranked { ranks[seat.index()] } else { 0.0 - self.score(seat) };
-        let mut order: Vec<(f64, Seat, &Entity)> =
-            self.world.seats().map(|(seat, holder)| (badness(seat), seat, holder)).collect();
+        let playing = self.world.seats().filter(|(seat, _)| !self.is_waiting(*seat));
+        let mut order: Vec<(f64, Seat, &Entity)> = playing.map(|(seat, holder)| (badness(seat), seat, holder)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let item = &self.world.layout(KindId::ROOM).lists[room::RESULTS_LIST].item;

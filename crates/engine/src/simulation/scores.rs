@@ -51,8 +51,8 @@ impl Simulation {
             let (readings, sources) = (readings(SOLOIST), Vec::new());
             self.ending = Some(Box::new(Ending { at, settles_at, readings, sources }));
         } else if self.schema.scoring.replays {
-            let seats = self.world.seats().map(|(seat, _)| (seat, readings(seat)));
-            self.output.readings = Some(seats.collect());
+            let seats = self.world.seats().filter(|(seat, _)| !self.is_waiting(*seat));
+            self.output.readings = Some(seats.map(|(seat, _)| (seat, readings(seat))).collect());
         }
     }
 

@@ -38,7 +38,7 @@ impl Simulation {
                 Record::Stored { round, stored } => self.settle_results(round, stored),
                 Record::Venue(venue) => self.set_contest(contest::VENUE, venue as u32),
                 Record::Begin { fill, rated } => self.begin_match(fill, rated),
-                Record::Team { .. } | Record::Command { .. } | Record::Input { .. } => {}
+                Record::Team { .. } | Record::Command { .. } | Record::Input { .. } | Record::Late { .. } => {}
             }
         }
         self.add_bots(self.schema.bots.keep);
@@ -94,7 +94,12 @@ impl Simulation {
         {
             self.load_saved(seat, &values);
         }
-        self.rule(self.schema.room_handlers.join, holder);
+        match self.schema.rounds.waiting {
+            Some(column) if driver == seat::PERSON && self.world.is_round_under_way() => {
+                self.world.set_word(holder, column.into(), 1);
+            }
+            _ => self.rule(self.schema.room_handlers.join, holder),
+        }
         true
     }
 
@@ -136,7 +141,9 @@ impl Simulation {
         if self.world.leader() == Some(seat) {
             self.set_contest(contest::LEADER, 0);
         }
-        self.rule(self.schema.room_handlers.leave, holder);
+        if !self.is_waiting(seat) {
+            self.rule(self.schema.room_handlers.leave, holder);
+        }
         let row = self.world.get(holder).map(|holder| holder.row.clone());
         if let Some(body) = self.world.body(seat) {
             self.world.despawn(body.id);

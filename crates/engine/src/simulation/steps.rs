@@ -3,11 +3,11 @@
 use super::{Record, Simulation};
 use crate::schema::columns::{entity, seat};
 use crate::space::turn;
-use crate::{Entity, EntityId, Rows, Seat, Timing};
+use crate::{Entity, EntityId, Rows, Seat, Tick, Timing};
 
 impl Simulation {
-    /// Runs exactly one step for each entity that has one, whatever the records hold and whatever
-    /// the tick has spent. What a step spawns takes its own first step in the next tick.
+    /// Runs one step for each entity that has one, whatever the tick has spent. Only a body with its
+    /// own timeline may take none, and make up for it later. What a step spawns takes its own first step in the next tick.
     pub(super) fn run_steps(&mut self, records: &[Record]) {
         self.inputs.clear();
         self.inputs.resize(self.schema.seats.into(), None);
@@ -27,6 +27,7 @@ impl Simulation {
             (self.world.get(*id).map(|thing| thing.row.words[entity::BORN]), *id)
         });
 
+        self.run_late_steps();
         for seat in (0..self.schema.seats).map(Seat) {
             self.step_seat(seat, records);
         }
@@ -37,6 +38,31 @@ impl Simulation {
                 .map_or(0, |(_, _, timing)| timing.rewind);
             self.step(id, None, Timing { late_by: 0, rewind });
         }
+    }
+
+    /// Each runs as at its own tick, which is how its player predicted it.
+    fn run_late_steps(&mut self) {
+        let now = self.world.tick;
+        for record in std::mem::take(&mut self.late) {
+            let Record::Late { seat, placement, input, by } = record else { continue };
+            let holder = self.world.seat(seat).filter(|holder| self.keeps_own_time(holder));
+            let (Some(holder), Some(body)) = (holder, self.world.body(seat)) else { continue };
+            let mut rows = self.neutral_input.clone();
+            if holder.row.words[seat::PLACEMENT] == u32::from(placement) {
+                rows.words = input;
+            }
+            let body = body.id;
+            self.world.tick = Tick(now.0.saturating_sub(by.into()));
+            self.step(body, Some(&rows), Timing { late_by: by, rewind: 0 });
+            self.world.tick = now;
+        }
+    }
+
+    /// A solo run's input is never late.
+    fn keeps_own_time(&self, holder: &Entity) -> bool {
+        let words = &holder.row.words;
+        let is_there = words[seat::DRIVER] == seat::PERSON && words[seat::AWAY] == 0;
+        self.schema.own_timeline && !self.is_solo && is_there
     }
 
     fn recorded<'r>(&self, seat: Seat, records: &'r [Record]) -> Option<(u8, &'r Rows, Timing)> {
@@ -55,6 +81,9 @@ impl Simulation {
 
     fn step_seat(&mut self, seat: Seat, records: &[Record]) {
         let Some(holder) = self.world.seat(seat) else { return };
+        if self.keeps_own_time(holder) && self.recorded(seat, records).is_none() {
+            return;
+        }
         let words = &holder.row.words;
         let recorded = self
             .recorded(seat, records)

@@ -239,7 +239,7 @@ impl Host {
                 .extend(self.awaited.take().map(|it| HostEvent::Unsaved { round: it.round }));
             self.simulation.queue(record);
         }
-        self.seats.gather_inputs(&self.schema, tick);
+        self.seats.gather_inputs(&self.schema, &mut self.simulation, tick);
         self.simulation.tick(&self.seats.inputs);
 
         let output = self.simulation.output();

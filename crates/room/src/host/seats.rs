@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Verdict, World};
+use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Timing, Verdict, World};
 
 use super::rewind::RoundTrip;
 use super::timeline::Timeline;
@@ -164,7 +164,7 @@ impl Seats {
     }
 
     /// Takes each connected seat's input for `tick`, reusing the last tick's buffers.
-    pub fn gather_inputs(&mut self, schema: &Schema, tick: Tick) {
+    pub fn gather_inputs(&mut self, schema: &Schema, simulation: &mut Simulation, tick: Tick) {
         for record in self.inputs.drain(..) {
             if let Record::Input { seat, input, .. } = record
                 && let Some(occupant) = self.occupants.get_mut(&seat)
@@ -173,7 +173,21 @@ impl Seats {
             }
         }
         for (&seat, occupant) in &mut self.occupants {
-            if matches!(occupant.presence, Presence::Connected(_)) {
+            if !matches!(occupant.presence, Presence::Connected(_)) {
+                continue;
+            }
+            if schema.own_timeline {
+                while let Some(entry) = occupant.timeline.take_own(schema, tick) {
+                    let (placement, by) = (entry.placement, tick.since(entry.tick) as u8);
+                    if by > 0 {
+                        simulation.queue(Record::Late { seat, placement, input: entry.words, by });
+                    } else {
+                        let input = Rows { len: 1, words: entry.words, lists: Vec::new() };
+                        let timing = Timing::default();
+                        self.inputs.push(Record::Input { seat, placement, input, timing });
+                    }
+                }
+            } else {
                 let mut words = std::mem::take(&mut occupant.input);
                 let (placement, mut timing) = occupant.timeline.take(schema, tick, &mut words);
                 if timing.rewind > 0 {

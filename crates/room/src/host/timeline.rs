@@ -7,6 +7,9 @@
 //! longer had. The difference is a debt, paid as fast as the control's range allows. Each entry
 //! owes only its difference from the one before, over the ticks since it, so nothing is counted
 //! twice however many arrive late together.
+//!
+//! With `timeline: 'own'` none of that is needed: there is an entry for every tick, and a tick's
+//! step waits for it.
 
 use std::collections::VecDeque;
 
@@ -44,7 +47,7 @@ pub(crate) struct Timeline {
     settle_by: Tick,
     /// The tick that was next when the player was last heard.
     heard_before: Tick,
-    /// Input from before this tick has been written off.
+    /// Input from before this tick has been written off, or on an own timeline has had its step.
     counted_from: Tick,
 }
 
@@ -55,7 +58,8 @@ impl Timeline {
     /// `next` is the tick that runs next, here and below.
     pub fn new(schema: &Schema, next: Tick) -> Timeline {
         Timeline {
-            ack: Ack::default(),
+            // On an own timeline a replica tells from the ack which steps have been taken.
+            ack: Ack { tick: Tick((next.0 - 1) * u32::from(schema.own_timeline)), lead_ms: 0 },
             early: VecDeque::new(),
             spare: Vec::new(),
             current: Entry { words: schema.input.init().words, ..Entry::default() },
@@ -81,7 +85,7 @@ impl Timeline {
     /// the same page, the input that it sent for ticks to come still stands until then.
     pub fn reconnect(&mut self, schema: &Schema, next: Tick, same_page: bool) {
         let mut early = std::mem::take(&mut self.early);
-        early.retain(|entry| same_page && entry.tick >= next);
+        early.retain(|entry| same_page && entry.tick >= next && !schema.own_timeline);
         *self = Timeline { early, ..Timeline::new(schema, next) };
     }
 
@@ -104,7 +108,10 @@ impl Timeline {
         let lead_ms = if entry.tick < next { lead.min(Time(-1)) } else { lead }.as_ms();
         self.ack = Ack { tick: entry.tick, lead_ms: lead_ms.floor() as i16 };
         while self.early.pop_back_if(|queued| queued.tick >= entry.tick).is_some() {}
-        if entry.tick >= next {
+        if schema.own_timeline && entry.tick < self.counted_from {
+            return Ok(());
+        }
+        if entry.tick >= next || schema.own_timeline {
             let mut words = self.spare.pop().unwrap_or_default();
             words.clone_from(&entry.words);
             self.early.push_back(Entry { words, ..*entry });
@@ -157,6 +164,19 @@ impl Timeline {
         self.debts.fill(0);
         self.pulses.clear();
         self.acted_at = None;
+    }
+
+    /// On an own timeline: the next step that can be taken in `tick`. A tick that its player has
+    /// passed over, or that can wait no longer, gets neutral input.
+    pub fn take_own(&mut self, schema: &Schema, tick: Tick) -> Option<Entry> {
+        let due = self.counted_from;
+        let has_come = due <= tick && due <= self.ack.tick;
+        if !has_come && due.after(schema.longest_lateness()) > tick {
+            return None;
+        }
+        self.counted_from = due.next();
+        let neutral = || Entry { tick: due, words: schema.input.init().words, ..Entry::default() };
+        Some(self.early.pop_front_if(|entry| entry.tick == due).unwrap_or_else(neutral))
     }
 
     /// Puts the input for `tick` in `words`, and returns the placement count it was made under.

@@ -285,6 +285,7 @@ fn read_other(from: &mut Reader, schema: &Schema) -> Result<Record, Malformed> {
         | Record::Saved { seat, .. }
         | Record::Rename { seat, .. }
         | Record::Team { seat, .. } => seat.0 < schema.seats,
+        Record::Late { seat, input, .. } => seat.0 < schema.seats && schema.input.holds(input),
         Record::Stored { .. } => true,
         Record::Venue(_) | Record::Begin { .. } => schema.matching.is_some(),
     };

@@ -94,7 +94,7 @@ impl Input {
             };
             let period = Time::of_ticks(1, schema.tick_rate);
             let heartbeat_due = now - self.last_sent_at + Time(period.0 / 2) >= HEARTBEAT;
-            if heartbeat_due || !self.already_holds(&schema.input, &entry) {
+            if heartbeat_due || schema.own_timeline || !self.already_holds(&schema.input, &entry) {
                 let late_by = (now - due).clamp(Time(0), LONGEST_FRAME);
                 self.make(entry, Sent { at: now, late_by });
             }
@@ -177,6 +177,10 @@ impl Input {
         let holding =
             self.made.iter().rev().map(|(entry, _)| entry).find(|entry| entry.tick <= tick);
         match holding.filter(|entry| entry.placement == latest.placement) {
+            Some(entry) if schema.own_timeline => {
+                let words = (entry.tick == tick).then(|| entry.words.clone());
+                (words.unwrap_or_else(|| schema.input.init().words), Timing::default())
+            }
             Some(entry) if entry.tick == tick => {
                 self.with_late(schema, tick, latest, (entry.words.clone(), entry.rewind))
             }
@@ -214,6 +218,7 @@ impl Input {
             let unheard =
                 tick == latest.tick.next() && latest.ack.tick < entry.tick && entry.tick < tick;
             unheard
+                && !schema.own_timeline
                 && latest.tick.since(entry.tick) <= patience
                 && entry.placement == latest.placement
         };

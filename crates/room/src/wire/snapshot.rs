@@ -35,6 +35,12 @@ pub struct Ack {
 }
 
 impl Header {
+    /// The last tick for which the reader's body has taken its step.
+    pub(crate) fn stepped(&self, schema: &Schema) -> Tick {
+        let lateness = if schema.own_timeline { schema.longest_lateness() } else { 0 };
+        Tick(self.tick.0 - self.tick.since(self.ack.tick).min(lateness))
+    }
+
     /// Writes the start of a snapshot, given the header that the reader got last.
     pub(crate) fn write(&self, out: &mut Writer, last: &Header) {
         // Every other message starts with an even byte.

@@ -4,6 +4,7 @@ mod claims;
 mod drawing;
 mod feel;
 mod fuzzing;
+mod own_timeline;
 mod picks;
 mod replays;
 mod saves;

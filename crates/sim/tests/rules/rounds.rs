@@ -142,3 +142,23 @@ fn results_count_the_last_tick_and_outlast_their_players() {
         r#"{"seat":0,"name":"Ada","team":null,"score":0,"place":2}"#,
     ]);
 }
+
+#[test]
+fn a_late_joiner_waits_for_the_next_round_unless_nobody_else_plays() {
+    let mut room = Game {
+        declares: "tickRate: 10, rounds: { lateJoin: 'watch', seconds: 1, breakSeconds: 0.5 },",
+        rules: "
+            join(seat) { console.log('join', seat.name, seat.waiting); },
+            leave(seat) { console.log('leave', seat.name); },
+            roundStart(world) { console.log('start'); },
+            roundOver(world) { console.log(world.round.results.map((it) => it.name).join()); },",
+        ..Game::default()
+    }
+    .open();
+    room.join(0, "Ada").expect_until(3, &["1: join Ada false", "1: start"]);
+    room.join(1, "Bo").join(2, "Cy").expect_until(5, &[]);
+    room.leave(2).expect_until(17, &["11: Ada", "12: join Bo false", "16: start"]);
+    room.join(2, "Di").expect_until(19, &[]);
+    let alone = ["20: leave Ada", "20: leave Bo", "20: join Di false", "20: start"];
+    room.leave(0).leave(1).expect_until(21, &alone);
+}

@@ -145,7 +145,7 @@ impl Prediction {
             retracted.map(|(tick, effect)| News::Effect(tick, effect, Standing::Retracted)),
         );
 
-        let reached = std::mem::replace(&mut self.reached, self.latest.tick);
+        let reached = std::mem::replace(&mut self.reached, self.latest.stepped(world.schema()));
         self.run_to(world, reached, input);
         let mut corrected = false;
         for (id, entity) in self.living(world) {

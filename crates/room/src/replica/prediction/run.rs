@@ -49,6 +49,8 @@ impl Prediction {
         for (id, own) in due {
             match (Some(id) == self.body, own) {
                 (true, _) => self.step(world, (id, tick, elapsed), Some(&input), timing),
+                // On an own timeline the body alone can be behind the snapshot.
+                _ if tick <= self.latest.tick => {}
                 (_, true) => {
                     self.step(world, (id, tick, elapsed), None, Timing { late_by: 0, ..timing })
                 }
