@@ -9,18 +9,19 @@ use std::process::ExitCode;
 
 use wasm_toolchain::{TARGET, Toolchain};
 
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
     "crates/engine",
     "crates/room",
     "crates/web",
     "crates/web-host",
+    "crates/web-link",
     "crates/web-relay",
     "Cargo.toml",
     "Cargo.lock",
 ];
 
 /// Cargo joins the features of what it builds together, and a replica must do without the host's.
-const BUILDS: [&[&str]; 2] = [&["tickroom-web", "tickroom-web-relay"], &["tickroom-web-host"]];
+const BUILDS: [&[&str]; 2] = [&["tickroom-web", "tickroom-web-relay"], &["tickroom-web-host", "tickroom-web-link"]];
 
 fn main() -> ExitCode {
     match build_wasm() {

@@ -135,16 +135,27 @@ pub fn chromium() -> Result {
     if env::var_os("CHROMIUM").is_some() || shell::find_on_path("chromium").is_some() {
         return Ok(());
     }
+    debian_package("chromium", "Chromium, or CHROMIUM set to the path of Chromium or Chrome")
+}
+
+/// The TURN server that link rooms are tested through.
+pub fn coturn() -> Result {
+    if shell::find_on_path("turnserver").is_some() {
+        return Ok(());
+    }
+    debian_package("coturn", "coturn's turnserver")
+}
+
+fn debian_package(name: &str, need: &str) -> Result {
     let is_root = shell::probe(Command::new("id").arg("-u")).is_some_and(|user| user == "0");
     if !is_root || shell::find_on_path("apt-get").is_none() {
-        return Err("the browser tests need Chromium: install it (on Debian, `sudo apt-get \
-                    install chromium`), or set CHROMIUM to the path of Chromium or Chrome"
-            .into());
+        let help = format!("on Debian, `sudo apt-get install {name}`");
+        return Err(format!("the browser tests need {need} ({help})").into());
     }
     shell::install(Command::new("apt-get").args(["update", "--quiet"]))?;
     shell::install(
         Command::new("apt-get")
-            .args(["install", "--yes", "--quiet", "--no-install-recommends", "chromium"])
+            .args(["install", "--yes", "--quiet", "--no-install-recommends", name])
             .env("DEBIAN_FRONTEND", "noninteractive"),
     )
 }

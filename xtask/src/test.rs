@@ -8,7 +8,7 @@ use crate::setup::{self, Node};
 use crate::wasm_toolchain::{TARGET, Toolchain};
 use crate::{Result, shell};
 
-const WASM_PACKAGES: [&str; 3] = ["tickroom-web", "tickroom-web-host", "tickroom-web-relay"];
+const WASM_PACKAGES: [&str; 4] = ["tickroom-web", "tickroom-web-host", "tickroom-web-link", "tickroom-web-relay"];
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 pub fn run() -> Result {
@@ -51,6 +51,7 @@ fn set_up() -> Result<(Toolchain, Node)> {
     let wasm = setup::wasm()?;
     let node = setup::workspace_packages()?;
     setup::chromium()?;
+    setup::coturn()?;
     Ok((wasm, node))
 }
 

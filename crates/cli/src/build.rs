@@ -1,20 +1,20 @@
 //! `tickroom build`: checks a game, reports what it builds to, and can write that out.
 
-use std::ffi::OsStr;
 use std::fmt;
 use std::fs;
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use miette::{IntoDiagnostic, Result, WrapErr, ensure};
+use miette::{IntoDiagnostic, Result, WrapErr};
 use serde::Serialize;
 use serde_json::json;
 use tickroom_engine::KindId;
 use tickroom_rules::{Build, HandlerReport};
 use tickroom_server::{Release, gzip};
 
-use crate::hosting::{existing_folder, game_name};
-use crate::output::{is_vacant, say, say_json, write_file};
+use crate::destination;
+use crate::hosting::game_name;
+use crate::output::{say, say_json, write_file};
 
 /// Also marks a folder as ours to write over.
 const REPORT_FILE: &str = "tickroom-build.json";
@@ -82,45 +82,10 @@ pub fn run(options: &Options) -> Result<()> {
     };
     let report = Report::new(game_name(&options.dir)?, &release);
     if let Some(out) = &options.out {
-        let out = real_path(out)?;
-        check_destination(&out, &options.dir)?;
+        let out = destination::check(out, &options.dir, REPORT_FILE)?;
         write(&out, &release, &report)?;
     }
     if options.json { say_json(&report) } else { say(report) }
-}
-
-fn check_destination(out: &Path, game: &Path) -> Result<()> {
-    ensure!(
-        is_vacant(out)? || out.join(REPORT_FILE).is_file(),
-        help = "give --out a new folder, an empty one, or one that holds an earlier build",
-        "{} is not empty",
-        out.display()
-    );
-
-    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
-    let would_be_served =
-        out.strip_prefix(existing_folder(game)?).is_ok_and(|below| !below.iter().any(is_hidden));
-    ensure!(
-        !would_be_served,
-        help = "pick a folder outside the game, or a hidden one such as .build",
-        "{} is inside the game, so its files would become part of the page",
-        out.display()
-    );
-    Ok(())
-}
-
-/// Where `path` leads, although the end of it may not exist yet.
-fn real_path(path: &Path) -> Result<PathBuf> {
-    let mut real = PathBuf::new();
-    for component in path::absolute(path).into_diagnostic()?.components() {
-        if component == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(component);
-            real = dunce::canonicalize(&real).unwrap_or(real);
-        }
-    }
-    Ok(real)
 }
 
 fn write(out: &Path, release: &Release, report: &Report) -> Result<()> {

@@ -74,7 +74,11 @@ pub struct Options {
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     #[arg(default_value_t = Config::default().silence_timeout.as_secs())]
     silence_timeout: u64,
+}
 
+#[derive(Args)]
+#[command(next_help_heading = "Limits on peers")]
+pub struct Submissions {
     /// Runs that one player may submit to a game's boards
     #[arg(long, value_name = "N", default_value_t = Config::default().submissions_per_hour)]
     submissions_per_hour: NonZeroU32,
@@ -83,6 +87,13 @@ pub struct Options {
     #[arg(long, value_name = "S", value_parser = value_parser!(u32).range(1..))]
     #[arg(default_value_t = Config::default().ticket_life.as_secs() as u32)]
     ticket_seconds: u32,
+}
+
+impl Submissions {
+    pub fn apply_to(&self, config: &mut Config) {
+        config.submissions_per_hour = self.submissions_per_hour;
+        config.ticket_life = Duration::from_secs(self.ticket_seconds.into());
+    }
 }
 
 impl Options {
@@ -95,8 +106,6 @@ impl Options {
         }
         config.hello_timeout = Duration::from_secs(self.hello_timeout);
         config.silence_timeout = Duration::from_secs(self.silence_timeout);
-        config.submissions_per_hour = self.submissions_per_hour;
-        config.ticket_life = Duration::from_secs(self.ticket_seconds.into());
         config.limits = Limits {
             message_bytes: self.max_message_bytes as usize,
             messages_per_second: self.messages_per_second,

@@ -5,7 +5,9 @@ mod backup;
 mod build;
 mod data;
 mod deploy;
+mod destination;
 mod dev;
+mod export;
 mod game_hosts;
 mod heap;
 mod hosting;
@@ -15,6 +17,7 @@ mod load;
 mod logs;
 mod new;
 mod output;
+mod rendezvous;
 mod replay;
 mod serve;
 mod sign_in;
@@ -49,6 +52,10 @@ enum Command {
     Backup(backup::Options),
     /// Check a game and report what it builds to
     Build(build::Options),
+    /// Write a game as static files, which play offline and by invite link
+    Export(export::Options),
+    /// Let the browsers of exported games find each other
+    Rendezvous(Box<rendezvous::Options>),
     /// Play a served game with many simulated players, and report what they saw
     Load(load::Options),
     /// Run a replay through the rules again, and report its results, errors and state hash
@@ -72,6 +79,8 @@ fn main() -> Result<()> {
         Command::Deploy(options) => deploy::run(&options),
         Command::Backup(options) => backup::run(&options),
         Command::Build(options) => build::run(&options),
+        Command::Export(options) => export::run(&options),
+        Command::Rendezvous(options) => rendezvous::run(*options),
         Command::Load(options) => load::run(&options),
         Command::Replay(options) => replay::run(&options),
     }

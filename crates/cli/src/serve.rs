@@ -48,7 +48,13 @@ pub struct Options {
     sign_in: crate::sign_in::Options,
 
     #[command(flatten)]
+    ice: crate::rendezvous::Ice,
+
+    #[command(flatten)]
     limits: crate::limits::Options,
+
+    #[command(flatten)]
+    submissions: crate::limits::Submissions,
 }
 
 pub fn run(options: Options) -> Result<()> {
@@ -60,7 +66,9 @@ pub fn run(options: Options) -> Result<()> {
 
     let mut config =
         Config { allowed_origins: options.network.allowed_origins, ..Config::default() };
+    config.ice = options.ice.servers()?;
     options.limits.apply_to(&mut config);
+    options.submissions.apply_to(&mut config);
     options.storage.apply_to(&mut config, &options.dir, &folders)?;
     let hosts = options.hosts.hosts(&games)?;
     config.hosts = hosts.clone();

@@ -17,11 +17,13 @@
 //! on a thread of its own.
 //!
 //! A [`Solo`] is all three in one, with no link between them. [`replay`] records and plays back.
+//! A [`link::Node`] is one of several browsers that choose a host among themselves.
 //!
 //! The link must be reliable and ordered, as a WebSocket is. `docs/wire.md` gives the format.
 
 mod gate;
 mod host;
+pub mod link;
 pub mod relay;
 pub mod replay;
 mod replica;

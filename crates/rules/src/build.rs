@@ -19,7 +19,7 @@ use crate::folder::Folder;
 use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
 use crate::maps::Map;
 use crate::native::{HandlerReport, Native, Tiered};
-use crate::page::{Page, Secrets};
+use crate::page::{Client, Page, Secrets};
 use crate::source::SourceFile;
 use crate::sources::Sources;
 use crate::vm::{Compiled, Image, Interpreter, Shared, Vm, call_declared};
@@ -47,7 +47,7 @@ pub struct Build {
     /// The same without the rules and minified, for browsers.
     pub steps_script: String,
     pub page: Page,
-    /// In a solo game, `host_script` minified.
+    /// In a solo game or an export, `host_script` minified.
     solo_script: Option<String>,
     image: Arc<Image>,
     native: Arc<Native>,
@@ -57,18 +57,23 @@ pub struct Build {
 impl Build {
     /// Builds the game in the folder `dir`.
     pub fn load(dir: &Path) -> std::result::Result<Self, BuildError> {
-        Self::new(Folder::on_disk(dir)?)
+        Self::new(Folder::on_disk(dir)?, false)
+    }
+
+    /// The same with a page for a static host, whose browsers get the rules.
+    pub fn for_export(dir: &Path) -> std::result::Result<Self, BuildError> {
+        Self::new(Folder::on_disk(dir)?, true)
     }
 
     /// Builds a game from the name and text of each of its files.
     pub fn from_files(files: &[(&str, &str)]) -> std::result::Result<Self, BuildError> {
         let files = files.iter().map(|(name, text)| (name, text.as_bytes()));
-        Self::new(Folder::in_memory("/game", files))
+        Self::new(Folder::in_memory("/game", files), false)
     }
 
     /// Builds again what [`Build::archive`] packed. It touches no file, whatever the bytes are.
     pub fn from_archive(archive: &[u8]) -> std::result::Result<Self, BuildError> {
-        Self::new(Folder::archived(Sources::decode(archive)?))
+        Self::new(Folder::archived(Sources::decode(archive)?), false)
     }
 
     /// Every source that the build read, and nothing else.
@@ -82,25 +87,29 @@ impl Build {
     }
 
     /// Parsing and the VM both recurse, and the caller's stack may be small, as on Windows.
-    fn new(folder: Folder) -> Result<Self> {
+    fn new(folder: Folder, is_export: bool) -> Result<Self> {
         std::thread::scope(|scope| {
             let builder = std::thread::Builder::new().stack_size(BUILD_STACK_BYTES);
-            let thread = builder.spawn_scoped(scope, || Self::compile(folder));
+            let thread = builder.spawn_scoped(scope, || Self::compile(folder, is_export));
             let thread = thread
                 .map_err(|error| BuildError::new(format!("cannot start the build: {error}")))?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 
-    fn compile(folder: Folder) -> Result<Self> {
+    fn compile(folder: Folder, is_export: bool) -> Result<Self> {
         let Scripts { host, steps, for_compiler, secrets } = Scripts::new(&folder)?;
         let host_script = host.text.clone();
         let compiled = Compiled::new(host)?;
         let vm = Vm::load(&compiled)?;
         let (Declared { schema, shapes }, tilesets) = declare(&folder, &vm.describe()?)?;
         vm.start(&shapes)?;
-        let page =
-            Page::new(&folder, &secrets, tilesets, schema.relay || schema.matching.is_some())?;
+        let client = match (is_export, schema.relay || schema.matching.is_some()) {
+            (true, _) => Client::Exported,
+            (_, true) => Client::Whole,
+            _ => Client::Lean,
+        };
+        let page = Page::new(&folder, &secrets, tilesets, client)?;
         let sources = folder.into_sources();
         sources.check()?;
 
@@ -108,7 +117,7 @@ impl Build {
             |script| minify(script).map(|text| text.trim_end_matches(';').to_owned());
         let steps_script = for_browsers(&steps)?;
         let solo_script =
-            schema.scoring.solo.then(|| for_browsers(&compiled.script)).transpose()?;
+            (schema.scoring.solo || is_export).then(|| for_browsers(&compiled.script)).transpose()?;
 
         let mut hasher = Xxh64::new(0);
         if solo_script.is_some() {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
 
-use crate::{GameHosts, Limits, jwt};
+use crate::{GameHosts, IceServers, Limits, jwt};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -21,6 +21,8 @@ pub struct Config {
     pub hosts: GameHosts,
     /// Verifies the tokens of the site's own sign-in, if it has one.
     pub sign_in: Option<Arc<jwt::Verifier>>,
+    /// What the rendezvous tells the browsers of link rooms to connect through.
+    pub ice: IceServers,
     /// Threads that run rooms.
     pub workers: NonZeroUsize,
     /// No new room opens while every worker is busy for more than this part of its time.
@@ -66,6 +68,7 @@ impl Default for Config {
             allowed_origins: Vec::new(),
             hosts: GameHosts::default(),
             sign_in: None,
+            ice: IceServers::default(),
             workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             max_load: 0.8,
             gate_above: 256,

@@ -72,15 +72,8 @@ impl Server {
     pub fn bind(address: SocketAddr, config: Config) -> Result<Server, StartError> {
         // First, so that the same command run twice names the first server, and not just its port.
         let folder = DataFolder::take(config.data.as_deref())?;
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .max_blocking_threads(2)
-            .thread_name("http")
-            .enable_all()
-            .build()
-            .map_err(StartError::Threads)?;
-        let listener = runtime.block_on(async { listen(address) }).map_err(StartError::Listen)?;
-        let address = listener.local_addr().map_err(StartError::Listen)?;
+        let runtime = http_runtime()?;
+        let (listener, address) = bind(&runtime, address)?;
         folder.sign(address)?;
 
         let markers = Markers::open(folder.path(), config.workers.get())?;
@@ -148,11 +141,8 @@ impl Server {
             game.lobby.directory.lock().grant_grace(clock::now());
             game.lobby.start_chores();
         }
-        let app = http::App {
-            config: Arc::clone(&self.services.config),
-            games: self.games.clone(),
-            farewells: self.farewells.clone(),
-        };
+        let config = Arc::clone(&self.services.config);
+        let app = http::App::new(config, self.games.clone(), self.farewells.clone());
         let task = self.runtime.spawn(http::serve(listener, app));
         self.accepting = Some(AbortOnDropHandle::new(task));
     }
@@ -195,6 +185,23 @@ impl Drop for Server {
             tracing::error!("the last saves are lost: {error}");
         }
     }
+}
+
+pub(crate) fn http_runtime() -> Result<Runtime, StartError> {
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .max_blocking_threads(2)
+        .thread_name("http")
+        .enable_all()
+        .build()
+        .map_err(StartError::Threads)
+}
+
+/// Also returns the real address.
+pub(crate) fn bind(runtime: &Runtime, address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
+    let listener = runtime.block_on(async { listen(address) }).map_err(StartError::Listen)?;
+    let address = listener.local_addr().map_err(StartError::Listen)?;
+    Ok((listener, address))
 }
 
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {

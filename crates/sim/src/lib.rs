@@ -15,6 +15,7 @@ mod client;
 mod crowd;
 mod gates;
 mod link;
+mod mesh;
 mod screen;
 mod sim;
 
@@ -22,5 +23,6 @@ pub use client::Client;
 pub use crowd::Crowd;
 pub use gates::Route;
 pub use link::Conditions;
+pub use mesh::{Mesh, Tab};
 pub use screen::{Drawn, Screen};
 pub use sim::{Sim, Who};

@@ -12,6 +12,7 @@ mod buffers;
 mod drawing;
 #[path = "../../web/src/given.rs"]
 mod given;
+mod hosting;
 mod runs;
 #[path = "../../web/src/script.rs"]
 mod script;

@@ -1,37 +1,14 @@
 //! The exports that drive a [`Solo`].
 
-use std::cell::Cell;
-
-use tickroom_engine::{Context, Invocation, Outcome, Runner};
+use tickroom_engine::Runner;
 use tickroom_room::replay::{Replay, Touch};
 use tickroom_room::{Refusal, Solo, View};
 
 use crate::buffers::{BYTES_OUT, NUMBERS, NUMBERS_OUT};
 use crate::given::{self, read_options, refuse, time};
+use crate::hosting::HostRunner;
 use crate::script::PageRunner;
 use crate::stage::{Stage, drawing, with_stage};
-
-thread_local! {
-    static IS_HOSTING: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Runs the handlers that count, where a prediction runs a step many times.
-struct HostRunner;
-
-impl Runner for HostRunner {
-    fn run(&mut self, invocation: Invocation, context: &mut Context<'_>) -> Outcome {
-        IS_HOSTING.set(true);
-        let outcome = PageRunner.run(invocation, context);
-        IS_HOSTING.set(false);
-        outcome
-    }
-}
-
-/// Whether the running handler's errors and prints are worth showing.
-#[unsafe(no_mangle)]
-extern "C" fn is_hosting() -> u32 {
-    IS_HOSTING.get().into()
-}
 
 fn with_run<T: Default>(act: impl FnOnce(&mut Solo) -> T) -> T {
     with_stage(|stage| stage.run.as_mut().map(act).unwrap_or_default())

@@ -17,16 +17,23 @@ const modules = new Map<string, WebAssembly.Module>();
 
 /** Once for each page, as its scripts are, however many rooms it opens. */
 export async function compile({ href }: URL): Promise<WebAssembly.Module> {
-  const module = modules.get(href) ?? (await WebAssembly.compileStreaming(fetch(href)));
+  // Not as a stream, for which a static host would have to know Wasm's type.
+  const module =
+    modules.get(href) ?? (await WebAssembly.compile(await (await fetch(href)).arrayBuffer()));
   modules.set(href, module);
   return module;
 }
 
+export function importFrom<T>(folder: URL, file: string): Promise<T> {
+  return import(
+    /* @vite-ignore */ /* webpackIgnore: true */ new URL(`_tickroom/${file}`, folder).href
+  );
+}
+
 export async function download(folder: URL): Promise<{ game: GameModule; engine: Engine }> {
-  const script = new URL('_tickroom/game.js', folder).href;
   try {
     const [game, module] = await Promise.all([
-      import(/* @vite-ignore */ /* webpackIgnore: true */ script) as Promise<GameModule>,
+      importFrom<GameModule>(folder, 'game.js'),
       compile(new URL('_tickroom/replica.wasm', folder)),
     ]);
     return { game, engine: await startEngine(module, game) };

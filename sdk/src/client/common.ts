@@ -18,6 +18,7 @@ export type {
   ViewInput,
   ViewRound,
 } from './types';
+export type { Link, LinkOptions, LinkTexts, LinkTrouble, Route } from '../link/types';
 export type { ViewMap } from './map';
 export type {
   Choice,

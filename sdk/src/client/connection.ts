@@ -1,6 +1,7 @@
 // The replica's sockets, one after another. The replica decides when one is dead and when to open
 // the next.
 
+import type { Link } from '../link/types';
 import type { RoomError } from './error';
 import type { Site } from './site';
 import type { Engine } from './wasm';
@@ -16,6 +17,18 @@ export interface Sidecar {
   attach(send?: (message: Uint8Array<ArrayBuffer>) => void): void;
 }
 
+export type Socket = Pick<
+  WebSocket,
+  'binaryType' | 'readyState' | 'send' | 'close' | 'addEventListener'
+>;
+
+/** What a link room has in place of a server. */
+export interface Exchange {
+  readonly link: Link;
+  dial(): Socket;
+  stop(): void;
+}
+
 export class Connection {
   /** Whether the server has ever accepted a socket. */
   reached = false;
@@ -26,11 +39,19 @@ export class Connection {
   readonly #site: Site;
   readonly #onNews: () => void;
   readonly #sidecar: Sidecar | undefined;
-  #socket: WebSocket | undefined;
+  readonly #exchange: Exchange | undefined;
+  #socket: Socket | undefined;
   #attempt: AbortController | undefined;
 
   /** `onNews` is called whenever the replica has been told something. */
-  constructor(engine: Engine, site: Site, onNews: () => void, sidecar?: Sidecar) {
+  constructor(
+    engine: Engine,
+    site: Site,
+    onNews: () => void,
+    sidecar?: Sidecar,
+    exchange?: Exchange,
+  ) {
+    this.#exchange = exchange;
     this.#sidecar = sidecar;
     this.#engine = engine;
     this.#site = site;
@@ -42,7 +63,7 @@ export class Connection {
     this.close();
     this.authFailure = undefined;
     const { signal } = (this.#attempt = new AbortController());
-    if (!this.#site.auth) return this.#dial(null, signal);
+    if (!this.#site.auth || this.#exchange) return this.#dial(null, signal);
     this.#site
       .jwt()
       .then((jwt) => signal.aborted || this.#dial(jwt, signal))
@@ -55,7 +76,8 @@ export class Connection {
 
   #dial(jwt: string | null, signal: AbortSignal): void {
     const { exports } = this.#engine;
-    const socket = (this.#socket = new WebSocket(this.#site.addressOf('socket')));
+    const socket: Socket = this.#exchange?.dial() ?? new WebSocket(this.#site.addressOf('socket'));
+    this.#socket = socket;
     socket.binaryType = 'arraybuffer';
 
     const onOpen = (): void => {

@@ -3,7 +3,7 @@
 import { readText } from '../runtime/values';
 import type { Source } from '../runtime/values';
 import { Connection } from './connection';
-import type { Sidecar } from './connection';
+import type { Exchange, Sidecar } from './connection';
 import { RoomError } from './error';
 import type { OpenRoom } from './room';
 import type { Site } from './site';
@@ -18,6 +18,7 @@ export interface Joining {
   readonly engine: Engine;
   readonly site: Site;
   readonly sidecar?: Sidecar;
+  readonly exchange?: Exchange;
   /** Makes what keeps the room running, if no server does. */
   readonly drive?: (screen: Screen, room: OpenRoom) => Drives;
   /** One for each room to try, in order. */
@@ -59,13 +60,17 @@ export class Driver {
   #frameDrawn: unknown;
   #timer = 0;
 
-  constructor({ game, engine, site, hellos, onSignedOut, sidecar }: Joining, screen: Screen) {
+  constructor(
+    { game, engine, site, hellos, onSignedOut, sidecar, exchange }: Joining,
+    screen: Screen,
+  ) {
     this.#game = game;
     this.#engine = engine;
     this.#hellos = [...hellos];
     this.#onSignedOut = onSignedOut;
     this.#screen = screen;
-    this.connection = new Connection(engine, site, () => this.#update(), sidecar);
+    this.connection = new Connection(engine, site, () => this.#update(), sidecar, exchange);
+    this.#listeners.signal.addEventListener('abort', () => exchange?.stop());
   }
 
   start(): void {

@@ -15,7 +15,7 @@ import type { OpenOptions, Room } from './types';
 import { Visit } from './visit';
 
 /** What one room runs on. */
-export type Loaded = Pick<Joining, 'game' | 'engine' | 'sidecar' | 'drive'>;
+export type Loaded = Pick<Joining, 'game' | 'engine' | 'sidecar' | 'exchange' | 'drive'>;
 
 /** How relay rooms and matchmaking open a room differently. */
 export interface Entry {
@@ -56,7 +56,7 @@ export async function enter(options: OpenOptions, entry: Entry): Promise<OpenRoo
       throw left();
     }
     const visitor = {
-      token: tokenFor(folder, game.dev),
+      token: tokenFor(folder, game.dev || 'exchange' in loaded),
       watch,
       name: options.name,
       options: options.options,

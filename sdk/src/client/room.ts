@@ -1,5 +1,6 @@
 // An open room: the API that a view calls, kept in step with what the replica says.
 
+import type { Link } from '../link/types';
 import type { Playback } from '../replays/types';
 import { SEAT_KIND, numbering } from '../runtime/shapes';
 import type { Point, Shapes, StructShape } from '../runtime/shapes';
@@ -56,6 +57,7 @@ export class OpenRoom {
   tick = 0;
   replay: Playback | null = null;
   stats: RoomStats = { roundTripMs: 0, leadMs: 0, delayMs: 0, corrections: 0, bytesIn: 0 };
+  readonly link: Link | null;
   readonly tickRate: number;
   readonly tune: object;
   readonly map: object;
@@ -90,6 +92,7 @@ export class OpenRoom {
     });
     this.#kindOf = numbering('kind', shapes.kinds, SEAT_KIND + 1);
     this.#effectListeners = shapes.effects.map(() => new Set());
+    this.link = joining.exchange?.link ?? null;
     this.tickRate = shapes.tickRate;
     this.tune = shapes.tune;
     this.map = shapes.map;

@@ -17,6 +17,7 @@ import type {
 import type { Occupant, PastPose, Pose } from '../author/entities';
 import type { EntityId, GivenValues, ReadonlyValues } from '../author/fields';
 import type { RoundBasics } from '../author/rounds';
+import type { Link, LinkOptions } from '../link/types';
 import type { PlayerTexts } from '../players/ui/texts';
 import type { Playback } from '../replays/types';
 import type { ReplayTexts } from '../replays/ui/texts';
@@ -65,6 +66,8 @@ export interface OpenOptions<G extends AnyGame = AnyGame> extends Pick<Settings,
   readonly replay?: string | Uint8Array;
   /** Whether a replay has its bar of controls. Pass `false` to drive `room.replay` yourself. */
   readonly controls?: boolean;
+  /** For an exported game's invite button. A server's rooms ignore it. */
+  readonly link?: LinkOptions;
 }
 
 /** A room that is `reconnecting` keeps its last state and comes back by itself. `closed` is final. */
@@ -178,8 +181,10 @@ export interface Room<G extends AnyGame = AnyGame> {
   readonly headcount: number;
   readonly round: ViewRound<G>;
   readonly stats: RoomStats;
-  /** Set while a replay is shown. Then `seat` and `me` are those of the player who is followed. */
+  /** Set while a replay is shown. Then `me` is the body of the player who is followed. */
   readonly replay: Playback | null;
+  /** Set in an exported game. */
+  readonly link: Link | null;
 
   /** Every entity of a kind, `me` included. */
   all<K extends KindName<G>>(kind: K): readonly ViewEntity<G, K>[];

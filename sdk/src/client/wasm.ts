@@ -61,6 +61,14 @@ export interface Buffers {
 /** A host runs the same steps once, where a prediction runs them many times, so it does the reporting. */
 const SILENT = { report: () => {}, log: () => {} };
 
+/** For an instance that is also a host, and knows whose run each one is. */
+export function hostsVoice(exports: () => { is_hosting(): number }): Pick<Link, 'report' | 'log'> {
+  return {
+    report: (error) => exports().is_hosting() && console.error(error),
+    log: (text) => exports().is_hosting() && console.log(text),
+  };
+}
+
 export async function startEngine(
   module: WebAssembly.Module,
   game: GameModule,

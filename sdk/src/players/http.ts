@@ -54,3 +54,12 @@ export function isPassing(error: unknown): boolean {
 export function backoffMs(failures: number): number {
   return Math.min(500 * 2 ** failures, 30_000) * (0.75 + Math.random() / 2);
 }
+
+/** It ends early if the network comes back. */
+export function pause(ms: number): Promise<unknown> {
+  const signal = AbortSignal.timeout(ms);
+  return new Promise((resolve) => {
+    signal.addEventListener('abort', resolve);
+    addEventListener('online', resolve, { signal, once: true });
+  });
+}

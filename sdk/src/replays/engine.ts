@@ -1,8 +1,8 @@
 // The Wasm module that has the whole engine. `crates/web-host` is the other side, and says what each
 // export does.
 
-import { compile } from '../client/build';
-import { fromBase64, startEngine } from '../client/wasm';
+import { compile, importFrom } from '../client/build';
+import { fromBase64, hostsVoice, startEngine } from '../client/wasm';
 import type { Buffers, GameModule } from '../client/wasm';
 import type { Venue } from './venue';
 
@@ -40,12 +40,6 @@ export interface HostEngine extends Buffers {
   readonly rules: RulesModule | undefined;
 }
 
-export function importFrom<T>(folder: URL, file: string): Promise<T> {
-  return import(
-    /* @vite-ignore */ /* webpackIgnore: true */ new URL(`_tickroom/${file}`, folder).href
-  );
-}
-
 export async function loadEngine(
   venue: Venue,
   folder: URL,
@@ -68,10 +62,7 @@ export async function loadEngine(
   const engine = await startEngine(
     module,
     { ...game, program: (rules ?? game).program },
-    {
-      report: (error) => exports.is_hosting() && console.error(error),
-      log: (text) => exports.is_hosting() && console.log(text),
-    },
+    hostsVoice(() => exports),
   );
   const exports = engine.exports as unknown as Exports;
   engine.giveBytes(fromBase64((rules ?? game).schema));

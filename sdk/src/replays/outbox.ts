@@ -4,7 +4,7 @@
 // since the server gives a ticket one verdict.
 
 import type { RoomError } from '../client/error';
-import { backoffMs, isPassing } from '../players/http';
+import { backoffMs, isPassing, pause } from '../players/http';
 import type { Identity } from '../players/identity';
 import { fill } from '../players/ui/texts';
 import type { Signature, Ticket, Verdict } from './types';
@@ -117,13 +117,4 @@ export class Outbox {
     this.#venue.emit('scores');
     return { ...verdict, link: this.#venue.linkTo(verdict.replay) };
   }
-}
-
-/** It ends early if the network comes back. */
-function pause(ms: number): Promise<unknown> {
-  const signal = AbortSignal.timeout(ms);
-  return new Promise((resolve) => {
-    signal.addEventListener('abort', resolve);
-    addEventListener('online', resolve, { signal, once: true });
-  });
 }

@@ -1,10 +1,11 @@
 // Making ready a room that has no server: a solo run, or a replay.
 
+import { importFrom } from '../client/build';
 import type { Joining } from '../client/driver';
 import type { OpenRoom } from '../client/room';
 import { leaveReplay } from '../client/site';
 import type { OpenOptions } from '../client/types';
-import { importFrom, loadEngine } from './engine';
+import { loadEngine } from './engine';
 import type { HostEngine } from './engine';
 import { Showing } from './showing';
 import type { Show } from './showing';

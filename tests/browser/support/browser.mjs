@@ -25,10 +25,10 @@ function findChromium() {
 }
 
 /** Starts a browser process, which ends with the test. */
-export async function launch(t) {
+export async function launch(t, flags = []) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
-    args: QUIET,
+    args: [...QUIET, ...flags],
     ignoreDefaultArgs: ['--disable-back-forward-cache'],
   });
   t.after(() => browser.close());

@@ -73,8 +73,8 @@ export async function startServer(t, command, game, options = []) {
   };
 }
 
-async function run(args) {
-  const child = spawn(BINARY, args);
+export async function run(args, program = BINARY) {
+  const child = spawn(program, args);
   await once(child, 'spawn');
   const closed = once(child, 'close');
 
@@ -91,7 +91,7 @@ async function run(args) {
     const signal = AbortSignal.timeout(PATIENCE_MS);
     while (!pattern.test(output)) {
       await once(child, 'output', { signal }).catch(() => {
-        assert.fail(`tickroom never printed ${pattern}. It printed:\n${output}`);
+        assert.fail(`${program} never printed ${pattern}. It printed:\n${output}`);
       });
     }
     return output.match(pattern);

@@ -76,6 +76,21 @@ impl Host {
         Ok(Admission { peer: id, welcome, next_tick_at: self.time_of(self.next_tick()) })
     }
 
+    /// The seat that a player has, or would get.
+    pub(crate) fn seat_for(&self, player: PlayerId) -> Option<Seat> {
+        self.seats.of(player).or_else(|| self.seats.vacancy(&self.simulation, player))
+    }
+
+    pub(crate) fn roster(&self) -> impl Iterator<Item = (Seat, PlayerId)> {
+        self.seats.occupants.iter().map(|(seat, occupant)| (*seat, occupant.player))
+    }
+
+    /// Keeps seats for the players of a roster that is newer than the save.
+    pub(crate) fn reserve(&mut self, roster: &[(Seat, PlayerId)]) {
+        let is_new = |(_, player): &&(_, PlayerId)| self.seats.of(*player).is_none();
+        self.seats.reserved = roster.iter().filter(is_new).copied().collect();
+    }
+
     /// Returns the seat, and whether the joiner's session goes on.
     fn seat(&mut self, peer: PeerId, joiner: Joiner) -> Result<(Seat, bool), Refusal> {
         let options = wire::read_options(&self.schema, &joiner.options)?;
@@ -84,7 +99,7 @@ impl Host {
             if !wire::is_player_name(&joiner.name) {
                 return Err(Refusal::BadName);
             }
-            let seat = self.seats.vacancy(&self.simulation).ok_or(Refusal::RoomFull)?;
+            let seat = self.seats.vacancy(&self.simulation, joiner.player).ok_or(Refusal::RoomFull)?;
             self.seats.take(
                 seat,
                 Occupant::new(joiner.player, presence, Timeline::new(&self.schema, next)),

@@ -89,6 +89,8 @@ impl Occupant {
 pub(super) struct Seats {
     pub occupants: BTreeMap<Seat, Occupant>,
     by_player: BTreeMap<PlayerId, Seat>,
+    /// Seats that these players had under another host.
+    pub reserved: Vec<(Seat, PlayerId)>,
     /// The `Input` records of the coming tick.
     pub inputs: Vec<Record>,
 }
@@ -103,20 +105,19 @@ impl Seats {
         self.occupants.get_mut(&seat).expect("the seat is held")
     }
 
-    /// A bot's seat if there is one, else the lowest that is free.
-    pub fn vacancy(&self, simulation: &Simulation) -> Option<Seat> {
+    /// The player's reserved seat, or a bot's, or else the lowest that is free. One that is reserved
+    /// for someone else comes last.
+    pub fn vacancy(&self, simulation: &Simulation, player: PlayerId) -> Option<Seat> {
         let world = simulation.world();
         let mut held = self.occupants.keys().peekable();
         let open =
             (0..world.schema().seats).map(Seat).filter(|seat| held.next_if_eq(&seat).is_none());
-        let mut lowest = None;
-        for seat in open {
-            if world.seat(seat).is_some() {
-                return Some(seat);
-            }
-            lowest.get_or_insert(seat);
-        }
-        lowest
+        open.min_by_key(|seat| match self.reserved.iter().find(|(of, _)| of == seat) {
+            Some((_, holder)) if *holder == player => 0,
+            None if world.seat(*seat).is_some() => 1,
+            None => 2,
+            Some(_) => 3,
+        })
     }
 
     /// The first tick in which a seat is to be freed.
@@ -131,6 +132,7 @@ impl Seats {
 
     /// False if the seat or the player is already here.
     pub fn take(&mut self, seat: Seat, occupant: Occupant) -> bool {
+        self.reserved.retain(|(of, _)| *of != seat);
         self.by_player.insert(occupant.player, seat).is_none()
             && self.occupants.insert(seat, occupant).is_none()
     }

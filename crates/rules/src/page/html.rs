@@ -1,4 +1,4 @@
-//! Finds the scripts and the import map of an HTML file.
+//! Finds the scripts, the import map and the title of an HTML file.
 
 use std::ops::Range;
 
@@ -51,6 +51,14 @@ pub(super) fn scripts(html: &str) -> Scripts {
         }
     }
     scripts
+}
+
+pub(super) fn title(html: &str) -> Option<String> {
+    let is_title = |token: &Token| matches!(token, Token::StartTag(tag) if tag.name.as_slice() == b"title");
+    match Tokenizer::new(html).flatten().skip_while(|token| !is_title(token)).nth(1)? {
+        Token::String(text) => Some(String::from_utf8_lossy(&text).trim().to_owned()),
+        _ => None,
+    }
 }
 
 /// A browser ignores an import map that is not valid JSON, and so does this.

@@ -4,6 +4,7 @@ mod html;
 mod modules;
 mod privacy;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::Path;
@@ -13,7 +14,7 @@ use oxc_allocator::Allocator;
 use oxc_span::Span;
 use percent_encoding::percent_decode_str;
 
-use self::modules::{LEAN_CLIENT, SDK_BUNDLES};
+use self::modules::{EXPORTED_CLIENT, LEAN_CLIENT, SDK_BUNDLES};
 pub use self::modules::{bundle_sdk, client_files};
 pub(crate) use self::privacy::{Secrets, is_map_asset};
 use crate::error::{BuildError, Result};
@@ -23,6 +24,16 @@ use crate::lists;
 use crate::source::SourceFile;
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
+
+/// Which form of `tickroom/client` a page gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Client {
+    Whole,
+    /// With no relay rooms or matchmaking.
+    Lean,
+    /// For link rooms. A static host types a file by its extension, so modules all end in `.js`.
+    Exported,
+}
 
 /// Files by their decoded URL path below `/<game>/`, such as `index.html` or `art/hero 1.png`.
 #[derive(Debug, Default)]
@@ -47,13 +58,17 @@ impl Page {
         self.files.iter().map(|(path, file)| (path.as_str(), file))
     }
 
+    /// Of `index.html`.
+    pub fn title(&self) -> Option<String> {
+        html::title(&String::from_utf8_lossy(&self.get("index.html")?.body))
+    }
+
     /// `tilesets` are files that were read as Tiled's. It calls them `.tsx`, as TypeScript may be.
-    /// Without `whole_client`, the client has no relay rooms or matchmaking.
     pub(crate) fn new(
         folder: &Folder,
         secrets: &Secrets,
         tilesets: Vec<String>,
-        whole_client: bool,
+        client: Client,
     ) -> Result<Self> {
         let mut page = Self::default();
         let mut documents = Vec::new();
@@ -76,7 +91,7 @@ impl Page {
                 page.insert(name, "application/xml", folder.read(&path)?);
             }
         }
-        page.add_modules(folder, secrets, &documents, whole_client)?;
+        page.add_modules(folder, secrets, &documents, client)?;
         Ok(page)
     }
 
@@ -90,7 +105,7 @@ impl Page {
         folder: &Folder,
         secrets: &Secrets,
         documents: &[(html::Scripts, Arc<SourceFile>)],
-        whole_client: bool,
+        client: Client,
     ) -> Result<()> {
         let mapped: Vec<_> = documents.iter().flat_map(|(scripts, _)| &scripts.mapped).collect();
         let is_external = |specifier: &str| {
@@ -126,14 +141,19 @@ impl Page {
         for id in files {
             if let Location::Game(path) = &graph.nodes[id].location {
                 let (address, authored) = address_of(&graph, folder, id, path)?;
-                addresses.insert(id, address);
-                served.push((id, authored));
+                let is_exported = client == Client::Exported;
+                let suffix = if is_exported { script_suffix(&address) } else { "" };
+                addresses.insert(id, address + suffix);
+                served.push((id, authored && !is_exported));
             }
         }
         for bundle in &SDK_BUNDLES {
             if let Some(id) = graph.id_of(&Location::sdk(bundle.entry)) {
-                let is_lean = bundle.entry == SDK_CLIENT && !whole_client;
-                let code = if is_lean { LEAN_CLIENT.code()? } else { bundle.code()? };
+                let code = match client {
+                    Client::Lean if bundle.entry == SDK_CLIENT => LEAN_CLIENT.code()?,
+                    Client::Exported if bundle.entry == SDK_CLIENT => EXPORTED_CLIENT.code()?,
+                    _ => bundle.code()?,
+                };
                 self.insert(bundle.address, JAVASCRIPT, code.as_bytes());
                 addresses.insert(id, bundle.address.to_owned());
             }
@@ -143,17 +163,33 @@ impl Page {
             let code = modules::print(&mut graph, id, &addresses, authored);
             self.insert(&addresses[&id], JAVASCRIPT, code.as_bytes());
         }
+        let mut edits = Vec::new();
+        for (id, document, range) in inline {
+            edits.push((document, range, modules::print(&mut graph, id, &addresses, false)));
+        }
+        for (scripts, document) in documents.iter().filter(|_| client == Client::Exported) {
+            for (src, tag) in scripts.linked.iter().filter(|(src, _)| !is_url(src)) {
+                let path = path_of(src).replace('&', "&amp;").replace('"', "&quot;");
+                let suffix = script_suffix(&path);
+                edits.push((document, tag, format!("<script type=\"module\" src=\"{path}{suffix}\">")));
+            }
+        }
         // Last first, so that the ranges of a document's earlier scripts stay true.
+        edits.sort_by_key(|(_, range, _)| Reverse(range.start));
         let mut rewritten: BTreeMap<&str, String> = BTreeMap::new();
-        for (id, document, range) in inline.into_iter().rev() {
+        for (document, range, new) in edits {
             let text = rewritten.entry(&document.name).or_insert_with(|| document.text.clone());
-            text.replace_range(range.clone(), &modules::print(&mut graph, id, &addresses, false));
+            text.replace_range(range.clone(), &new);
         }
         for (name, text) in rewritten {
             self.insert(name, &content_type(name), text.as_bytes());
         }
         Ok(())
     }
+}
+
+fn script_suffix(address: &str) -> &'static str {
+    if address.ends_with(".js") { "" } else { ".js" }
 }
 
 fn is_url(specifier: &str) -> bool {

@@ -51,6 +51,9 @@ pub(super) static LEAN_CLIENT: SdkBundle = SdkBundle {
     code: OnceLock::new(),
 };
 
+pub(super) static EXPORTED_CLIENT: SdkBundle =
+    SdkBundle { entry: "src/link/index.ts", address: "_tickroom/client.js", code: OnceLock::new() };
+
 impl SdkBundle {
     /// The SDK is embedded, so one bundle serves every build of this process.
     pub fn code(&self) -> Result<&str> {

@@ -70,6 +70,7 @@ pub(crate) const TABLES: &str = "
         muted BOOLEAN NOT NULL,
         PRIMARY KEY (game, player)
     );
+    CREATE INDEX signers_muted ON signers (game, muted, player);
     CREATE TABLE verdicts (
         game TEXT NOT NULL,
         seed TEXT NOT NULL,

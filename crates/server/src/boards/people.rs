@@ -125,7 +125,7 @@ impl Lobby {
     pub(crate) async fn muted(&self) -> Result<Value> {
         let mut snapshot = self.services.store.reader().begin().await?;
         let db = &mut self.db(&mut snapshot);
-        let sql = "SELECT player FROM signers WHERE game = $1 AND muted ORDER BY player";
+        let sql = "SELECT player FROM signers WHERE game = $1 AND muted = TRUE ORDER BY player";
         let mut muted = Vec::new();
         for (id,) in db.all::<(Vec<u8>,)>(sql, args![]).await? {
             let name = name_of(db, id_of(&id)).await?;

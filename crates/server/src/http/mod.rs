@@ -28,6 +28,7 @@ pub(crate) use self::listener::listen;
 pub use self::site::gzip;
 pub(crate) use self::site::{File, Site};
 use crate::games::Games;
+use crate::rendezvous::{self, Topics};
 use crate::socket::Farewells;
 use crate::{Config, Game};
 
@@ -35,6 +36,13 @@ pub(crate) struct App {
     pub config: Arc<Config>,
     pub games: Games,
     pub farewells: Farewells,
+    topics: Topics,
+}
+
+impl App {
+    pub fn new(config: Arc<Config>, games: Games, farewells: Farewells) -> App {
+        App { config, games, farewells, topics: Topics::default() }
+    }
 }
 
 pub(crate) async fn serve(listener: TcpListener, app: App) {
@@ -58,6 +66,7 @@ fn router(app: Arc<App>) -> Router {
         .route("/{game}/_tickroom/editions/{*file}", get(replays::edition))
         // A page cannot read the status of a failed upgrade, so the socket refuses in its own way.
         .layer(middleware::from_fn(access::require_pass))
+        .route(rendezvous::PATH, get(upgrade::meet))
         .route("/{game}/_tickroom/socket", get(upgrade::play))
         .route("/{game}/_tickroom/queue", get(upgrade::queue));
     if app.config.dev {

@@ -16,7 +16,7 @@ use super::{App, Target, access};
 use crate::guard::Pass;
 use crate::identity::player_id;
 use crate::socket::{Ended, Opening};
-use crate::{Game, matchmaking};
+use crate::{Game, matchmaking, rendezvous};
 
 pub(super) async fn play(
     State(app): State<Arc<App>>,
@@ -35,6 +35,13 @@ pub(super) async fn queue(
     upgrade(&app, request, |opening| async move {
         let (opening, last_word) = matchmaking::serve(opening, target.game).await;
         opening.close_with_text(last_word.map(|word| word.to_string()), &farewells);
+    })
+}
+
+pub(super) async fn meet(State(app): State<Arc<App>>, request: Request) -> Response {
+    upgrade(&Arc::clone(&app), request, |mut opening| async move {
+        let ended = rendezvous::attend(&mut opening, &app.topics, &app.config).await;
+        opening.close(ended.err().and_then(|Ended(refusal)| refusal), &app.farewells);
     })
 }
 

@@ -9,7 +9,7 @@ use tickroom_room::Refusal;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 
-use super::framing::{Framing, TEXT, write_frame};
+use super::framing::{BINARY, Framing, TEXT, write_frame};
 use super::{Ended, Farewells, Pulse, Socket, Stream, os};
 use crate::clock;
 use crate::guard::Pass;
@@ -47,6 +47,11 @@ impl Opening {
 
     pub async fn send_text(&mut self, text: &str) -> io::Result<()> {
         write_frame(TEXT, text.as_bytes(), &mut self.unsent);
+        self.flush().await
+    }
+
+    pub async fn send_binary(&mut self, bytes: &[u8]) -> io::Result<()> {
+        write_frame(BINARY, bytes, &mut self.unsent);
         self.flush().await
     }
 

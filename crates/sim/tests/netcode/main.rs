@@ -2,6 +2,7 @@
 
 mod claims;
 mod drawing;
+mod election;
 mod feel;
 mod fuzzing;
 mod own_timeline;

@@ -84,7 +84,7 @@ fn a_muted_player_sees_their_entry_and_nobody_else_does_even_after_signing_in() 
     let muted = &owner("GET", "muted")["muted"][0];
     assert_eq!(muted["name"], "Troll");
     let lifted = owner("DELETE", &format!("players/{}/mute", muted["player"].as_str().unwrap()));
-    assert_eq!(lifted["entries"], 2);
+    assert_eq!(lifted["entries"], 8, "two on each of four boards");
     assert_eq!(arcade.board("best"), ["1 Rude 7", "2 Troll 6", "3 Ada 5"]);
 }
 

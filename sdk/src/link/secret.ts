@@ -1,0 +1,81 @@
+// The link's secret, which stays in the address's fragment, and what is derived from it.
+
+import { RoomError } from '../client/error';
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+const KEY = 'link';
+const SECRET_BYTES = 16;
+
+export function randomBytes(length: number): Bytes {
+  return crypto.getRandomValues(new Uint8Array(length));
+}
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+export function fromHex(hex: string): Bytes {
+  return Uint8Array.from(hex.match(/../g) ?? [], (byte) => parseInt(byte, 16));
+}
+
+export function concat(...parts: ArrayLike<number>[]): Bytes {
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  let at = 0;
+  for (const part of parts) whole.set(part, (at += part.length) - part.length);
+  return whole;
+}
+
+export function secretInAddress(): string | null {
+  return new URLSearchParams(location.hash.slice(1)).get(KEY);
+}
+
+/** Puts a new one in the address if that has none. */
+export function takeSecret(): { secret: string; isFresh: boolean } {
+  const given = secretInAddress();
+  if (given !== null && !new RegExp(`^[0-9a-f]{${2 * SECRET_BYTES}}$`, 'i').test(given)) {
+    throw new RoomError('bad-link', 'This link is cut short or changed. Ask for it again.');
+  }
+  const secret = given ?? toHex(randomBytes(SECRET_BYTES));
+  const others = location.hash.length > 1 ? `${location.hash}&` : '#';
+  if (given === null) history.replaceState(history.state, '', `${others}${KEY}=${secret}`);
+  return { secret, isFresh: given === null };
+}
+
+/** One end of one connection. */
+export interface End {
+  /** The page's, in hex. */
+  readonly name: string;
+  readonly nonce: Bytes;
+}
+
+export class Keys {
+  readonly #root: Promise<CryptoKey>;
+
+  constructor(secret: string) {
+    this.#root = crypto.subtle.importKey('raw', fromHex(secret), 'HKDF', false, [
+      'deriveBits',
+      'deriveKey',
+    ]);
+  }
+
+  /** All that the rendezvous learns. */
+  async topic(): Promise<Bytes> {
+    return new Uint8Array(await crypto.subtle.deriveBits(hkdf('topic'), await this.#root, 128));
+  }
+
+  /** For what `from` sends `to`. No other pair, direction or connection has it. */
+  async forSender(from: End, to: End): Promise<CryptoKey> {
+    const purpose = `key ${from.name} ${to.name} ${toHex(from.nonce)} ${toHex(to.nonce)}`;
+    const cipher = { name: 'AES-GCM', length: 256 };
+    return crypto.subtle.deriveKey(hkdf(purpose), await this.#root, cipher, false, [
+      'encrypt',
+      'decrypt',
+    ]);
+  }
+}
+
+function hkdf(purpose: string): HkdfParams {
+  const info = new TextEncoder().encode(`tickroom link ${purpose}`);
+  return { name: 'HKDF', hash: 'SHA-256', salt: new Uint8Array(), info };
+}
