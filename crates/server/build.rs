@@ -21,7 +21,8 @@ const SOURCES: [&str; 8] = [
 ];
 
 /// Cargo joins the features of what it builds together, and a replica must do without the host's.
-const BUILDS: [&[&str]; 2] = [&["tickroom-web", "tickroom-web-relay"], &["tickroom-web-host", "tickroom-web-link"]];
+const BUILDS: [&[&str]; 2] =
+    [&["tickroom-web", "tickroom-web-relay"], &["tickroom-web-host", "tickroom-web-link"]];
 
 fn main() -> ExitCode {
     match build_wasm() {

@@ -26,7 +26,7 @@ test('a round of coins plays with pause, speed, seeking and following, and needs
   edit(game, 'view.ts', 'startDrawing(room);', "throw new Error('a later view');");
   await server.deploy();
 
-  const device = await newDevice(browser);
+  const device = await newDevice(browser, undefined, /no such replay/);
   const asked = [];
   device.on('request', (request) => asked.push(request.url()));
   const page = await enter(device, link, 'watching');
@@ -92,7 +92,7 @@ test('a view that calls matchmake shows a match from its link', async (t) => {
   const endOf = async (page) => (await page.waitForFunction(() => globalThis.ended)).jsonValue();
   const { places } = await endOf(pages[0]);
   const [{ link }] = await inClient(pages[0], '({ replays }) => replays.ofRoom(ended.room)');
-  const viewer = await enter(await newDevice(browser), link, 'watching');
+  const viewer = await enter(await newDevice(browser, undefined, /no such replay/), link, 'watching');
   assert.deepEqual((await endOf(viewer)).places, places);
 });
 

@@ -8,7 +8,8 @@ use crate::setup::{self, Node};
 use crate::wasm_toolchain::{TARGET, Toolchain};
 use crate::{Result, shell};
 
-const WASM_PACKAGES: [&str; 4] = ["tickroom-web", "tickroom-web-host", "tickroom-web-link", "tickroom-web-relay"];
+const WASM_PACKAGES: [&str; 4] =
+    ["tickroom-web", "tickroom-web-host", "tickroom-web-link", "tickroom-web-relay"];
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 pub fn run() -> Result {

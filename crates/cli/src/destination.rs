@@ -43,4 +43,3 @@ fn real_path(path: &Path) -> Result<PathBuf> {
     }
     Ok(real)
 }
-

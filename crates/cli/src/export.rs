@@ -51,12 +51,19 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let (files, bytes, gzipped) = written?;
     if options.rendezvous.is_none() && options.well_known.is_none() {
-        tracing::warn!("nobody can be invited until there is a rendezvous; name one with --rendezvous");
+        tracing::warn!(
+            "nobody can be invited until there is a rendezvous; name one with --rendezvous"
+        );
     }
     if options.json {
-        return say_json(&json!({ "ok": true, "files": files, "bytes": bytes, "gzipped_bytes": gzipped }));
+        return say_json(
+            &json!({ "ok": true, "files": files, "bytes": bytes, "gzipped_bytes": gzipped }),
+        );
     }
-    say(format!("Wrote {files} files to {}: {bytes} bytes, {gzipped} gzipped.", options.out.display()))
+    say(format!(
+        "Wrote {files} files to {}: {bytes} bytes, {gzipped} gzipped.",
+        options.out.display()
+    ))
 }
 
 /// Returns how many files it wrote, and their size as they are and gzipped.
@@ -76,12 +83,15 @@ fn write(options: &Options) -> Result<(usize, usize, usize)> {
     for path in serde_json::from_slice::<Vec<String>>(&earlier).unwrap_or_default() {
         let is_inside = Path::new(&path).components().all(|it| matches!(it, Component::Normal(_)));
         if is_inside && !files.contains_key(&path) && out.join(&path).exists() {
-            fs::remove_file(out.join(&path)).into_diagnostic().wrap_err(format!("cannot remove {path}"))?;
+            fs::remove_file(out.join(&path))
+                .into_diagnostic()
+                .wrap_err(format!("cannot remove {path}"))?;
         }
     }
     write_file(&out.join(LIST_FILE), json!(Vec::from_iter(files.keys())).to_string().as_bytes())?;
     files.iter().try_for_each(|(path, body)| write_file(&out.join(path), body))?;
-    let (bytes, gzipped) = files.values().fold((0, 0), |sums, body| (sums.0 + body.len(), sums.1 + gzip(body).len()));
+    let (bytes, gzipped) =
+        files.values().fold((0, 0), |sums, body| (sums.0 + body.len(), sums.1 + gzip(body).len()));
     Ok((files.len(), bytes, gzipped))
 }
 
@@ -89,7 +99,9 @@ fn write(options: &Options) -> Result<(usize, usize, usize)> {
 fn parse_rendezvous(text: &str) -> Result<String, &'static str> {
     let hint = "give an address such as https://meet.example.com";
     let url = Url::parse(text).or(Err(hint))?;
-    if !["http", "https", "ws", "wss"].contains(&url.scheme()) || url.query().or(url.fragment()).is_some() {
+    if !["http", "https", "ws", "wss"].contains(&url.scheme())
+        || url.query().or(url.fragment()).is_some()
+    {
         return Err(hint);
     }
     Ok(url.as_str().trim_end_matches('/').trim_end_matches(rendezvous::PATH).to_owned())

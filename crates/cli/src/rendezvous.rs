@@ -46,7 +46,9 @@ impl Ice {
     pub fn servers(self) -> Result<IceServers> {
         let mut secret = String::new();
         if let Some(file) = &self.turn_secret_file {
-            let text = fs::read_to_string(file).into_diagnostic().wrap_err(format!("cannot read {}", file.display()))?;
+            let text = fs::read_to_string(file)
+                .into_diagnostic()
+                .wrap_err(format!("cannot read {}", file.display()))?;
             secret = text.trim_start_matches('\u{feff}').trim().into();
             ensure!(!secret.is_empty(), "{} has no secret in it", file.display());
         }
@@ -56,7 +58,9 @@ impl Ice {
 
 /// A browser that is given one bad address makes no direct connection at all.
 fn parse_ice(url: &str, scheme: &str) -> Result<String, String> {
-    let host = url.strip_prefix(scheme).and_then(|rest| rest.strip_prefix("s:").or(rest.strip_prefix(':')));
+    let host = url
+        .strip_prefix(scheme)
+        .and_then(|rest| rest.strip_prefix("s:").or(rest.strip_prefix(':')));
     host.filter(|host| !host.is_empty() && !host.contains(['/', ' ', '@']))
         .map(|_| url.into())
         .ok_or(format!("give an address such as {scheme}:example.com:3478"))
@@ -73,7 +77,8 @@ pub fn run(options: Options) -> Result<()> {
     let mut config = Config { allowed_origins, ice: options.ice.servers()?, ..Config::default() };
     options.limits.apply_to(&mut config);
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
-    let rendezvous = Rendezvous::start(address, config).map_err(|error| hosting::cannot_start(address, error))?;
+    let rendezvous = Rendezvous::start(address, config)
+        .map_err(|error| hosting::cannot_start(address, error))?;
     say(format!("http://{}", rendezvous.address()))?;
     stopped.recv().into_diagnostic()
 }

@@ -35,13 +35,13 @@ impl Solo {
     /// Runs the first tick. One runner is for the host, and the other for predicting. `options` are
     /// as in a hello.
     pub fn new(
-        schema: Arc<Schema>,
+        mut schema: Arc<Schema>,
         [rules, steps]: [Box<dyn Runner>; 2],
         seed: [u8; 32],
         options: Vec<u8>,
     ) -> Result<Solo, Refusal> {
         // No input is late here.
-        let schema = Arc::new(Schema { own_timeline: false, ..(*schema).clone() });
+        Arc::make_mut(&mut schema).own_timeline = false;
         let mut host = Host::solo(schema.clone(), rules, seed);
         let (player, name) = (PlayerId([0; 16]), Solo::NAME.into());
         let joiner = Joiner { player, name, watch: false, options, resume: None };

@@ -116,8 +116,9 @@ impl Build {
         let for_browsers =
             |script| minify(script).map(|text| text.trim_end_matches(';').to_owned());
         let steps_script = for_browsers(&steps)?;
-        let solo_script =
-            (schema.scoring.solo || is_export).then(|| for_browsers(&compiled.script)).transpose()?;
+        let solo_script = (schema.scoring.solo || is_export)
+            .then(|| for_browsers(&compiled.script))
+            .transpose()?;
 
         let mut hasher = Xxh64::new(0);
         if solo_script.is_some() {

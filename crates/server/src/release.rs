@@ -16,7 +16,8 @@ pub(crate) const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 const WASM: &str = "application/wasm";
 
 static REPLICA_WASM: &[u8] = include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web.wasm"));
-pub(crate) static HOST_WASM: &[u8] = include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web_host.wasm"));
+pub(crate) static HOST_WASM: &[u8] =
+    include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web_host.wasm"));
 static RELAY_WASM: &[u8] =
     include_bytes!(concat!(env!("TICKROOM_WASM"), "/tickroom_web_relay.wasm"));
 

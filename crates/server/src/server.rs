@@ -198,7 +198,10 @@ pub(crate) fn http_runtime() -> Result<Runtime, StartError> {
 }
 
 /// Also returns the real address.
-pub(crate) fn bind(runtime: &Runtime, address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
+pub(crate) fn bind(
+    runtime: &Runtime,
+    address: SocketAddr,
+) -> Result<(TcpListener, SocketAddr), StartError> {
     let listener = runtime.block_on(async { listen(address) }).map_err(StartError::Listen)?;
     let address = listener.local_addr().map_err(StartError::Listen)?;
     Ok((listener, address))

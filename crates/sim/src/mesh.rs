@@ -36,7 +36,8 @@ pub struct Mesh {
 
 impl Mesh {
     pub fn new(build: &'static Build, seed: u64, link: Conditions) -> Mesh {
-        let (tabs, pipes, random) = (BTreeMap::new(), BTreeMap::new(), ChaCha8Rng::seed_from_u64(seed));
+        let (tabs, pipes, random) =
+            (BTreeMap::new(), BTreeMap::new(), ChaCha8Rng::seed_from_u64(seed));
         Mesh { build, tabs, pipes, link, random, now: Time(0) }
     }
 

@@ -29,7 +29,8 @@ extern "C" fn node_start(now: f64, id: f64, is_founder: u32) -> u32 {
     let Some(schema) = schema else { return 0 };
     let seed = NUMBERS.with_borrow(|seed| std::array::from_fn(|at| seed[at] as u8));
     let make_runner = Box::new(|| Box::new(HostRunner) as Box<dyn Runner>);
-    let node = Node::new((schema.into(), make_runner), (node_id(id), seed), is_founder != 0, time(now));
+    let node =
+        Node::new((schema.into(), make_runner), (node_id(id), seed), is_founder != 0, time(now));
     NODE.set(Some(node));
     1
 }
@@ -57,7 +58,9 @@ extern "C" fn node_set_backed_up(id: f64, is_backed_up: u32) {
 /// Takes another node's message in the bytes.
 #[unsafe(no_mangle)]
 extern "C" fn node_receive(now: f64, from: f64) {
-    with_node(|node| BYTES.with_borrow(|bytes| node.handle_message(time(now), node_id(from), bytes)));
+    with_node(|node| {
+        BYTES.with_borrow(|bytes| node.handle_message(time(now), node_id(from), bytes))
+    });
 }
 
 #[unsafe(no_mangle)]

@@ -11,6 +11,7 @@ extern "C" fn qr_code() -> i32 {
     let code = BYTES.with_borrow(|text| QrCode::encode_binary(text, QrCodeEcc::Medium));
     let Ok(code) = code else { return 0 };
     let size = code.size();
-    NUMBERS_OUT.set((0..size * size).map(|at| code.get_module(at % size, at / size).into()).collect());
+    NUMBERS_OUT
+        .set((0..size * size).map(|at| code.get_module(at % size, at / size).into()).collect());
     size
 }

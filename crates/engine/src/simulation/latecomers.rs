@@ -15,7 +15,8 @@ impl Simulation {
         if self.schema.rounds.waiting.is_none() || !self.may_change_phase() {
             return;
         }
-        let people = self.world.seats().filter(|(_, it)| it.row.words[seat::DRIVER] == seat::PERSON);
+        let people =
+            self.world.seats().filter(|(_, it)| it.row.words[seat::DRIVER] == seat::PERSON);
         let all_wait = people.map(|(seat, _)| self.is_waiting(seat)).min() == Some(true);
         if all_wait && self.world.is_round_under_way() {
             self.enter(phase::LOBBY, None);

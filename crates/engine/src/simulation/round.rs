@@ -145,7 +145,8 @@ impl Simulation {
         let badness =
             |seat: Seat| if ranked { ranks[seat.index()] } else { 0.0 - self.score(seat) };
         let playing = self.world.seats().filter(|(seat, _)| !self.is_waiting(*seat));
-        let mut order: Vec<(f64, Seat, &Entity)> = playing.map(|(seat, holder)| (badness(seat), seat, holder)).collect();
+        let mut order: Vec<(f64, Seat, &Entity)> =
+            playing.map(|(seat, holder)| (badness(seat), seat, holder)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let item = &self.world.layout(KindId::ROOM).lists[room::RESULTS_LIST].item;

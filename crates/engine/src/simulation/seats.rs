@@ -38,7 +38,10 @@ impl Simulation {
                 Record::Stored { round, stored } => self.settle_results(round, stored),
                 Record::Venue(venue) => self.set_contest(contest::VENUE, venue as u32),
                 Record::Begin { fill, rated } => self.begin_match(fill, rated),
-                Record::Team { .. } | Record::Command { .. } | Record::Input { .. } | Record::Late { .. } => {}
+                Record::Team { .. }
+                | Record::Command { .. }
+                | Record::Input { .. }
+                | Record::Late { .. } => {}
             }
         }
         self.add_bots(self.schema.bots.keep);

@@ -99,7 +99,8 @@ impl Host {
             if !wire::is_player_name(&joiner.name) {
                 return Err(Refusal::BadName);
             }
-            let seat = self.seats.vacancy(&self.simulation, joiner.player).ok_or(Refusal::RoomFull)?;
+            let seat =
+                self.seats.vacancy(&self.simulation, joiner.player).ok_or(Refusal::RoomFull)?;
             self.seats.take(
                 seat,
                 Occupant::new(joiner.player, presence, Timeline::new(&self.schema, next)),

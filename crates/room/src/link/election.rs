@@ -63,7 +63,9 @@ impl Election {
     }
 
     pub fn heard(&self, now: Time) -> impl Iterator<Item = (NodeId, &Beat)> {
-        self.neighbours.iter().filter_map(move |(id, it)| Some((*id, it.beat_within(now, SILENCE)?)))
+        self.neighbours
+            .iter()
+            .filter_map(move |(id, it)| Some((*id, it.beat_within(now, SILENCE)?)))
     }
 
     pub fn winner(&self, now: Time, own: Option<Claim>) -> Option<NodeId> {

@@ -28,10 +28,12 @@ const GLANCE: Time = Time::from_ms(25);
 /// A round that a node plays alone counts as live once the node has run this long without a break.
 const SETTLING: Time = Time::from_ms(5000);
 
+pub type MakeRunner = Box<dyn Fn() -> Box<dyn Runner>>;
+
 pub struct Node {
     id: NodeId,
     schema: Arc<Schema>,
-    make_runner: Box<dyn Fn() -> Box<dyn Runner>>,
+    make_runner: MakeRunner,
     seed: [u8; 32],
     election: Election,
     host: Option<NodeId>,
@@ -51,7 +53,7 @@ pub struct Node {
 impl Node {
     /// A node that `is_founder` has just made the link, so nobody else can have it.
     pub fn new(
-        (schema, make_runner): (Arc<Schema>, Box<dyn Fn() -> Box<dyn Runner>>),
+        (schema, make_runner): (Arc<Schema>, MakeRunner),
         (id, seed): (NodeId, [u8; 32]),
         is_founder: bool,
         now: Time,
@@ -159,7 +161,9 @@ impl Node {
             (Message::HangUp(number), Some(referee)) => referee.handle_hang_up((from, number), out),
             (Message::Hello(number, _), None) => out.push_back(Message::Shut(number).to(from)),
             (Message::ToHost(..) | Message::HangUp(_), None) => {}
-            (Message::FromHost(number, bytes), _) => self.line.receive((from, number), Some(bytes), out),
+            (Message::FromHost(number, bytes), _) => {
+                self.line.receive((from, number), Some(bytes), out)
+            }
             (Message::Shut(number), _) => self.line.receive((from, number), None, out),
         }
     }

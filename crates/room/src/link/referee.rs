@@ -40,7 +40,13 @@ impl Referee {
         self.sockets.iter().map(|socket| socket.node)
     }
 
-    pub fn handle_hello(&mut self, now: Time, (node, number): (NodeId, u32), bytes: &[u8], out: &mut Out) {
+    pub fn handle_hello(
+        &mut self,
+        now: Time,
+        (node, number): (NodeId, u32),
+        bytes: &[u8],
+        out: &mut Out,
+    ) {
         self.drop_where(|socket| socket == node, out);
         match Hello::decode(bytes).and_then(|hello| self.admit(now, hello)) {
             Ok((peer, watches)) => self.sockets.push(Socket { node, number, peer, watches }),

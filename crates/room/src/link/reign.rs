@@ -27,12 +27,13 @@ impl Node {
         self.election.epoch = self.election.epoch.saturating_add(1);
         let epoch = self.election.epoch;
         let (room, seed) = ("link".into(), self.seed);
-        let config = HostConfig { room, seed, epoch: Epoch(epoch), first_tick_at: now, durable: false };
+        let config =
+            HostConfig { room, seed, epoch: Epoch(epoch), first_tick_at: now, durable: false };
         let restored = self.checkpoint.as_ref().and_then(|save| {
             Host::restore(self.schema.clone(), (self.make_runner)(), config.clone(), save).ok()
         });
-        let mut host =
-            restored.unwrap_or_else(|| Host::new(self.schema.clone(), (self.make_runner)(), config));
+        let mut host = restored
+            .unwrap_or_else(|| Host::new(self.schema.clone(), (self.make_runner)(), config));
         host.reserve(&self.roster);
         (self.host, self.referee) = (Some(self.id), Some((Referee::new(host), epoch)));
         self.election.neighbours.values_mut().for_each(|it| it.checkpoint_at = None);
@@ -93,8 +94,8 @@ impl Node {
         for (node, neighbour) in self.election.neighbours.iter_mut() {
             let is_heir = self.election.heirs.contains(node);
             let gap = if is_heir { HEIRS_CHECKPOINT } else { OTHERS_CHECKPOINT };
-            let is_due = !neighbour.is_backed_up
-                && neighbour.checkpoint_at.is_none_or(|at| now - at >= gap);
+            let is_due =
+                !neighbour.is_backed_up && neighbour.checkpoint_at.is_none_or(|at| now - at >= gap);
             if (is_due || is_urgent)
                 && neighbour.beat_within(now, SILENCE).is_some()
                 && let Some(save) = save.get_or_insert_with(|| save_of(&referee.host))

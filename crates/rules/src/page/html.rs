@@ -54,7 +54,8 @@ pub(super) fn scripts(html: &str) -> Scripts {
 }
 
 pub(super) fn title(html: &str) -> Option<String> {
-    let is_title = |token: &Token| matches!(token, Token::StartTag(tag) if tag.name.as_slice() == b"title");
+    let is_title =
+        |token: &Token| matches!(token, Token::StartTag(tag) if tag.name.as_slice() == b"title");
     match Tokenizer::new(html).flatten().skip_while(|token| !is_title(token)).nth(1)? {
         Token::String(text) => Some(String::from_utf8_lossy(&text).trim().to_owned()),
         _ => None,

@@ -171,7 +171,11 @@ impl Page {
             for (src, tag) in scripts.linked.iter().filter(|(src, _)| !is_url(src)) {
                 let path = path_of(src).replace('&', "&amp;").replace('"', "&quot;");
                 let suffix = script_suffix(&path);
-                edits.push((document, tag, format!("<script type=\"module\" src=\"{path}{suffix}\">")));
+                edits.push((
+                    document,
+                    tag,
+                    format!("<script type=\"module\" src=\"{path}{suffix}\">"),
+                ));
             }
         }
         // Last first, so that the ranges of a document's earlier scripts stay true.

@@ -55,7 +55,13 @@ fn the_client_is_one_minified_module() {
     let build = build(&[HTML, ("view.ts", view)]).unwrap();
     assert_eq!(
         paths(&build),
-        ["_tickroom/client.js", "_tickroom/players.js", "_tickroom/replays.js", "index.html", "view.ts"]
+        [
+            "_tickroom/client.js",
+            "_tickroom/players.js",
+            "_tickroom/replays.js",
+            "index.html",
+            "view.ts"
+        ]
     );
     assert_has(text(&build, "_tickroom/client.js"), &["as openRoom", "./players.js"]);
     assert!(!text(&build, "_tickroom/client.js").contains("\n\t"));

@@ -46,7 +46,10 @@ pub fn files(build: &Build, settings: &Settings) -> Result<BTreeMap<String, Byte
         (.., None) => return Err(ExportError::NoPage),
         _ => {}
     }
-    let page = build.page.iter().map(|(path, file)| (path.to_owned(), Bytes::from_owner(file.body.clone())));
+    let page = build
+        .page
+        .iter()
+        .map(|(path, file)| (path.to_owned(), Bytes::from_owner(file.body.clone())));
     let mut files: BTreeMap<_, _> = page.collect();
     if let Some(taken) = [WORKER, RENDEZVOUS_FILE].iter().find(|path| files.contains_key(**path)) {
         return Err(ExportError::Taken((*taken).into()));
@@ -67,11 +70,15 @@ pub fn files(build: &Build, settings: &Settings) -> Result<BTreeMap<String, Byte
         add("host.wasm", HOST_WASM.into());
     } else {
         // All that they do takes a server.
-        files.retain(|path, _| !["_tickroom/players.js", "_tickroom/replays.js"].contains(&&**path));
+        files
+            .retain(|path, _| !["_tickroom/players.js", "_tickroom/replays.js"].contains(&&**path));
     }
 
     files.insert(WORKER.into(), worker(&files).into());
-    files.insert(RENDEZVOUS_FILE.into(), format!("{}\n", json!({ "url": settings.rendezvous })).into());
+    files.insert(
+        RENDEZVOUS_FILE.into(),
+        format!("{}\n", json!({ "url": settings.rendezvous })).into(),
+    );
     // Without it, GitHub Pages leaves out folders whose names start with an underscore.
     files.insert(".nojekyll".into(), Bytes::new());
     Ok(files)

@@ -31,8 +31,10 @@ impl IceServers {
             // A name of its own, since coturn's quotas go by the user.
             let expiry = wall_clock_ms() / 1000 + CREDENTIAL_SECONDS;
             let username = format!("{expiry}:{}", hex::encode(random_bytes::<6>()));
-            let mac = Hmac::<Sha1>::new_from_slice(self.secret.as_bytes()).expect("any key will do");
-            let credential = BASE64_STANDARD.encode(mac.chain_update(&username).finalize().into_bytes());
+            let mac =
+                Hmac::<Sha1>::new_from_slice(self.secret.as_bytes()).expect("any key will do");
+            let credential =
+                BASE64_STANDARD.encode(mac.chain_update(&username).finalize().into_bytes());
             json!({ "urls": self.turn, "username": username, "credential": credential })
         });
         stun.into_iter().chain(turn).collect()

@@ -23,8 +23,13 @@ use crate::socket::{Ended, Opening};
 pub const PATH: &str = "/_tickroom/rendezvous";
 
 /// Runs until the socket is to be closed, and returns why.
-pub(crate) async fn attend(socket: &mut Opening, topics: &Topics, config: &Config) -> Result<(), Ended> {
-    let first = timeout(config.hello_timeout, socket.receive()).await.or(Err(Refusal::TimedOut))??;
+pub(crate) async fn attend(
+    socket: &mut Opening,
+    topics: &Topics,
+    config: &Config,
+) -> Result<(), Ended> {
+    let first =
+        timeout(config.hello_timeout, socket.receive()).await.or(Err(Refusal::TimedOut))??;
     let (topic, name) = first.split_first_chunk().ok_or(Refusal::BadMessage)?;
     let name: PeerName = name.try_into().or(Err(Refusal::BadMessage))?;
     let (mut member, others) = topics.join(*topic, name)?;
@@ -87,6 +92,9 @@ async fn deliver(socket: &mut Opening, letter: Letter, config: &Config) -> Resul
     within(config.silence_timeout, socket.send_text(&news.to_string())).await
 }
 
-async fn within(patience: Duration, sending: impl Future<Output = std::io::Result<()>>) -> Result<(), Ended> {
+async fn within(
+    patience: Duration,
+    sending: impl Future<Output = std::io::Result<()>>,
+) -> Result<(), Ended> {
     Ok(timeout(patience, sending).await.or(Err(Refusal::TimedOut))??)
 }

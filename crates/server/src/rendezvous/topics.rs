@@ -51,7 +51,8 @@ pub(super) struct Member<'t> {
 impl Mailbox {
     /// A lost letter would stall its channel for good, where a lost socket is made up for.
     fn post(&mut self, letter: Letter) {
-        let bytes = LETTER_BYTES + if let Letter::Parcel(bytes) = &letter { bytes.len() } else { 0 };
+        let bytes =
+            LETTER_BYTES + if let Letter::Parcel(bytes) = &letter { bytes.len() } else { 0 };
         let space = Arc::clone(&self.space).try_acquire_many_owned(bytes as u32).ok();
         let posted = self.letters.as_ref().zip(space).map(|(to, space)| to.send((letter, space)));
         self.letters.take_if(|_| posted.is_none());
@@ -60,7 +61,11 @@ impl Mailbox {
 
 impl Topics {
     /// Also returns the others. A name that is here already is a page that has reconnected.
-    pub(super) fn join(&self, topic: Topic, name: PeerName) -> Result<(Member<'_>, Vec<PeerName>), Refusal> {
+    pub(super) fn join(
+        &self,
+        topic: Topic,
+        name: PeerName,
+    ) -> Result<(Member<'_>, Vec<PeerName>), Refusal> {
         let mut topics = self.0.lock();
         let members = topics.entry(topic).or_default();
         members.retain(|member| member.name != name);
@@ -69,7 +74,8 @@ impl Topics {
         }
         let others = members.iter().map(|member| member.name).collect();
         members.iter_mut().for_each(|member| member.post(Letter::Joined(name)));
-        let ((sender, letters), space) = (mpsc::unbounded_channel(), Arc::new(Semaphore::new(MAILBOX_BYTES)));
+        let ((sender, letters), space) =
+            (mpsc::unbounded_channel(), Arc::new(Semaphore::new(MAILBOX_BYTES)));
         members.push(Mailbox { name, letters: Some(sender), space: Arc::clone(&space) });
         Ok((Member { topics: self, topic, name, letters, space }, others))
     }

@@ -54,11 +54,14 @@ fn assert_seats_kept(mesh: &Mesh) {
 fn whatever_happens_there_is_one_host_once_the_network_heals() {
     for seed in 0..60 {
         let build = if seed % 2 == 0 { &ENDLESS } else { &IDLE_ALONE };
-        let mut mesh = Mesh::new(build, seed, Conditions::round_trip(20 + 3 * seed as i64).jitter(30));
+        let mut mesh =
+            Mesh::new(build, seed, Conditions::round_trip(20 + 3 * seed as i64).jitter(30));
         let players = 2 + seed as u8 % 4;
-        (0..players).for_each(|player| mesh.open(player, true).side = player % (1 + seed as u8 % 3));
+        (0..players)
+            .for_each(|player| mesh.open(player, true).side = player % (1 + seed as u8 % 3));
         for _ in 0..12 {
-            let (player, roll) = (mesh.random.random_range(0..players), mesh.random.random_range(0..6));
+            let (player, roll) =
+                (mesh.random.random_range(0..players), mesh.random.random_range(0..6));
             let (now, ms) = (mesh.now, mesh.random.random_range(50..2500));
             match roll {
                 0 | 1 => mesh.tab(player).side = mesh.random.random_range(0..3),
