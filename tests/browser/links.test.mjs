@@ -163,7 +163,7 @@ test('a wrong secret gets nowhere, even on the right topic, and a broken link sa
   });
   const [device, heard] = [await newPlayer(), []];
   await device.addInitScript(
-    (bytes) => (crypto.subtle.deriveBits = async () => new Uint8Array(bytes).buffer),
+    (bytes) => crypto.subtle && (crypto.subtle.deriveBits = async () => new Uint8Array(bytes).buffer),
     topic,
   );
   device.on('page', (page) =>
@@ -222,16 +222,10 @@ test('a solo game plays from an export', async (t) => {
 });
 
 test("in a frame the invite is the frame's address, and an insecure page says why it has none", async (t) => {
-  const { site, newPlayer } = await publish(t, WALKER);
+  const { site, newPlayer, exported } = await publish(t, WALKER);
   const page = await (await newPlayer()).newPage();
-  const outer = site.url.replace('127.0.0.1', 'localhost');
-  await page.route(outer, (route) =>
-    route.fulfill({
-      contentType: 'text/html',
-      body: `<iframe src="${site.url}" width="600" height="560"></iframe>`,
-    }),
-  );
-  await page.goto(outer);
+  writeFileSync(join(exported.out, 'outer.html'), `<iframe src="${site.url}" width="600" height="560"></iframe>`);
+  await page.goto(`${site.url.replace('127.0.0.1', 'localhost')}outer.html`);
   const frame = page.frames()[1];
   await untilStatus(frame, 'playing');
   await frame.getByRole('button', { name: 'Invite' }).click();

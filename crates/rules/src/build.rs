@@ -115,7 +115,8 @@ impl Build {
 
         let for_browsers =
             |script| minify(script).map(|text| text.trim_end_matches(';').to_owned());
-        let steps_script = for_browsers(&steps)?;
+        // The rules, which an export's pages run, have the steps in them.
+        let steps_script = if is_export { "null".into() } else { for_browsers(&steps)? };
         let solo_script = (schema.scoring.solo || is_export)
             .then(|| for_browsers(&compiled.script))
             .transpose()?;

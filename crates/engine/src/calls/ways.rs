@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{Answer, Args, CallError, Context, Op};
+use crate::order::sort_distinct;
 use crate::ways::{Excess, Flow, Goal, Route, Traveller};
 use crate::{EntityId, limits};
 
@@ -67,7 +68,7 @@ impl Context<'_> {
         let through = first.into_iter().chain(&self.buffers.from_script);
         let mut through: Vec<_> =
             through.map(|kind| self.declared_kind(*kind)).collect::<Result<_, _>>()?;
-        through.sort_unstable();
+        sort_distinct(&mut through, Ord::cmp);
         through.dedup();
         let cell = (args[5] > 0.0).then(|| args[5].clamp(limits::CELLS.0, limits::CELLS.1));
         Ok((Traveller { kind: entity.kind, through, cell }, entity.pos()))

@@ -1,8 +1,10 @@
 //! As much of `BTreeMap` and `BTreeSet` as is used, on a sorted vector.
 //!
-//! An insertion moves the later entries. A replica's are few, or are four bytes each.
+//! An insertion moves the later entries. A browser's are few, or are small.
 
 #![cfg_attr(test, allow(dead_code, reason = "only Wasm has the callers"))]
+
+use std::ops::{Index, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
@@ -73,16 +75,53 @@ impl<K: Ord, V> SortedMap<K, V> {
         self.0.iter_mut().map(|(key, value)| (&*key, value))
     }
 
+    pub fn range(&self, keys: RangeInclusive<K>) -> impl Iterator<Item = (&K, &V)> {
+        let start = self.find(keys.start()).unwrap_or_else(|at| at);
+        let end = self.find(keys.end()).map_or_else(|at| at, |at| at + 1);
+        self.0[start..end].iter().map(|(key, value)| (key, value))
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn into_values(self) -> impl Iterator<Item = V> {
+        self.0.into_iter().map(|(_, value)| value)
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
         self.0.iter_mut().map(|(_, value)| value)
     }
 
-    pub fn keys(&self) -> impl ExactSizeIterator<Item = &K> {
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &K> + Clone {
         self.0.iter().map(|(key, _)| key)
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &V> {
         self.0.iter().map(|(_, value)| value)
+    }
+}
+
+impl<K: Ord, V> Index<&K> for SortedMap<K, V> {
+    type Output = V;
+
+    fn index(&self, key: &K) -> &V {
+        self.get(key).expect("the key is there")
+    }
+}
+
+impl<K: Ord, V> Extend<(K, V)> for SortedMap<K, V> {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
+        entries.into_iter().for_each(|(key, value)| _ = self.insert(key, value));
+    }
+}
+
+impl<K, V> IntoIterator for SortedMap<K, V> {
+    type Item = (K, V);
+    type IntoIter = std::vec::IntoIter<(K, V)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 
@@ -92,6 +131,17 @@ pub struct Entry<'m, K, V> {
 }
 
 impl<'m, K: Ord, V> Entry<'m, K, V> {
+    pub fn or_default(self) -> &'m mut V
+    where
+        V: Default,
+    {
+        self.or_insert_with(V::default)
+    }
+
+    pub fn or_insert(self, value: V) -> &'m mut V {
+        self.or_insert_with(|| value)
+    }
+
     pub fn or_insert_with(self, new: impl FnOnce() -> V) -> &'m mut V {
         let Entry { map, key } = self;
         let at = map.find(&key).unwrap_or_else(|at| {
@@ -102,7 +152,7 @@ impl<'m, K: Ord, V> Entry<'m, K, V> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SortedSet<T>(SortedMap<T, ()>);
 
 impl<T> Default for SortedSet<T> {
@@ -136,12 +186,34 @@ impl<T: Ord> SortedSet<T> {
         self.0.retain(|item, ()| keep(item));
     }
 
+    pub fn range(&self, items: RangeInclusive<T>) -> impl Iterator<Item = &T> {
+        self.0.range(items).map(|(item, ())| item)
+    }
+
+    pub fn pop_first(&mut self) -> Option<T> {
+        (!self.is_empty()).then(|| self.0.0.remove(0).0)
+    }
+
     pub fn first(&self) -> Option<&T> {
         self.iter().next()
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> {
         self.0.keys()
+    }
+}
+
+impl<T: Ord> Extend<T> for SortedSet<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        self.0.extend(items.into_iter().map(|item| (item, ())));
+    }
+}
+
+impl<T: Ord> FromIterator<T> for SortedSet<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut set = SortedSet::default();
+        set.extend(items);
+        set
     }
 }
 
@@ -165,7 +237,8 @@ mod tests {
                 }
                 1..15 => assert_eq!(ours.insert(key, turn), standard.insert(key, turn)),
                 15..30 => assert_eq!(ours.remove(&key), standard.remove(&key)),
-                30..40 => assert_eq!(ours.get(&key), standard.get(&key)),
+                30..35 => assert!(ours.range(key..=key + 9).eq(standard.range(key..=key + 9))),
+                35..40 => assert_eq!(ours.get(&key), standard.get(&key)),
                 _ => assert_eq!(
                     ours.entry(key).or_insert_with(|| turn),
                     standard.entry(key).or_insert(turn)

@@ -1,4 +1,4 @@
-//! Sorting and sorted collections, which a replica's code takes from here and not from `std`.
+//! Sorting and sorted collections, which code that runs in a browser takes from here and not from `std`.
 //!
 //! Each use of the standard library's compiles to kilobytes of its own, which came to a sixth of a
 //! page's download. So Wasm gets small stand-ins, with the same results.
@@ -24,11 +24,27 @@ pub fn sort_distinct<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     }
 }
 
+/// Equal items keep their order.
+#[inline]
+pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    cfg_select! {
+        target_family = "wasm" => merge::sort(items, compare),
+        _ => items.sort_by(compare),
+    }
+}
+
 /// Items with equal keys keep their order.
 #[inline]
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    sort_by(items, |a, b| key(a).cmp(&key(b)));
+}
+
+/// Puts the item that belongs at `at` there, with none that is greater before it.
+#[inline]
+pub fn select_nth<T>(items: &mut [T], at: usize, compare: impl Fn(&T, &T) -> Ordering) -> &T {
     cfg_select! {
-        target_family = "wasm" => merge::sort(items, |a, b| key(a).cmp(&key(b))),
-        _ => items.sort_by_key(key),
+        target_family = "wasm" => merge::sort(items, compare),
+        _ => _ = items.select_nth_unstable_by(at, compare),
     }
+    &items[at]
 }

@@ -1,8 +1,7 @@
 //! Carrying stored rows over to a layout, column by column, by name.
 
-use std::collections::BTreeMap;
-
 use super::catalog::{Columns, Word, field_of};
+use crate::order::SortedMap;
 use crate::schema::{Column, ListColumn};
 use crate::{Layout, Rows, Scalar, Tick};
 
@@ -16,7 +15,7 @@ pub(super) enum Harm {
 }
 
 /// By the name that authors use, such as `runner.hp`.
-pub(super) type Harms = BTreeMap<String, Harm>;
+pub(super) type Harms = SortedMap<String, Harm>;
 
 pub(super) fn note(harms: &mut Harms, name: String, harm: Harm) {
     let worst = harms.entry(name).or_insert(harm);

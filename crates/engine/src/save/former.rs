@@ -1,8 +1,7 @@
 //! A room as it was stored, for the `migrate` handler to read.
 
-use std::collections::BTreeSet;
-
 use super::catalog::{Catalog, Columns, Table, field_of};
+use crate::order::SortedSet;
 use crate::schema::ListForm;
 use crate::{Entity, EntityId, Rows, Scalar};
 
@@ -22,7 +21,7 @@ pub(crate) struct Former {
     /// By id, with their stored kinds.
     pub entities: Vec<Entity>,
     /// The kinds and fields that the handler has read or dropped, and so answers for.
-    pub claimed: BTreeSet<String>,
+    pub claimed: SortedSet<String>,
 }
 
 impl Former {

@@ -4,12 +4,12 @@
 //! read, and the links between seats and bodies are made anew.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::catalog::{Catalog, Columns, Table};
 use super::convert::{Harm, Harms, Plan, Retiming, note};
 use super::{Former, RestoreError, State};
+use crate::order::{SortedSet, sort_by_key};
 use crate::schema::Message;
 use crate::schema::columns::{entity, seat};
 use crate::simulation::Backlog;
@@ -75,7 +75,7 @@ pub(super) fn migrate(
         now: state.tick,
         ratio: f64::from(schema.tick_rate) / f64::from(catalog.tick_rate),
     };
-    let mut harms = Harms::new();
+    let mut harms = Harms::default();
     let entities = carry_entities(schema, &catalog, retiming, &mut state, &mut harms)?;
     link_seats(schema, &mut state)?;
     if (catalog.tick_rate, catalog.dimensions) != (schema.tick_rate, schema.dimensions)
@@ -85,7 +85,7 @@ pub(super) fn migrate(
     }
     carry_events(schema, &catalog, retiming, &mut state, &mut harms)?;
     carry_backlog(schema, &catalog, retiming, &mut backlog)?;
-    let former = Former { catalog, entities, claimed: BTreeSet::new() };
+    let former = Former { catalog, entities, claimed: SortedSet::default() };
     Ok((World::from_state(schema.clone(), state), backlog, former, harms))
 }
 
@@ -149,7 +149,7 @@ fn rebalance(schema: &Schema, catalog: &Catalog, former: &[Entity], state: &mut 
         .filter(|entity| entity.kind == KindId::SEAT)
         .map(|holder| (holder.id.slot(), successor(holder.row.words[seat::TEAM] as usize)))
         .collect();
-    holders.sort_by_key(|(_, team)| team.is_none());
+    sort_by_key(&mut holders, |(_, team)| team.is_none());
     let mut sizes = vec![0; teams.len()];
     for (slot, team) in holders {
         let team = team.or_else(|| (0..sizes.len()).min_by_key(|team| sizes[*team])).unwrap_or(0);
@@ -200,7 +200,7 @@ fn carry_events(
 ) -> Result<()> {
     let routes = Routes::of_messages(&catalog.events, retiming, &schema.events);
     for event in std::mem::take(&mut state.events) {
-        let (mut event, mut own) = (event.into_owned(), Harms::new());
+        let (mut event, mut own) = (event.into_owned(), Harms::default());
         let (table, carried) = routes.carry(event.message, &event.payload, &mut own)?;
         if let Some(harm) = own.into_values().max().or(carried.is_none().then_some(Harm::Dropped)) {
             note(harms, format!("events.{}", table.name), harm);
@@ -222,7 +222,7 @@ fn carry_backlog(
     backlog: &mut Backlog,
 ) -> Result<()> {
     let (ignored, options) =
-        (&mut Harms::new(), Plan::new(&catalog.options, &schema.options, retiming));
+        (&mut Harms::default(), Plan::new(&catalog.options, &schema.options, retiming));
     for record in &mut backlog.seat_changes {
         if let Record::Join { seat, options: row, name } = record {
             check_row(&catalog.options, row)?;

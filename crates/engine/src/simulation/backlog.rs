@@ -1,10 +1,11 @@
 //! What a tick could not afford, and so leaves for the next: nothing is dropped, and order is kept.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
 use super::Record;
+use crate::order::SortedMap;
 use crate::{EntityId, KindId, Rows, Seat};
 
 /// Part of a room's state, and so of the save format.
@@ -14,7 +15,7 @@ pub(crate) struct Backlog {
     pub seat_changes: VecDeque<Record>,
     pub commands: VecDeque<WaitingCommand>,
     /// The work units that a seat's commands have used and not yet earned back.
-    pub debts: BTreeMap<Seat, u32>,
+    pub debts: SortedMap<Seat, u32>,
     /// Where the kinds' `tick` handlers start, after a tick that could not afford them all.
     pub resume_at: Option<(KindId, EntityId)>,
 }

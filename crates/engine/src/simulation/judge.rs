@@ -1,8 +1,7 @@
 //! Deciding a match. A side is a team in a game that has teams, and else a seat.
 
-use std::collections::BTreeMap;
-
 use super::Simulation;
+use crate::order::SortedMap;
 use crate::schema::columns::{phase, room, seat};
 use crate::schema::matching::{Ending, Win, contest};
 use crate::{EntityId, Rows, Seat};
@@ -20,7 +19,7 @@ pub(super) struct Side {
 impl Simulation {
     pub(super) fn sides(&self) -> Vec<Side> {
         let Some(matching) = &self.schema.matching else { return Vec::new() };
-        let mut sides = BTreeMap::<u32, Side>::new();
+        let mut sides = SortedMap::<u32, Side>::default();
         for (seat, holder) in self.world.seats() {
             let (words, columns) = (&holder.row.words, &matching.columns);
             let side = sides.entry(self.side_of(seat.0.into(), words[seat::TEAM])).or_default();

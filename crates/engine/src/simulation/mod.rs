@@ -12,7 +12,6 @@ mod seats;
 mod steps;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use backlog::Backlog;
@@ -21,6 +20,7 @@ pub use record::{Record, Reply, TickOutput, Verdict, Work};
 pub use scores::Ending;
 
 use crate::calls::Role;
+use crate::order::SortedSet;
 use crate::runner::{Invoker, Runner, Undone};
 use crate::save::{Former, Pages};
 use crate::schema::columns::room;
@@ -107,8 +107,10 @@ impl Simulation {
     }
 
     /// Runs the `migrate` handler, and returns the kinds and fields that it answered for.
-    pub(crate) fn migrate(&mut self, former: Former) -> Result<BTreeSet<String>, Fault> {
-        let Some(handler) = self.schema.room_handlers.migrate else { return Ok(BTreeSet::new()) };
+    pub(crate) fn migrate(&mut self, former: Former) -> Result<SortedSet<String>, Fault> {
+        let Some(handler) = self.schema.room_handlers.migrate else {
+            return Ok(SortedSet::default());
+        };
         self.invoker.buffers.former = Some(former);
         let (_, result) =
             self.invoker.invoke(&mut self.world, (handler, Role::Migrate), EntityId::ROOM, None);

@@ -1,6 +1,7 @@
 //! The round's phases, and its results.
 
 use super::Simulation;
+use crate::order::sort_by;
 use crate::schema::columns::{phase, request, room, seat, storage};
 use crate::{Entity, EntityId, KindId, Rows, Scalar, Seat, Tick};
 
@@ -147,7 +148,7 @@ impl Simulation {
         let playing = self.world.seats().filter(|(seat, _)| !self.is_waiting(*seat));
         let mut order: Vec<(f64, Seat, &Entity)> =
             playing.map(|(seat, holder)| (badness(seat), seat, holder)).collect();
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by(&mut order, |a, b| a.0.total_cmp(&b.0));
 
         let item = &self.world.layout(KindId::ROOM).lists[room::RESULTS_LIST].item;
         let mut results = Rows { len: order.len() as u32, ..Rows::default() };

@@ -1,6 +1,7 @@
 //! The part of a tick that players predict: every body's step, then the steps of other things.
 
 use super::{Record, Simulation};
+use crate::order::sort_by_key;
 use crate::schema::columns::{entity, seat};
 use crate::space::turn;
 use crate::{Entity, EntityId, Rows, Seat, Tick, Timing};
@@ -23,7 +24,7 @@ impl Simulation {
             }
         }
         // A replica cannot know the ids of what it spawns, but it does know the order.
-        things.sort_by_key(|id| {
+        sort_by_key(&mut things, |id| {
             (self.world.get(*id).map(|thing| thing.row.words[entity::BORN]), *id)
         });
 

@@ -9,6 +9,7 @@ use super::lattice::{Lattice, NEIGHBOURS, Node, Room, SIDE};
 use super::search::{Search, Seed, Step};
 use super::{Goal, Target};
 use crate::limits;
+use crate::order::sort_by;
 
 /// Within this part of a cell from a place, a body has as good as come to it.
 const NEAR: f64 = 0.5;
@@ -144,7 +145,7 @@ impl Field {
         let mut nodes = lattice.around(from, 1, units);
         nodes.retain(|node| self.search.step_to(*node).is_some_and(|step| step.spent <= latest));
         let left = |node: &Node| self.metres(lattice, *node) + from.distance(lattice.place(*node));
-        nodes.sort_by(|a, b| left(a).total_cmp(&left(b)));
+        sort_by(&mut nodes, |a, b| left(a).total_cmp(&left(b)));
 
         let mut scene = lattice.terrain.scene((from, from), None, units);
         let leads = |node: &&Node| **node == entrance || scene.leads(from, lattice.place(**node));

@@ -8,13 +8,12 @@
 //! A node's number depends on which searches came before, so it never decides anything. What a cell
 //! cost to work out is kept with it, and is charged again each time that it is used.
 
-use std::collections::BTreeMap;
-
 use glam::{DVec2, DVec3, IVec2, IVec3};
 
 use super::Target;
 use super::terrain::{Terrain, is_spent};
 use crate::EntityId;
+use crate::order::{SortedMap, sort_by};
 use crate::space::{Aabb, Solid};
 
 pub(super) type Node = u32;
@@ -79,7 +78,7 @@ pub(super) struct Lattice {
     pub terrain: Terrain,
     /// Goes up whenever a link may have changed.
     pub version: u64,
-    tiles: BTreeMap<(i32, i32, i32), Box<[Node; (TILE * TILE) as usize]>>,
+    tiles: SortedMap<(i32, i32, i32), Box<[Node; (TILE * TILE) as usize]>>,
     sites: Vec<Site>,
     links: Vec<Links>,
 }
@@ -92,7 +91,7 @@ fn square(middle: IVec3, span: i32) -> impl Iterator<Item = IVec3> {
 impl Lattice {
     pub fn new(terrain: Terrain) -> Lattice {
         let (sites, links) = (vec![Site::default()], vec![Links::default()]);
-        Lattice { terrain, version: 0, tiles: BTreeMap::new(), sites, links }
+        Lattice { terrain, version: 0, tiles: SortedMap::default(), sites, links }
     }
 
     pub fn len(&self) -> usize {
@@ -259,7 +258,7 @@ impl Lattice {
             nodes.extend(cells.filter_map(|cell| self.node(cell, units)));
         }
         let distance = |node: &Node| self.place(*node).distance_squared(at);
-        nodes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        sort_by(&mut nodes, |a, b| distance(a).total_cmp(&distance(b)));
         nodes
     }
 

@@ -21,6 +21,7 @@ pub(crate) use route::Route;
 use search::Search;
 use terrain::Terrain;
 
+use crate::order::sort_distinct;
 use crate::{EntityId, KindId, Tick, World, limits};
 
 /// For each solid entity that a route or a tick's first field takes note of.
@@ -104,7 +105,7 @@ impl Traveller {
                 }));
             }
         }
-        solids.sort_unstable_by_key(|(id, _)| *id);
+        sort_distinct(&mut solids, |a, b| a.0.cmp(&b.0));
         let units = SOLID_UNITS * solids.len();
         lattice.set_solids(solids);
         units

@@ -6,6 +6,7 @@ use super::Target;
 use super::lattice::{DIAGONAL, Lattice, Node, SIDE};
 use super::search::{Search, Seed};
 use super::terrain::Terrain;
+use crate::order::sort_distinct;
 use crate::{EntityId, limits};
 
 /// The most places that a character's leg leaves out, on even ground and on uneven. Each try follows
@@ -50,7 +51,7 @@ fn places(
     units: &mut usize,
 ) -> (Vec<DVec3>, bool) {
     let mut ends = lattice.approaches(berth, units);
-    ends.sort_unstable();
+    sort_distinct(&mut ends, Ord::cmp);
     let goal = lattice.cell_at(berth.at);
     let ahead = |lattice: &Lattice, node: Node| {
         let apart = (lattice.cell(node) - goal).truncate().abs();

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::order::sort_distinct;
 use crate::space::{Aabb, Character, Contact, Obstacles, Shape, Slid, Solid, Tree, worn};
 use crate::{EntityId, KindId, Schema, limits};
 
@@ -124,7 +125,7 @@ impl Terrain {
                 1.0
             });
         }
-        live.sort_unstable_by_key(|(id, _)| *id);
+        sort_distinct(&mut live, |a, b| a.0.cmp(&b.0));
         Scene { terrain: self, live, units }
     }
 }

@@ -6,6 +6,7 @@
 use super::World;
 use super::events::Event;
 use crate::calls::HAS_RULES;
+use crate::order::{sort_by_key, sort_distinct};
 use crate::{Edit, EntityId};
 
 #[derive(Clone, Debug)]
@@ -109,9 +110,9 @@ impl World {
         changes.slots.clear();
         changes.edits.clear();
         std::mem::swap(changes, &mut self.changes);
-        changes.slots.sort_unstable();
+        sort_distinct(&mut changes.slots, Ord::cmp);
         changes.slots.dedup();
-        changes.edits.sort_by_key(|(id, _)| *id);
+        sort_by_key(&mut changes.edits, |(id, _)| *id);
     }
 
     /// The edits to lists since this was last called, in the order made.

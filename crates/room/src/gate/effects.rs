@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use tickroom_engine::order::{sort_by_key, sort_distinct};
 use tickroom_engine::schema::columns::seat;
 use tickroom_engine::space::{Aabb, Index};
 use tickroom_engine::{DVec3, Effect, EntityId, Schema, Seat};
@@ -51,7 +52,7 @@ impl Effects {
                 None => self.wide.push(at),
             }
         }
-        self.personal.sort_unstable();
+        sort_distinct(&mut self.personal, Ord::cmp);
         let sight = sight.filter(|_| !local.is_empty());
         self.local = sight.map(|sight| (Index::new(schema.dimensions, local), sight));
     }
@@ -83,7 +84,7 @@ impl Effects {
                 let distance = |at: &u32| {
                     self.all[*at as usize].0.at.map(|pos| pos.distance_squared(centre).to_bits())
                 };
-                chosen.sort_unstable_by_key(distance);
+                sort_by_key(chosen, distance);
             }
             chosen.retain(|at| {
                 let fits = spent < spare_bits;
@@ -95,7 +96,7 @@ impl Effects {
         let personal =
             self.personal[first..].iter().take_while(|(seat, _)| Some(*seat) == viewer.seat);
         chosen.extend(personal.map(|(_, at)| *at).chain(self.wide.iter().copied()).filter(reaches));
-        chosen.sort_unstable();
+        sort_distinct(chosen, Ord::cmp);
         chosen.dedup();
         spent
     }

@@ -2,9 +2,9 @@
 //!
 //! Publishing costs what changed, and cutting what its reader is sent; neither costs the room's size.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
+use tickroom_engine::order::{SortedSet, sort_distinct};
 use tickroom_engine::schema::{Audience, Visibility};
 use tickroom_engine::{Edit, Entity, EntityId, KindId, Schema, Seat, Tick};
 
@@ -31,7 +31,7 @@ pub(super) struct Frame {
     bits: Writer,
     removal: Range<usize>,
     /// The slots that have ever held an entity that everyone is sent.
-    shared: BTreeSet<u32>,
+    shared: SortedSet<u32>,
     /// Those of them with news in this tick, and that news as a reader who is up to date takes it.
     shared_news: Vec<u32>,
     runs: Runs,
@@ -56,7 +56,7 @@ impl Frame {
             effects: Effects::default(),
             bits: Writer::default(),
             removal: 0..0,
-            shared: BTreeSet::new(),
+            shared: SortedSet::default(),
             shared_news: Vec::new(),
             runs: Runs::default(),
             restless: Vec::new(),
@@ -154,7 +154,7 @@ impl Frame {
             }
         }
         self.roster.changed_at = self.tick;
-        self.shared_news.sort_unstable();
+        sort_distinct(&mut self.shared_news, Ord::cmp);
         self.shared_news.dedup();
     }
 

@@ -13,12 +13,12 @@ mod roster;
 mod runs;
 mod spot;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use frame::Frame;
 use interest::{Interest, Turn, Wants};
 use looks::Looks;
+use tickroom_engine::order::SortedMap;
 use tickroom_engine::{Schema, Seat, Tick, Verdict};
 
 use crate::host::MOST_OPEN;
@@ -35,7 +35,7 @@ pub struct Gate {
     frame: Frame,
     /// By seat.
     standings: Vec<Standing>,
-    readers: BTreeMap<PeerId, Reader>,
+    readers: SortedMap<PeerId, Reader>,
     overrun: Vec<PeerId>,
     /// The records of first snapshots since that time.
     firsts: (usize, Time),
@@ -70,7 +70,7 @@ impl Gate {
             frame: Frame::new(&schema),
             schema,
             standings: Vec::new(),
-            readers: BTreeMap::new(),
+            readers: SortedMap::default(),
             overrun: Vec::new(),
             firsts: (0, Time(0)),
             looks: Looks::default(),

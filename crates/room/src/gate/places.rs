@@ -1,7 +1,6 @@
 //! Finding the entities that not everyone is sent: by where they are, and by whose they are.
 
-use std::collections::BTreeSet;
-
+use tickroom_engine::order::SortedSet;
 use tickroom_engine::space::Index;
 use tickroom_engine::{DVec3, EntityId, KindId, Schema, Tick};
 
@@ -15,7 +14,7 @@ pub(super) struct Places {
     /// By kind, its place among the layers.
     layer_of: Vec<Option<usize>>,
     /// Each with its owner first.
-    owned: BTreeSet<(EntityId, EntityId)>,
+    owned: SortedSet<(EntityId, EntityId)>,
     /// When someone last came to own something.
     pub gained_at: Tick,
 }
@@ -48,7 +47,7 @@ impl Places {
                 fastest: 0.0,
             });
         }
-        Places { layers, layer_of, owned: BTreeSet::new(), gained_at: Tick(0) }
+        Places { layers, layer_of, owned: SortedSet::default(), gained_at: Tick(0) }
     }
 
     pub fn begin_tick(&mut self) {

@@ -1,7 +1,6 @@
 //! The seats as a gate needs them: who each reader is, who leads, and each one's own result.
 
-use std::collections::BTreeMap;
-
+use tickroom_engine::order::{SortedMap, select_nth, sort_distinct};
 use tickroom_engine::schema::Visibility;
 use tickroom_engine::schema::columns::{room, seat};
 use tickroom_engine::{
@@ -29,7 +28,7 @@ pub(super) struct Roster {
     /// By seat. One that is free keeps its last.
     pub viewers: Vec<Viewer>,
     /// By the id of each seat that is taken, in a game with teams.
-    teams: BTreeMap<EntityId, u32>,
+    teams: SortedMap<EntityId, u32>,
     pub changed_at: Tick,
     /// The seats with the best public scores, if a roster may lack some.
     pub leaders: Vec<EntityId>,
@@ -121,12 +120,12 @@ impl Roster {
         });
         let mut scored: Vec<_> = scored.collect();
         if scored.len() > limits::LEADERS {
-            scored.select_nth_unstable_by(limits::LEADERS, |a, b| {
+            select_nth(&mut scored, limits::LEADERS, |a, b| {
                 a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
             });
         }
         let mut leaders: Vec<_> = scored.iter().take(limits::LEADERS).map(|(.., id)| *id).collect();
-        leaders.sort_unstable();
+        sort_distinct(&mut leaders, Ord::cmp);
         if leaders != self.leaders {
             (self.leaders, self.leaders_changed_at) = (leaders, tick);
         }

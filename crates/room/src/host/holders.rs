@@ -1,7 +1,6 @@
 //! What a server says of a seat's person beyond their connection, and what it keeps of them.
 
-use std::collections::BTreeSet;
-
+use tickroom_engine::order::SortedSet;
 use tickroom_engine::schema::columns::seat;
 use tickroom_engine::{Record, Rows};
 
@@ -46,7 +45,7 @@ impl Host {
             Record::Join { seat, .. } | Record::Saved { seat, .. } => Some(*seat),
             _ => None,
         });
-        let unsettled: BTreeSet<_> = unsettled.collect();
+        let unsettled: SortedSet<_> = unsettled.collect();
         let settled =
             self.seats.occupants.iter().filter(move |(seat, _)| !unsettled.contains(seat));
         settled

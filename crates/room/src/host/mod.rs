@@ -15,7 +15,7 @@ mod seats;
 pub(crate) mod timeline;
 pub mod venue;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub use bulletin::Bulletin;
@@ -34,6 +34,7 @@ pub use results::{Placing, RoundResult, placings};
 pub use save::Save;
 use seats::{Presence, Seats};
 use serde::{Deserialize, Serialize};
+use tickroom_engine::order::SortedMap;
 use tickroom_engine::{
     Cause, EntityId, Fault, Record, Runner, Schema, Simulation, Tick, Verdict, World,
 };
@@ -76,7 +77,7 @@ pub struct Host {
     seats: Seats,
     /// Whose each waiting `Leave` or `Abandon` is, if the game has saved fields. A save forgets.
     departing: VecDeque<Option<PlayerId>>,
-    peers: BTreeMap<PeerId, Peer>,
+    peers: SortedMap<PeerId, Peer>,
     last_peer: PeerId,
     last_session: u32,
     /// When tick 1 was due, moved on by any time that the room was paused or did not catch up.
@@ -137,7 +138,7 @@ impl Host {
             bulletin: Arc::default(),
             replies: Vec::new(),
             seats: Seats::default(),
-            peers: BTreeMap::new(),
+            peers: SortedMap::default(),
             last_peer: PeerId(0),
             last_session: 0,
             awaited: None,
@@ -296,7 +297,7 @@ impl Host {
         bulletin.replies.append(&mut self.replies);
         bulletin.standings.clear();
         let rewinds = self.schema.rewind.most > 0;
-        for (seat, occupant) in &self.seats.occupants {
+        for (seat, occupant) in self.seats.occupants.iter() {
             let allowance = if rewinds { occupant.allowance(&self.schema) } else { 0 };
             bulletin.standings.resize(seat.index(), Standing::default());
             bulletin.standings.push(Standing {
@@ -361,7 +362,7 @@ impl Host {
 
     fn fail(&mut self, refusal: Refusal, reason: String) {
         if self.failure.is_none() {
-            while let Some(&peer) = self.peers.keys().next() {
+            while let Some((&peer, _)) = self.peers.first_key_value() {
                 self.close(peer, Some(refusal.clone()));
             }
             self.failure = Some(refusal);

@@ -4,9 +4,9 @@
 //! taped only for its first tick and while it is strained, which is how every failure of its rules
 //! begins, so a healthy room pays nothing.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use tickroom_engine::order::SortedSet;
 use tickroom_engine::schema::columns::room;
 use tickroom_engine::schema::scoring::Feed;
 use tickroom_engine::{Record, Runner, Schema, Seat, Simulation, Tick};
@@ -55,7 +55,7 @@ struct Take {
     camera: Camera,
     first: Tick,
     /// The seats that have been taken since it began.
-    latecomers: BTreeSet<Seat>,
+    latecomers: SortedSet<Seat>,
 }
 
 impl Recorder {
@@ -159,7 +159,7 @@ impl Host {
             None => {
                 self.start_tape();
                 let camera = Camera::new(self.world(), None);
-                Box::new(Take { round, camera, first: tick, latecomers: BTreeSet::new() })
+                Box::new(Take { round, camera, first: tick, latecomers: SortedSet::default() })
             }
         };
         if let Some(readings) = readings {
@@ -176,7 +176,7 @@ impl Host {
     }
 
     /// Where lower wins, a part of a round would beat the whole, so latecomers have none there.
-    fn marks(&self, readings: &[(Seat, Vec<f64>)], latecomers: &BTreeSet<Seat>) -> Vec<Mark> {
+    fn marks(&self, readings: &[(Seat, Vec<f64>)], latecomers: &SortedSet<Seat>) -> Vec<Mark> {
         let boards = self.schema.scoring.boards.iter().enumerate();
         let mut marks = Vec::new();
         for (at, board) in boards.filter(|(_, board)| board.feed == Feed::Rounds) {

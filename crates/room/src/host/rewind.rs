@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 
+use tickroom_engine::order::select_nth;
 use tickroom_engine::{REWIND_STEPS, Schema};
 
 use crate::Time;
@@ -35,7 +36,7 @@ impl RoundTrip {
         if self.reviewed_at.is_none_or(|at| now - at >= REVIEW) {
             let mut lengths: Vec<i64> = self.samples.iter().map(|(_, length)| length.0).collect();
             let tenth = lengths.len() / 10;
-            let low = *lengths.select_nth_unstable(tenth).1;
+            let low = *select_nth(&mut lengths, tenth, Ord::cmp);
             (self.estimate, self.reviewed_at) =
                 (Time((low + GRAIN.0 - 1) / GRAIN.0 * GRAIN.0), Some(now));
         }

@@ -2,9 +2,9 @@
 //!
 //! The format is a version byte, the seats, the forfeits and the relay, the engine's save, and a checksum of all that.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use tickroom_engine::order::SortedMap;
 use tickroom_engine::{Record, RestoreError, Runner, Schema, Seat, Simulation};
 use xxhash_rust::xxh64::xxh64;
 
@@ -79,7 +79,7 @@ impl Host {
             Some((&version, _)) if version > VERSION => return Err(RestoreError::Newer(version)),
             _ => return Err(RestoreError::Damaged),
         };
-        let ((last_session, occupants), rest): ((u32, BTreeMap<Seat, Occupant>), _) =
+        let ((last_session, occupants), rest): ((u32, SortedMap<Seat, Occupant>), _) =
             postcard::take_from_bytes(rest).map_err(|_| RestoreError::Damaged)?;
         let ((forfeits, hub), rest): ((_, Option<Box<Hub>>), _) = match version {
             1 => (Default::default(), rest),

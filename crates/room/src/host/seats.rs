@@ -2,9 +2,10 @@
 //!
 //! A hold is counted in ticks, so it does not run out while its room is paused.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use tickroom_engine::order::SortedMap;
 use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Timing, Verdict, World};
 
 use super::rewind::RoundTrip;
@@ -87,8 +88,8 @@ impl Occupant {
 
 #[derive(Debug, Default)]
 pub(super) struct Seats {
-    pub occupants: BTreeMap<Seat, Occupant>,
-    by_player: BTreeMap<PlayerId, Seat>,
+    pub occupants: SortedMap<Seat, Occupant>,
+    by_player: SortedMap<PlayerId, Seat>,
     /// Seats that these players had under another host.
     pub reserved: Vec<(Seat, PlayerId)>,
     /// The `Input` records of the coming tick.
@@ -174,7 +175,7 @@ impl Seats {
                 occupant.input = input.words;
             }
         }
-        for (&seat, occupant) in &mut self.occupants {
+        for (&seat, occupant) in self.occupants.iter_mut() {
             if !matches!(occupant.presence, Presence::Connected(_)) {
                 continue;
             }

@@ -142,8 +142,10 @@ impl Node {
         match (message, referee) {
             (Message::Beat(beat), _) => {
                 self.election.hear(now, from, Some(beat.clone()));
-                let leads = self.election.winner(now, self.claim(now)) == Some(from);
-                if leads || (self.host == Some(from) && !beat.heirs.is_empty()) {
+                let winner = self.election.winner(now, self.claim(now));
+                let has_resigned = winner.is_none() && !beat.heirs.is_empty();
+                if winner == Some(from) || has_resigned {
+                    self.election.rest();
                     (self.election.heirs, self.roster) = (beat.heirs, beat.roster);
                 }
             }

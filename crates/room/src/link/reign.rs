@@ -2,14 +2,16 @@
 
 use tickroom_engine::Tick;
 
+use super::Node;
 use super::election::SILENCE;
 use super::message::{Claim, Message};
 use super::referee::Referee;
-use super::{BEAT, Node};
 use crate::{Epoch, Host, HostConfig, Time};
 
 const HEIRS_CHECKPOINT: Time = Time::from_ms(500);
 const OTHERS_CHECKPOINT: Time = Time::from_ms(5000);
+/// When a split has made one guest silent, the others who went with it are at least this late.
+const LATE: Time = Time::from_ms(500);
 /// A successor adds one to the epoch. A host that adds this stays ahead of whoever has left it.
 const LEAD: u32 = 2;
 
@@ -78,13 +80,12 @@ impl Node {
             node == self.id || neighbour.is_some_and(|it| it.beat_within(now, span).is_some())
         };
         let all = referee.guests().count();
-        // In a split those who are not yet silent are already late.
-        let kept = referee.guests().filter(|node| is_heard(*node, BEAT + BEAT)).count();
+        let kept = referee.guests().filter(|node| is_heard(*node, LATE)).count();
         let has_lost = referee.guests().any(|node| !is_heard(node, SILENCE));
         if (has_lost && 2 * kept >= all) || (all > 1 && *epoch < LEAD) {
             *epoch = self.election.epoch.saturating_add(LEAD);
         }
-        referee.drop_where(|node| !is_heard(node, SILENCE), &mut self.out);
+        referee.drop_where(|node| has_lost && !is_heard(node, LATE), &mut self.out);
         self.election.epoch = self.election.epoch.max(*epoch);
     }
 

@@ -3,9 +3,8 @@
 //! A host is replaced only by someone fitter, so the role never flaps between equals. Silence is
 //! counted in the room's ticks, so a stall of the server's own deposes nobody.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
+use tickroom_engine::order::SortedMap;
 use tickroom_engine::{Seat, Tick};
 
 /// Well over a one-second hitch or a reconnect, with the gap between two heartbeats on top.
@@ -50,7 +49,7 @@ impl Member {
 
 /// Of those who are fittest, the one who has been here longest.
 pub(super) fn elect(
-    members: &BTreeMap<Seat, Member>,
+    members: &SortedMap<Seat, Member>,
     host: Option<Seat>,
     fitness: impl Fn(&Member) -> Fitness,
 ) -> Option<Seat> {

@@ -1,8 +1,7 @@
 //! The server's end of a relay room: it hears frames, decides who owns what, and cuts frames.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
+use tickroom_engine::order::SortedMap;
 use tickroom_engine::{Seat, Tick};
 
 use super::election::{Fitness, Member, elect};
@@ -18,7 +17,7 @@ use crate::wire::{Malformed, Reader, Tag, Writer};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Hub {
     items: Items,
-    members: BTreeMap<Seat, Member>,
+    members: SortedMap<Seat, Member>,
     host: Option<Seat>,
     #[serde(skip)]
     live: Live,
@@ -31,7 +30,7 @@ struct Live {
     tick: Tick,
     feed: Feed,
     mail: Mail,
-    listeners: BTreeMap<PeerId, Listener>,
+    listeners: SortedMap<PeerId, Listener>,
     /// Whether a save would differ from the last.
     has_changed: bool,
     /// Reused for each state that is read, and each frame that is written.
@@ -105,7 +104,7 @@ impl Hub {
         self.hold_election(tick_rate);
         let host = self.host.and_then(|host| self.members.get(&host));
         if host.is_some_and(|host| host.fitness(tick, tick_rate) > Fitness::Silent) {
-            for (seat, member) in &mut self.members {
+            for (seat, member) in self.members.iter_mut() {
                 let is_silent = member.fitness(tick, tick_rate) == Fitness::Silent;
                 if !std::mem::replace(&mut member.is_written_off, is_silent) && is_silent {
                     self.items.bequeath(*seat, self.host);

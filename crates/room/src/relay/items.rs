@@ -1,9 +1,8 @@
 //! A room's items: who owns each, and how much they all take.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::{Deserialize, Serialize};
 use tickroom_engine::Seat;
+use tickroom_engine::order::{SortedMap, SortedSet};
 
 use super::{Doc, Item, Key, Objection, limits};
 
@@ -13,9 +12,9 @@ pub(super) struct Items {
     pub slots: Vec<Option<Entry>>,
     last_term: u32,
     #[serde(skip)]
-    by_key: BTreeMap<Key, usize>,
+    by_key: SortedMap<Key, usize>,
     #[serde(skip)]
-    free: BTreeSet<usize>,
+    free: SortedSet<usize>,
     /// The count and the size of the objects and shared values.
     #[serde(skip)]
     load: (usize, usize),

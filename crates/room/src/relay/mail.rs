@@ -1,8 +1,9 @@
 //! Letters on their way. Each is encoded once, and kept for a while, so that someone who is slow or
 //! reconnecting still gets it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
+use tickroom_engine::order::SortedMap;
 use tickroom_engine::{Seat, Tick};
 
 use super::{Letter, limits};
@@ -44,7 +45,7 @@ pub(super) struct Mail {
     first: u32,
     bytes: usize,
     /// For each seat: one more than the last letter for it that has been let go.
-    dropped: BTreeMap<Seat, u32>,
+    dropped: SortedMap<Seat, u32>,
 }
 
 impl Mail {

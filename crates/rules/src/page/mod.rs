@@ -39,6 +39,8 @@ pub(crate) enum Client {
 #[derive(Debug, Default)]
 pub struct Page {
     files: BTreeMap<String, PageFile>,
+    /// Whether the view takes nothing from the client that would fetch more of it.
+    pub only_opens_rooms: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -134,6 +136,7 @@ impl Page {
         }
         secrets.refuse_import(&graph, 0..graph.nodes.len())?;
         graph.verify_imports()?;
+        self.only_opens_rooms = only_opens_rooms(&graph);
 
         let files: Vec<_> =
             (0..graph.nodes.len()).filter(|id| !addresses.contains_key(id)).collect();
@@ -190,6 +193,19 @@ impl Page {
         }
         Ok(())
     }
+}
+
+fn only_opens_rooms(graph: &Graph) -> bool {
+    let client = graph.id_of(&Location::sdk(SDK_CLIENT));
+    let is_plain = |name: &str| lists("openRoom RoomError configure", name);
+    graph.nodes.iter().filter(|node| matches!(node.location, Location::Game(_))).all(|node| {
+        let requests = node.targets.iter().enumerate();
+        requests.filter(|(_, target)| target.is_some() && **target == client).all(|(request, _)| {
+            let imports = node.module.interface.imports.values().filter(|it| it.request == request);
+            // A request with no names is an `import()` or a re-export, which may be of anything.
+            imports.map(|it| it.name.as_deref().is_some_and(is_plain)).min() == Some(true)
+        })
+    })
 }
 
 fn script_suffix(address: &str) -> &'static str {

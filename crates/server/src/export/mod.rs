@@ -68,8 +68,7 @@ pub fn files(build: &Build, settings: &Settings) -> Result<BTreeMap<String, Byte
     add("link.wasm", LINK_WASM.into());
     if schema.scoring.solo {
         add("host.wasm", HOST_WASM.into());
-    } else {
-        // All that they do takes a server.
+    } else if build.page.only_opens_rooms {
         files
             .retain(|path, _| !["_tickroom/players.js", "_tickroom/replays.js"].contains(&&**path));
     }

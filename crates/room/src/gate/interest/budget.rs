@@ -3,6 +3,7 @@
 //! A quarter goes to whatever has waited longest, so nothing starves. The rest goes to the nearest,
 //! which therefore keep getting every change, and changes are much shorter than whole entities.
 
+use tickroom_engine::order::sort_distinct;
 use tickroom_engine::schema::Audience;
 use tickroom_engine::{Schema, Tick};
 
@@ -97,7 +98,7 @@ impl Budget {
             order.clear();
             let open = (0..).zip(&*list).filter(|(at, _)| !is_met[*at as usize]);
             order.extend(open.map(|(at, want)| u64::from(rank(want)) << 32 | at));
-            order.sort_unstable();
+            sort_distinct(order, Ord::cmp);
             for at in order.iter().map(|ranked| *ranked as u32 as usize) {
                 if self.credit <= floor {
                     break;

@@ -1,6 +1,7 @@
 //! What a reader's prediction cannot do without: what it owns, and what it could run into. These
 //! are sent whatever the radius, the budget and the crowd.
 
+use tickroom_engine::order::sort_distinct;
 use tickroom_engine::schema::Kind;
 use tickroom_engine::space::Aabb;
 use tickroom_engine::{DVec3, EntityId, Schema};
@@ -116,7 +117,7 @@ impl Picking<'_, '_> {
                 found.extend(within.map(|(id, _)| *id).filter(is_new).filter(is_near));
             });
         }
-        found.sort_unstable();
+        sort_distinct(&mut found, Ord::cmp);
         found.dedup();
         found
     }
