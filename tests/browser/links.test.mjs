@@ -163,7 +163,8 @@ test('a wrong secret gets nowhere, even on the right topic, and a broken link sa
   });
   const [device, heard] = [await newPlayer(), []];
   await device.addInitScript(
-    (bytes) => crypto.subtle && (crypto.subtle.deriveBits = async () => new Uint8Array(bytes).buffer),
+    (bytes) =>
+      crypto.subtle && (crypto.subtle.deriveBits = async () => new Uint8Array(bytes).buffer),
     topic,
   );
   device.on('page', (page) =>
@@ -224,7 +225,10 @@ test('a solo game plays from an export', async (t) => {
 test("in a frame the invite is the frame's address, and an insecure page says why it has none", async (t) => {
   const { site, newPlayer, exported } = await publish(t, WALKER);
   const page = await (await newPlayer()).newPage();
-  writeFileSync(join(exported.out, 'outer.html'), `<iframe src="${site.url}" width="600" height="560"></iframe>`);
+  writeFileSync(
+    join(exported.out, 'outer.html'),
+    `<iframe src="${site.url}" width="600" height="560"></iframe>`,
+  );
   await page.goto(`${site.url.replace('127.0.0.1', 'localhost')}outer.html`);
   const frame = page.frames()[1];
   await untilStatus(frame, 'playing');

@@ -96,7 +96,10 @@ test('coins keeps a round, a dash and a choice of colours', async (t) => {
   const { Rounds, Dashes } = await recordOf(page);
   assert.deepEqual([Rounds, Dashes], [1, 1]);
 
-  await page.getByLabel('Dusk colours').check();
+  await Promise.all([
+    page.waitForRequest((request) => request.postData()?.includes('dusk')),
+    page.getByLabel('Dusk colours').check(),
+  ]);
   await untilSent(page);
   await page.reload();
   await page.waitForFunction(() => document.getElementById('dusk').checked);

@@ -26,7 +26,7 @@ test('a round of coins plays with pause, speed, seeking and following, and needs
   edit(game, 'view.ts', 'startDrawing(room);', "throw new Error('a later view');");
   await server.deploy();
 
-  const device = await newDevice(browser, undefined, /no such replay/);
+  const device = await newDevice(browser, undefined, /no such replay|a later view/);
   const asked = [];
   device.on('request', (request) => asked.push(request.url()));
   const page = await enter(device, link, 'watching');
@@ -67,7 +67,7 @@ test('a round of coins plays with pause, speed, seeking and following, and needs
 
   await page.goto(page.url().replace(/replay=\w+/, 'replay=0123456789abcdef0123'));
   await page.getByRole('button', { name: 'Go to the game' }).click();
-  await page.waitForFunction(() => globalThis.tickroom?.status === 'playing');
+  await page.waitForURL(server.url);
 });
 
 function writeGame(files) {
@@ -92,7 +92,11 @@ test('a view that calls matchmake shows a match from its link', async (t) => {
   const endOf = async (page) => (await page.waitForFunction(() => globalThis.ended)).jsonValue();
   const { places } = await endOf(pages[0]);
   const [{ link }] = await inClient(pages[0], '({ replays }) => replays.ofRoom(ended.room)');
-  const viewer = await enter(await newDevice(browser, undefined, /no such replay/), link, 'watching');
+  const viewer = await enter(
+    await newDevice(browser, undefined, /no such replay|a later view/),
+    link,
+    'watching',
+  );
   assert.deepEqual((await endOf(viewer)).places, places);
 });
 

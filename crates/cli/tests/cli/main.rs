@@ -5,6 +5,7 @@ mod boards;
 mod build;
 mod deploys;
 mod dev;
+mod export;
 mod hosts;
 mod load;
 mod matchmaking;
@@ -13,6 +14,7 @@ mod new;
 mod peers;
 #[cfg(unix)]
 mod players;
+mod rendezvous;
 mod scale;
 mod serve;
 mod sign_in;

@@ -132,6 +132,7 @@ fn one_who_was_cut_off_or_found_nobody_does_not_take_the_room() {
 fn a_live_round_beats_an_idle_claim_of_a_later_epoch() {
     let mut mesh = room_of(&IDLE_ALONE, 1, 2);
     mesh.open(5, true).side = 1;
+    mesh.run_ms(500);
     for player in 6..12 {
         // Each handover raises the epoch, and no round starts while the seats are never taken.
         mesh.open(player, false).side = 1;
