@@ -4,16 +4,16 @@ import type { Entity, World } from 'tickroom';
 import { ACT } from './actions';
 import type { game } from './game';
 import { SNAKE, cellsOf, type Piece } from './pieces';
-import { WIDTH, isFree } from './stack';
+import { WIDTH, isFree } from './pile';
 
 type Board = Entity<typeof game, 'board'>;
 type Room = World<typeof game>;
 
-function heightsOf(stack: string): number[] {
+function heightsOf(pile: string): number[] {
   const heights: number[] = [];
   for (let x = 0; x < WIDTH; x++) {
-    let y = stack.length / WIDTH;
-    while (isFree(stack, x, y - 1)) y -= 1;
+    let y = pile.length / WIDTH;
+    while (isFree(pile, x, y - 1)) y -= 1;
     heights.push(y);
   }
   return heights;
@@ -36,9 +36,9 @@ function costOf(piece: Piece, heights: number[]): number {
 }
 
 function choose(self: Board, world: Room): Board['plan'] {
-  const { stack, dealt } = self;
+  const { pile, dealt } = self;
   const piece = { ...self.piece };
-  const heights = heightsOf(stack);
+  const heights = heightsOf(pile);
   if (piece.shape === SNAKE) return { dealt, x: heights.indexOf(Math.min(...heights)), turn: 0 };
   let best = { dealt, x: piece.x, turn: 0 };
   let least = Infinity;

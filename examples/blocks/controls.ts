@@ -2,7 +2,7 @@
 
 import { ACT, type Action } from './actions';
 import { element, everyFrame, type BlocksRoom } from './page';
-import { WIDTH } from './stack';
+import { WIDTH } from './pile';
 
 const KEYS: Record<string, Action | undefined> = {
   ArrowLeft: 'left',

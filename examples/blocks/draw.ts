@@ -3,7 +3,7 @@
 import { element, everyFrame, setText, type BlocksRoom, type Board } from './page';
 import { SNAKE, cellsOf, fresh, landed, shapeAt, type Piece, type Shape } from './pieces';
 import { colors, settings } from './settings';
-import { EMPTY, WIDTH, type Cell } from './stack';
+import { EMPTY, WIDTH, type Cell } from './pile';
 import { numeral } from './words';
 
 type Pen = CanvasRenderingContext2D;
@@ -46,8 +46,8 @@ function drawPiece(pen: Pen, piece: Piece): void {
 const fallingIn = (board?: Board) =>
   board?.state === 'playing' && board.dealt > 0 ? board.piece : undefined;
 
-function drawBoard(pen: Pen, stack = '', piece?: Piece): void {
-  [...stack].forEach((shape, index) => {
+function drawBoard(pen: Pen, pile = '', piece?: Piece): void {
+  [...pile].forEach((shape, index) => {
     if (shape === EMPTY) return;
     drawCells(pen, [{ x: index % WIDTH, y: Math.floor(index / WIDTH) }], shape);
   });
@@ -85,8 +85,8 @@ function drawRivals(room: BlocksRoom): void {
     item.classList.toggle('faded', seat.away || board?.state === 'out');
     setText(name, seat.name);
     setText(score, numeral(seat.score));
-    paint(canvas as HTMLElement, WIDTH, [board?.stack, piece], (pen) =>
-      drawBoard(pen, board?.stack, piece),
+    paint(canvas as HTMLElement, WIDTH, [board?.pile, piece], (pen) =>
+      drawBoard(pen, board?.pile, piece),
     );
   });
 }
@@ -103,11 +103,11 @@ export function startDrawing(room: BlocksRoom): void {
     if (!me) return;
     const piece = fallingIn(me);
     const glow = Math.max(0, 1 - (performance.now() - cleared.at) / GLOW_MS);
-    paint(element('well'), WIDTH, [me.stack, piece, glow], (pen) => {
+    paint(element('well'), WIDTH, [me.pile, piece, glow], (pen) => {
       pen.globalAlpha = 0.25;
-      if (piece) drawCells(pen, cellsOf(landed(me.stack, piece)), piece.shape);
+      if (piece) drawCells(pen, cellsOf(landed(me.pile, piece)), piece.shape);
       pen.globalAlpha = 1;
-      drawBoard(pen, me.stack, piece);
+      drawBoard(pen, me.pile, piece);
       pen.globalAlpha = 0.7 * glow;
       pen.fillStyle = colors.O;
       for (const y of cleared.rows) pen.fillRect(0, y + (1 - glow) / 2, WIDTH, glow);

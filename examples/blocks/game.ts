@@ -3,7 +3,9 @@
 import { defineGame, f } from 'tickroom';
 import { SHAPES } from './pieces';
 import { SPINS } from './scoring';
-import { CEILING, WIDTH } from './stack';
+import { CEILING, WIDTH } from './pile';
+
+export const COUNTDOWN_SECONDS = 3;
 
 const mode = f.oneOf('race', 'survival', 'last');
 /** Rivals do not draw these, and some change in every tick. */
@@ -13,12 +15,13 @@ export const game = defineGame({
   seats: 16,
   tickRate: 60,
   holdSeconds: 20,
-  rounds: { start: 'manual', countdownSeconds: 3 },
+  rounds: { start: 'manual', countdownSeconds: COUNTDOWN_SECONDS, lateJoin: 'watch' },
   bots: { keep: 4, names: ['Fern', 'Moss', 'Reed', 'Sage'] },
   tune: { goal: 10_000 },
   kinds: {
     board: {
       player: true,
+      timeline: 'own',
       // Neutral input is not `present`, so a hidden tab or a lost link pauses a lone player.
       input: { act: f.pulse(), shift: f.i8(), soft: f.bit(), present: f.bit() },
       fields: {
@@ -28,7 +31,7 @@ export const game = defineGame({
         startTick: f.tick(),
 
         state: f.oneOf('idle', 'playing', 'out', 'done'),
-        stack: f.text(WIDTH * CEILING),
+        pile: f.text(WIDTH * CEILING),
         piece: f.struct({
           shape: f.oneOf(...SHAPES),
           x: f.i8(),

@@ -19,7 +19,7 @@ export function isUnderWay({ round }: BlocksRoom): boolean {
 }
 
 export function addressOf(room: BlocksRoom): string {
-  return new URL(`?room=${encodeURIComponent(room.id)}${location.hash}`, location.href).href;
+  return new URL(`?room=${encodeURIComponent(room.id)}`, location.href).href;
 }
 
 export function everyFrame(run: () => void): void {

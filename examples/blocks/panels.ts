@@ -8,6 +8,8 @@ const modes = [...element('modes').querySelectorAll('button')];
 
 export function startPanels(room: BlocksRoom): void {
   const link = element<HTMLInputElement>('invite-link');
+  // An exported game has the SDK's own button.
+  element('invite').hidden = room.link !== null;
   link.value = addressOf(room);
   link.addEventListener('focus', () => link.select());
 

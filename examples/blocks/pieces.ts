@@ -2,7 +2,7 @@
 // from the floor.
 
 import { rng } from 'tickroom';
-import { HEIGHT, fits, type Cell } from './stack';
+import { HEIGHT, fits, type Cell } from './pile';
 
 const BAG = ['I', 'O', 'T', 'S', 'Z', 'J', 'L'] as const;
 export const SNAKE = 'N';
@@ -81,28 +81,28 @@ export function cellsOf({ shape, x, y, turn, trail }: Piece): Cell[] {
 }
 
 /** The piece one cell to the left (-1), down (0) or to the right (1), if there is room. */
-export function moved(stack: string, piece: Piece, way: number): Piece | undefined {
+export function moved(pile: string, piece: Piece, way: number): Piece | undefined {
   const next = { ...piece, x: piece.x + way, y: piece.y - (way === 0 ? 1 : 0) };
   if (piece.shape === SNAKE) {
     if (way !== 0 && piece.trail[0] === 'LDR'[1 - way]) return undefined;
     next.trail = 'LDR'[1 + way] + piece.trail.slice(0, -1);
   }
-  return fits(stack, cellsOf(next)) ? next : undefined;
+  return fits(pile, cellsOf(next)) ? next : undefined;
 }
 
 /** The piece turned clockwise (1) or back (-1), and which of the five kicks made room. */
-export function turned(stack: string, piece: Piece, way: number) {
+export function turned(pile: string, piece: Piece, way: number) {
   if (piece.shape === SNAKE) return undefined;
   const turn = (piece.turn + way + 4) % 4;
   const { xs, ys } = (piece.shape === 'I' ? I_KICKS : KICKS)[way > 0 ? piece.turn : turn];
   for (let kick = 0; kick < xs.length; kick++) {
     const next = { ...piece, turn, x: piece.x + way * xs[kick], y: piece.y + way * ys[kick] };
-    if (fits(stack, cellsOf(next))) return { piece: next, kick };
+    if (fits(pile, cellsOf(next))) return { piece: next, kick };
   }
   return undefined;
 }
 
-export function landed(stack: string, piece: Piece): Piece {
-  const lower = moved(stack, piece, 0);
-  return lower ? landed(stack, lower) : piece;
+export function landed(pile: string, piece: Piece): Piece {
+  const lower = moved(pile, piece, 0);
+  return lower ? landed(pile, lower) : piece;
 }

@@ -2,7 +2,7 @@
 
 import type { Entity, World } from 'tickroom';
 import { nextActions } from './bots';
-import { game } from './game';
+import { COUNTDOWN_SECONDS, game } from './game';
 
 type Board = Entity<typeof game, 'board'>;
 type Room = World<typeof game>;
@@ -22,7 +22,7 @@ function isDecided(boards: Board[]): boolean {
   return boards.some((board) => board.state === 'done' && wins(board));
 }
 
-/** Those who reached the goal, by time; those still in, by score; the rest, by how long they lasted. */
+/** Those at the goal rank by time, those still in by score, and the rest by how long they lasted. */
 function merit({ state, clock, score }: Board): number[] {
   if (state === 'done') return [2, -clock];
   return state === 'playing' ? [1, score] : [0, clock];
@@ -46,18 +46,17 @@ export default game.rules({
       state: 'playing',
       mode: world.shared.mode,
       seed: Math.floor(world.random() * 2 ** 32),
-      startTick: world.tick + world.ticks(3),
+      startTick: world.tick + world.ticks(COUNTDOWN_SECONDS),
     } as const;
     for (const seat of world.seats) world.embody(seat, 'board', undefined, fields);
   },
 
-  roundOver(world) {
-    for (const board of world.all('board')) if (board.state === 'playing') board.state = 'idle';
-  },
-
   tick(world) {
-    if (!isUnderWay(world)) return;
     const boards = entrants(world);
+    if (!isUnderWay(world)) {
+      for (const board of boards) if (board.state === 'playing') board.state = 'idle';
+      return;
+    }
     const isAlone = people(world).length === 1;
     for (const board of boards) board.mayPause = isAlone;
     if (isDecided(boards)) finish(world);

@@ -1,7 +1,7 @@
 // Guideline scoring, and the speed curve.
 
 import type { Piece } from './pieces';
-import { isFree } from './stack';
+import { isFree } from './pile';
 
 export const SPINS = ['none', 'mini', 'full'] as const;
 export type Spin = (typeof SPINS)[number];
@@ -14,11 +14,11 @@ const POINTS = {
 };
 
 /** For a piece that has just turned: a T with three corners taken, two of them at its point. */
-export function spinOf(stack: string, { shape, x, y, turn }: Piece, kick: number): Spin {
+export function spinOf(pile: string, { shape, x, y, turn }: Piece, kick: number): Spin {
   if (shape !== 'T') return 'none';
   // Clockwise from the top left.
   const free = [0, 2, 2, 0].map((across, corner) =>
-    isFree(stack, x + across, y + (corner < 2 ? 2 : 0)),
+    isFree(pile, x + across, y + (corner < 2 ? 2 : 0)),
   );
   if (free.filter((is) => is).length > 1) return 'none';
   return kick < 4 && (free[turn] || free[(turn + 1) % 4]) ? 'mini' : 'full';

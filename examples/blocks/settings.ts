@@ -63,7 +63,7 @@ export function startSettings(room: BlocksRoom): void {
   const { name, language } = settings;
   dialog.addEventListener('close', () => {
     if (settings.name === name && settings.language === language) return;
-    history.replaceState(history.state, '', addressOf(room));
+    if (!room.link) history.replaceState(history.state, '', addressOf(room));
     if (settings.name !== name) room.leave();
     location.reload();
   });

@@ -7,7 +7,7 @@ import { game } from './game';
 import { SNAKE, cellsOf, fresh, landed, moved, shapeAt, turned } from './pieces';
 import type { Piece, Shape } from './pieces';
 import { award, levelAt, rowsPerSecond, spinOf } from './scoring';
-import { HEIGHT, fits, settle } from './stack';
+import { HEIGHT, fits, settle } from './pile';
 
 type Board = StepEntity<typeof game, 'board'>;
 type World = StepWorld<typeof game>;
@@ -23,7 +23,7 @@ const TOP_SNAKE_SPEED = 6;
 
 function enter(self: Board, shape: Shape, world: World): void {
   const piece = fresh(shape);
-  const lift = [0, 1, 2].find((up) => fits(self.stack, cellsOf({ ...piece, y: piece.y + up })));
+  const lift = [0, 1, 2].find((up) => fits(self.pile, cellsOf({ ...piece, y: piece.y + up })));
   self.piece = { ...piece, y: piece.y + (lift ?? 0) };
   self.lowest = self.piece.y;
   self.fall = self.restTicks = self.resets = 0;
@@ -39,7 +39,7 @@ function deal(self: Board, world: World): void {
 function topOut(self: Board, world: World): void {
   world.emit('toppedOut', null, {}, { to: self });
   if (self.mode === 'race') {
-    self.stack = '';
+    self.pile = '';
     self.score = Math.floor(self.score / 2);
   } else {
     self.state = 'out';
@@ -62,15 +62,15 @@ function take(self: Board, piece: Piece | undefined): boolean {
 }
 
 function move(self: Board, way: number): boolean {
-  return take(self, moved(self.stack, self.piece, way));
+  return take(self, moved(self.pile, self.piece, way));
 }
 
 function lock(self: Board, world: World): void {
   const cells = cellsOf(self.piece);
-  const { stack, rows } = settle(self.stack, cells, self.piece.shape);
+  const { pile, rows } = settle(self.pile, cells, self.piece.shape);
   const { points, combo, streak, backToBack } = award(rows.length, self.spin, self);
   world.emit('locked', null, { rows, spin: self.spin, combo, backToBack, points }, { to: self });
-  self.stack = stack;
+  self.pile = pile;
   self.score += points;
   self.lines += rows.length;
   self.combo = combo;
@@ -91,10 +91,10 @@ function act(self: Board, action: number, world: World): void {
     self.fall = 0;
     if (move(self, 0)) self.score += 1;
   } else if (action === ACT.turn || action === ACT.turnBack) {
-    const turn = turned(self.stack, self.piece, action === ACT.turn ? 1 : -1);
-    if (turn && take(self, turn.piece)) self.spin = spinOf(self.stack, turn.piece, turn.kick);
+    const turn = turned(self.pile, self.piece, action === ACT.turn ? 1 : -1);
+    if (turn && take(self, turn.piece)) self.spin = spinOf(self.pile, turn.piece, turn.kick);
   } else if (action === ACT.drop) {
-    const piece = landed(self.stack, self.piece);
+    const piece = landed(self.pile, self.piece);
     self.score += 2 * (self.piece.y - piece.y);
     if (piece.y < self.piece.y) take(self, piece);
     lock(self, world);
@@ -122,7 +122,7 @@ function sink(self: Board, isSoft: boolean, world: World): void {
     self.fall -= 1;
     if (isSoft) self.score += 1;
   }
-  if (moved(self.stack, self.piece, 0)) return;
+  if (moved(self.pile, self.piece, 0)) return;
   self.fall = 0;
   if (++self.restTicks >= LOCK_AFTER) lock(self, world);
 }

@@ -13,6 +13,7 @@ translatePage();
 const room = await openRoom<typeof game>({
   name: settings.name || undefined,
   overlay: texts.overlay,
+  link: { texts: texts.link },
 });
 startSettings(room);
 startControls(room);
