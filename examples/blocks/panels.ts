@@ -83,6 +83,7 @@ function showMenu(room: BlocksRoom): void {
       item.appendChild(document.createElement('span')).textContent = text;
     }
   }
+  list.querySelector('.mine')?.scrollIntoView({ block: 'nearest' });
   const [first, second] = results;
   if (!first) return;
   const title = first.seat === room.seat ? say('youWin') : say('wins', { name: first.name });

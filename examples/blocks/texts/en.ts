@@ -75,6 +75,7 @@ export const en = {
     dismiss: 'Dismiss',
     messages: {
       'room-full': 'The room is full.',
+      'room-over': 'The match has ended.',
       unreachable: 'The game cannot be reached.',
       'connection-lost': 'The connection was lost.',
       'timed-out': 'There is no answer.',
@@ -87,6 +88,7 @@ export const en = {
     copy: 'Copy link',
     copied: 'Copied',
     close: 'Close',
+    otherBuild: 'A player has another version of the game. Reload to update.',
     offline: 'Nobody can join until this device is online.',
     insecure: 'This page is not a secure context, so nobody can join. Serve it over HTTPS.',
   },

@@ -5,13 +5,13 @@ import type { en } from './en';
 export const hu: typeof en = {
   page: {
     race: 'Verseny',
-    survival: 'Túlélőverseny',
+    survival: 'Kieséses verseny',
     last: 'Utolsó talpon',
     raceRule: 'Aki előbb ér el {goal} pontot, nyer. Ha betelik a pálya, a pontjaid feleződnek.',
     survivalRule: 'Aki előbb ér el {goal} pontot, nyer. Ha betelik a pálya, kiesel.',
     lastRule: 'Egyre gyorsul. Bírd tovább mindenkinél!',
     start: 'Játék',
-    welcome: 'Mindenkinek ugyanazok az elemek',
+    welcome: 'Azonos elemek mindenkinek',
     wins: '{name} nyert',
     youWin: 'Nyertél!',
     tie: 'Döntetlen',
@@ -77,6 +77,7 @@ export const hu: typeof en = {
     dismiss: 'Bezárás',
     messages: {
       'room-full': 'A szoba megtelt.',
+      'room-over': 'A meccs véget ért.',
       unreachable: 'A játék nem érhető el.',
       'connection-lost': 'Megszakadt a kapcsolat.',
       'timed-out': 'Nem jön válasz.',
@@ -89,6 +90,7 @@ export const hu: typeof en = {
     copy: 'Link másolása',
     copied: 'Másolva',
     close: 'Bezárás',
+    otherBuild: 'Valakinél a játék másik verziója fut. Töltsd újra az oldalt.',
     offline: 'Senki sem csatlakozhat, amíg ez az eszköz offline.',
     insecure:
       'Ez az oldal nem biztonságos környezet, ezért senki sem csatlakozhat. Tedd közzé HTTPS-en.',

@@ -78,6 +78,7 @@ export const ro: typeof en = {
     dismiss: 'Închide',
     messages: {
       'room-full': 'Camera este plină.',
+      'room-over': 'Meciul s-a încheiat.',
       unreachable: 'Jocul nu poate fi accesat.',
       'connection-lost': 'Conexiunea s-a pierdut.',
       'timed-out': 'Nu vine niciun răspuns.',
@@ -90,6 +91,7 @@ export const ro: typeof en = {
     copy: 'Copiază linkul',
     copied: 'Copiat',
     close: 'Închide',
+    otherBuild: 'Un jucător are altă versiune a jocului. Reîncarcă pagina.',
     offline: 'Nimeni nu poate intra cât timp acest dispozitiv este offline.',
     insecure:
       'Pagina nu este un context securizat, deci nimeni nu poate intra. Publică-o prin HTTPS.',
