@@ -13,6 +13,7 @@ import {
 } from '../../tests/browser/support/tickroom.mjs';
 import { measureDownload } from './download.mjs';
 import { BARE_PAGE, BARE_VIEW, measureFrames } from './frames.mjs';
+import { measureLink } from './link.mjs';
 
 const REPEATS = 3;
 const SECONDS = 10;
@@ -24,16 +25,22 @@ function hordeWithPage() {
   return game;
 }
 
-/** Gives `measure` a new browser and a new server of `game`, and stops both afterwards. */
-async function withGame(game, measure) {
+/** Stops afterwards what `measure` has started. */
+async function inScope(measure) {
   const stops = [];
-  const scope = { after: (stop) => stops.unshift(stop) };
   try {
-    const { url } = await startServer(scope, 'serve', game);
-    return await measure(await newDevice(await launch(scope)), url);
+    return await measure({ after: (stop) => stops.unshift(stop) });
   } finally {
     for (const stop of stops) await stop();
   }
+}
+
+/** Gives `measure` a new browser and a new server of `game`. */
+function withGame(game, measure) {
+  return inScope(async (scope) => {
+    const { url } = await startServer(scope, 'serve', game);
+    return measure(await newDevice(await launch(scope)), url);
+  });
 }
 
 async function measureAll() {
@@ -52,6 +59,7 @@ async function measureAll() {
     frame_p99_ms: Number(median.p99Ms.toFixed(1)),
     frames_per_s: Math.round(median.perSecond),
     moving_entities: Math.round(median.moving),
+    link: await inScope(measureLink),
   };
 }
 
@@ -67,6 +75,12 @@ function print(ours) {
       `at ${ours.frames_per_s} frames a second`,
   );
   console.log(`  mean ${ours.frame_ms.toFixed(2)} ms, 99th percentile ${ours.frame_p99_ms} ms`);
+  const { gzipped_bytes: bytes, join_ms: joining, takeover_ms: takeover } = ours.link;
+  console.log(`client: an export of examples/blocks, of ${(bytes / 1000).toFixed(1)} kB gzipped`);
+  console.log(`  from opening a link to playing: ${joining.median} ms, at worst ${joining.worst}`);
+  console.log(
+    `  from a frozen host to the next: ${takeover.median} ms, at worst ${takeover.worst}`,
+  );
 }
 
 const { values } = parseArgs({ options: { json: { type: 'boolean' } } });

@@ -92,11 +92,7 @@ test('a view that calls matchmake shows a match from its link', async (t) => {
   const endOf = async (page) => (await page.waitForFunction(() => globalThis.ended)).jsonValue();
   const { places } = await endOf(pages[0]);
   const [{ link }] = await inClient(pages[0], '({ replays }) => replays.ofRoom(ended.room)');
-  const viewer = await enter(
-    await newDevice(browser, undefined, /no such replay|a later view/),
-    link,
-    'watching',
-  );
+  const viewer = await enter(await newDevice(browser), link, 'watching');
   assert.deepEqual((await endOf(viewer)).places, places);
 });
 
