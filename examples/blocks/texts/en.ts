@@ -74,6 +74,8 @@ export const en = {
     tryAgain: 'Try again',
     dismiss: 'Dismiss',
     messages: {
+      'bad-link': 'This link is cut short or changed. Ask for it again.',
+      'other-build': 'This room is on another version of the game. Everyone should reload.',
       'room-full': 'The room is full.',
       'room-over': 'The match has ended.',
       unreachable: 'The game cannot be reached.',

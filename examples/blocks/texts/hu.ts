@@ -76,6 +76,9 @@ export const hu: typeof en = {
     tryAgain: 'Újra',
     dismiss: 'Bezárás',
     messages: {
+      'bad-link': 'Ez a link hiányos vagy megváltozott. Kérd el újra.',
+      'other-build':
+        'Ez a szoba a játék másik verzióját használja. Mindenki töltse újra az oldalt.',
       'room-full': 'A szoba megtelt.',
       'room-over': 'A meccs véget ért.',
       unreachable: 'A játék nem érhető el.',

@@ -77,6 +77,8 @@ export const ro: typeof en = {
     tryAgain: 'Încearcă din nou',
     dismiss: 'Închide',
     messages: {
+      'bad-link': 'Linkul este incomplet sau modificat. Cere-l din nou.',
+      'other-build': 'Camera folosește altă versiune a jocului. Reîncărcați cu toții pagina.',
       'room-full': 'Camera este plină.',
       'room-over': 'Meciul s-a încheiat.',
       unreachable: 'Jocul nu poate fi accesat.',
