@@ -15,10 +15,10 @@ export function savedName(): string | undefined {
 }
 
 export function startHud(room: ArenaRoom): void {
-  const address = new URL(`?room=${encodeURIComponent(room.id)}`, location.href);
   const link = element<HTMLInputElement>('invite');
-  link.value = address.href;
+  link.value = room.invitation;
   link.addEventListener('focus', () => link.select());
+  link.addEventListener('click', () => room.link?.showInvite());
 
   const name = element<HTMLInputElement>('name');
   name.value = seatAt(room, room.seat)?.name ?? '';
@@ -26,7 +26,8 @@ export function startHud(room: ArenaRoom): void {
   name.addEventListener('change', () => {
     localStorage.setItem('name', name.value.trim());
     room.leave();
-    location.replace(address);
+    history.replaceState(null, '', room.invitation);
+    location.reload();
   });
 
   element('weapons').append(

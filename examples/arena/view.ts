@@ -12,7 +12,7 @@ import { drawParticles } from './particles';
 import { buildSky } from './sky';
 import { animate } from './stage';
 
-const room = await openRoom<typeof game>({ name: savedName() });
+const room = await openRoom<typeof game>({ name: savedName(), link: { button: false } });
 buildSky();
 buildLevel(room.map);
 startEffects(room);

@@ -18,10 +18,6 @@ export function isUnderWay({ round }: BlocksRoom): boolean {
   return round.phase === 'countdown' || round.phase === 'live';
 }
 
-export function addressOf(room: BlocksRoom): string {
-  return new URL(`?room=${encodeURIComponent(room.id)}`, location.href).href;
-}
-
 export function everyFrame(run: () => void): void {
   requestAnimationFrame(() => everyFrame(run));
   run();

@@ -1,6 +1,6 @@
 // The words around the wells: the figures, the menu with the results, and passing remarks.
 
-import { addressOf, element, everyFrame, isUnderWay, setText, type BlocksRoom } from './page';
+import { element, everyFrame, isUnderWay, setText, type BlocksRoom } from './page';
 import { SNAKE } from './pieces';
 import { numeral, say } from './words';
 
@@ -10,7 +10,7 @@ export function startPanels(room: BlocksRoom): void {
   const link = element<HTMLInputElement>('invite-link');
   // An exported game has the SDK's own button.
   element('invite').hidden = room.link !== null;
-  link.value = addressOf(room);
+  link.value = room.invitation;
   link.addEventListener('focus', () => link.select());
 
   // A refusal only means that someone else was quicker.

@@ -1,6 +1,6 @@
 // The player's choices, which this browser keeps, and the form that changes them.
 
-import { addressOf, element, type BlocksRoom } from './page';
+import { element, type BlocksRoom } from './page';
 import { PALETTES, colorsOf, type Palette } from './palettes';
 
 const KEY = 'blocks.settings';
@@ -63,7 +63,7 @@ export function startSettings(room: BlocksRoom): void {
   const { name, language } = settings;
   dialog.addEventListener('close', () => {
     if (settings.name === name && settings.language === language) return;
-    if (!room.link) history.replaceState(history.state, '', addressOf(room));
+    history.replaceState(history.state, '', room.invitation);
     if (settings.name !== name) room.leave();
     location.reload();
   });

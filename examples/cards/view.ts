@@ -7,17 +7,19 @@ import { element } from './page';
 import { startTable } from './table';
 
 const savedName = localStorage.getItem('name') ?? '';
-const room = await openRoom<typeof game>({ name: savedName || undefined });
+const room = await openRoom<typeof game>({ name: savedName || undefined, link: { button: false } });
 document.body.dataset.role = room.seat === null ? 'watching' : 'playing';
 startTable(room);
 if (room.seat !== null) startHand(room);
 
-const address = new URL(`?room=${encodeURIComponent(room.id)}`, location.href);
 const link = element<HTMLInputElement>('invite-link');
-link.value = address.href;
+link.value = room.invitation;
 link.addEventListener('focus', () => link.select());
-element<HTMLAnchorElement>('play').href = address.href;
-element<HTMLAnchorElement>('watch').href = `${address.href}&watch`;
+link.addEventListener('click', () => room.link?.showInvite());
+element<HTMLAnchorElement>('play').href = room.invitation;
+const watch = new URL(room.invitation);
+watch.searchParams.set('watch', '');
+element<HTMLAnchorElement>('watch').href = watch.href;
 
 const name = element<HTMLInputElement>('name');
 name.value = savedName;
@@ -25,5 +27,6 @@ name.value = savedName;
 name.addEventListener('change', () => {
   localStorage.setItem('name', name.value.trim());
   room.leave();
-  location.replace(address);
+  history.replaceState(null, '', room.invitation);
+  location.reload();
 });

@@ -11,12 +11,14 @@ interface Row {
 }
 
 export function startPanels(room: CoinsRoom): void {
-  const address = new URL(`?room=${encodeURIComponent(room.id)}`, location.href);
   const link = element<HTMLInputElement>('invite-link');
-  link.value = address.href;
+  link.value = room.invitation;
   link.addEventListener('focus', () => link.select());
-  element<HTMLAnchorElement>('play').href = address.href;
-  element<HTMLAnchorElement>('watch').href = `${address.href}&watch`;
+  link.addEventListener('click', () => room.link?.showInvite());
+  element<HTMLAnchorElement>('play').href = room.invitation;
+  const watch = new URL(room.invitation);
+  watch.searchParams.set('watch', '');
+  element<HTMLAnchorElement>('watch').href = watch.href;
 
   document.body.dataset.role = room.seat === null ? 'watching' : 'playing';
   room.subscribe(() => update(room));

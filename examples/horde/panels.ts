@@ -11,10 +11,10 @@ interface Row {
 }
 
 export function startPanels(room: HordeRoom): void {
-  const address = new URL(`?room=${encodeURIComponent(room.id)}`, location.href);
   const link = element<HTMLInputElement>('invite-link');
-  link.value = address.href;
+  link.value = room.invitation;
   link.addEventListener('focus', () => link.select());
+  link.addEventListener('click', () => room.link?.showInvite());
 
   document.body.dataset.role = room.seat === null ? 'watching' : 'playing';
   let shownTick = -1;

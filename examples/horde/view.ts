@@ -7,7 +7,7 @@ import type { game } from './game';
 import { startPanels } from './panels';
 import { startProfile } from './profile';
 
-const room = await openRoom<typeof game>();
+const room = await openRoom<typeof game>({ link: { button: false } });
 if (room.seat !== null) startControls(room);
 startDrawing(room);
 startPanels(room);

@@ -178,20 +178,53 @@ test('a wrong secret gets nowhere, even on the right topic, and a broken link sa
   assert.equal(await ada.evaluate(() => tickroom.roster.length), 1);
 
   const page = await (await newPlayer(undefined, /cut short/)).newPage();
-  await page.goto(`${site.url}#link=555`);
-  await overlay(page).getByText('cut short').waitFor();
+  for (const broken of ['#link=555', '?room=link']) {
+    await page.goto(site.url + broken);
+    await overlay(page).getByText('cut short').waitFor();
+  }
+  await untilReloaded(page, () => page.getByRole('button', { name: 'Go to the game' }).click());
 });
 
-test('a player on another build is told so, as is the room', async (t) => {
+test('a player on another build is told so, as is the room, and one reload each mends it', async (t) => {
   const game = copyGame(WALKER);
   const { gather, newPlayer, exported, rendezvous } = await publish(t, game);
   const [ada] = await gather(1);
+  await ada.evaluate(() => navigator.serviceWorker.ready);
   edit(game, 'rules.ts', 'export default', 'const other = 1;\nexport default');
   await exportGame(game, rendezvous.url, exported.out);
   const bob = await (await newPlayer(undefined, /another version/)).newPage();
   await bob.goto(await ada.evaluate(() => tickroom.link.url));
   await overlay(bob).getByText('another version').waitFor();
+  await ada.waitForFunction(() => tickroom.link.trouble === 'otherBuild');
   assert.equal(await ada.evaluate(() => tickroom.roster.length), 1);
+
+  await untilReloaded(ada, () => ada.reload({ waitUntil: 'commit' }));
+  await untilReloaded(bob, () => bob.getByRole('button', { name: 'Try again' }).click());
+  assert.equal(await seatOf(bob), 1);
+});
+
+test("a game's own invitation works, and a round outlasts everyone reloading, whatever the address has become", async (t) => {
+  const { gather, newPlayer } = await publish(t, COINS);
+  const [ada] = await gather(1);
+  const bob = await enter(await newPlayer(), await ada.locator('#invite-link').inputValue());
+  const look = (page) =>
+    page.evaluate(() => [
+      tickroom.invitation,
+      tickroom.seat,
+      tickroom.me.id,
+      tickroom.round.endsAt,
+    ]);
+  await bob.waitForFunction(() => tickroom.round.phase === 'live' && tickroom.me);
+  await untilTicksPass(bob, 20);
+  const before = await Promise.all([ada, bob].map(look));
+  await bob.evaluate(() => (location.hash = 'help'));
+  await Promise.all([ada, bob].map((page) => untilReloaded(page, () => page.reload())));
+  for (const page of [ada, bob])
+    await page.waitForFunction(
+      () =>
+        tickroom.status === 'playing' && tickroom.me && tickroom.roster.every((seat) => !seat.away),
+    );
+  assert.deepEqual(await Promise.all([ada, bob].map(look)), before);
 });
 
 test('it can be installed, and reloads with no network to play with bots', async (t) => {
@@ -211,8 +244,12 @@ test('it can be installed, and reloads with no network to play with bots', async
   await page.waitForFunction(
     () => tickroom.round.phase === 'live' && tickroom.roster.some((seat) => seat.driver === 'bot'),
   );
-  await page.locator('tickroom-invite').getByRole('button', { name: 'Invite' }).click();
-  await page.getByText('until this device is online').waitFor();
+  await page.evaluate(() => tickroom.link.showInvite());
+  await page.getByText('this device is offline').waitFor();
+  assert.deepEqual(
+    site.asked.filter((url) => url.includes('/players/')),
+    [],
+  );
 });
 
 test('a solo game plays from an export', async (t) => {
@@ -245,4 +282,18 @@ test("in a frame the invite is the frame's address, and an insecure page says wh
   await plain.goto(link.replace(new URL(link).origin, 'http://plain.test'));
   await untilStatus(plain, 'playing');
   await plain.getByText('not a secure context').waitFor();
+});
+
+test('a tab that comes back under another name has that name', async (t) => {
+  const game = copyGame(WALKER);
+  writeFileSync(
+    join(game, 'view.ts'),
+    "import { openRoom } from 'tickroom/client';\nawait openRoom({ name: localStorage.name });",
+  );
+  const [ada, bob] = await (await publish(t, game)).gather(2);
+  await bob.evaluate(() => (localStorage.name = 'Bob'));
+  await untilReloaded(bob, () => bob.reload());
+  await ada.waitForFunction(
+    () => tickroom.roster.map(({ name }) => name).join() === 'Player 1,Bob',
+  );
 });

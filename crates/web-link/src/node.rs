@@ -35,6 +35,19 @@ extern "C" fn node_start(now: f64, id: f64, is_founder: u32) -> u32 {
     1
 }
 
+/// Takes in the bytes what `node_checkpoint` gave an earlier page, or nothing.
+#[unsafe(no_mangle)]
+extern "C" fn node_recall() {
+    with_node(|node| node.recall(BYTES.take()));
+}
+
+/// Leaves it in the bytes, and returns its length.
+#[unsafe(no_mangle)]
+extern "C" fn node_checkpoint() -> usize {
+    BYTES_OUT.set(with_node(|node| node.checkpoint()).unwrap_or_default());
+    BYTES_OUT.with_borrow(Vec::len)
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn node_nobody_there(now: f64) {
     with_node(|node| node.handle_nobody_there(time(now)));

@@ -72,6 +72,7 @@ export const en = {
     notJoined: 'Could not join',
     closed: 'Disconnected',
     tryAgain: 'Try again',
+    toGame: 'Go to the game',
     dismiss: 'Dismiss',
     messages: {
       'bad-link': 'This link is cut short or changed. Ask for it again.',
@@ -91,7 +92,7 @@ export const en = {
     copied: 'Copied',
     close: 'Close',
     otherBuild: 'A player has another version of the game. Reload to update.',
-    offline: 'Nobody can join until this device is online.',
+    offline: 'Nobody can join: this device is offline, or the meeting point cannot be reached.',
     insecure: 'This page is not a secure context, so nobody can join. Serve it over HTTPS.',
   },
 };

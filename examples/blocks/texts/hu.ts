@@ -74,6 +74,7 @@ export const hu: typeof en = {
     notJoined: 'Nem sikerült csatlakozni',
     closed: 'A kapcsolat megszakadt',
     tryAgain: 'Újra',
+    toGame: 'Irány a játék',
     dismiss: 'Bezárás',
     messages: {
       'bad-link': 'Ez a link hiányos vagy megváltozott. Kérd el újra.',
@@ -94,7 +95,7 @@ export const hu: typeof en = {
     copied: 'Másolva',
     close: 'Bezárás',
     otherBuild: 'Valakinél a játék másik verziója fut. Töltsd újra az oldalt.',
-    offline: 'Senki sem csatlakozhat, amíg ez az eszköz offline.',
+    offline: 'Senki sem csatlakozhat: az eszköz offline, vagy a találkozási pont nem érhető el.',
     insecure:
       'Ez az oldal nem biztonságos környezet, ezért senki sem csatlakozhat. Tedd közzé HTTPS-en.',
   },

@@ -75,6 +75,7 @@ export const ro: typeof en = {
     notJoined: 'Nu ai putut intra',
     closed: 'Deconectat',
     tryAgain: 'Încearcă din nou',
+    toGame: 'Mergi la joc',
     dismiss: 'Închide',
     messages: {
       'bad-link': 'Linkul este incomplet sau modificat. Cere-l din nou.',
@@ -94,7 +95,8 @@ export const ro: typeof en = {
     copied: 'Copiat',
     close: 'Închide',
     otherBuild: 'Un jucător are altă versiune a jocului. Reîncarcă pagina.',
-    offline: 'Nimeni nu poate intra cât timp acest dispozitiv este offline.',
+    offline:
+      'Nimeni nu poate intra: dispozitivul este offline sau punctul de întâlnire nu răspunde.',
     insecure:
       'Pagina nu este un context securizat, deci nimeni nu poate intra. Publică-o prin HTTPS.',
   },

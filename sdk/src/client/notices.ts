@@ -30,7 +30,7 @@ export interface OverlayTexts {
   readonly notJoined: string;
   readonly closed: string;
   readonly tryAgain: string;
-  /** The button for a link to a replay that is gone. */
+  /** The button for a link that leads nowhere. */
   readonly toGame: string;
   /** The name of the button that puts a notice away. */
   readonly dismiss: string;
@@ -82,6 +82,10 @@ export function asksForAccount({ code }: RoomError): boolean {
   return code === 'account-required' || code === 'guests-full';
 }
 
+export function isDeadLink({ code }: RoomError): boolean {
+  return code === 'no-replay' || code === 'bad-link';
+}
+
 export function noticeFor(situation: Situation, texts: OverlayTexts): Notice | undefined {
   const explain = ({ code, message }: RoomError): string => texts.messages[code] ?? message;
   const card = (title: string, message: string, button: string): Notice => ({
@@ -110,7 +114,7 @@ export function noticeFor(situation: Situation, texts: OverlayTexts): Notice | u
       if (reason.code === 'room-over') return card(texts.roomOver, explain(reason), texts.rematch);
       if (reason.code === 'signed-out')
         return card(texts.signedOut, explain(reason), texts.playAsGuest);
-      if (reason.code === 'no-replay') return card(texts.notJoined, explain(reason), texts.toGame);
+      if (isDeadLink(reason)) return card(texts.notJoined, explain(reason), texts.toGame);
       if (asksForAccount(reason)) return card(texts.accountNeeded, explain(reason), texts.signIn);
       if (asksForReload(reason)) return card(texts.outdated, explain(reason), texts.reload);
       return card(texts[situation.is], explain(reason), texts.tryAgain);

@@ -112,6 +112,10 @@ export class OpenRoom {
     this.#driver.start();
   }
 
+  get invitation(): string {
+    return this.link?.url ?? new URL(`?room=${encodeURIComponent(this.id)}`, location.href).href;
+  }
+
   get me(): object | undefined {
     return this.#drawn().get(this.#body);
   }

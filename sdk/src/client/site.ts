@@ -14,6 +14,8 @@ export class Site {
   readonly RoomError = RoomError;
   readonly tokenFor = tokenFor;
   readonly renewToken = renewToken;
+  /** False for an export's own folder. */
+  hasServer = true;
   auth: Auth | undefined;
   signIn: Settings['signIn'];
   texts: Settings['texts'];
@@ -72,9 +74,9 @@ export function configure(settings: Settings): void {
   siteFor(settings);
 }
 
-/** Goes from a replay's link to the game. */
-export function leaveReplay(): void {
-  const page = new URL(location.href);
-  for (const key of ['replay', 'follow']) page.searchParams.delete(key);
+/** Goes from the link to a replay or a room to the game itself. */
+export function goToGame(): void {
+  const page = Object.assign(new URL(location.href), { hash: '' });
+  for (const key of ['replay', 'follow', 'room']) page.searchParams.delete(key);
   location.assign(page);
 }

@@ -155,6 +155,8 @@ export interface Room<G extends AnyGame = AnyGame> {
   readonly reason: RoomError | null;
   /** The room's name. A page opened with `?room=` and this name joins it. */
   readonly id: string;
+  /** The address that brings someone into this room, on a server or by link. */
+  readonly invitation: string;
   /** The index of this player's seat; null for a watcher. */
   readonly seat: number | null;
   /** Tells one run of the room from another: ticks compare only within an epoch. */

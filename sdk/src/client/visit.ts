@@ -3,10 +3,10 @@
 import { isOutdated } from './build';
 import type { RoomError } from './error';
 import { load } from './lazy';
-import { ENGLISH, asksForAccount, asksForReload, noticeFor } from './notices';
+import { ENGLISH, asksForAccount, asksForReload, isDeadLink, noticeFor } from './notices';
 import type { OverlayTexts, Situation } from './notices';
 import { Overlay } from './overlay';
-import { leaveReplay } from './site';
+import { goToGame } from './site';
 import { devScriptReloads } from './reloads';
 import type { Reloads } from './reloads';
 import type { OpenRoom } from './room';
@@ -92,7 +92,7 @@ export class Visit {
   async #act(): Promise<void> {
     const situation = this.#situation;
     const reason = 'reason' in situation ? situation.reason : undefined;
-    if (reason?.code === 'no-replay') return leaveReplay();
+    if (reason && isDeadLink(reason)) return goToGame();
     if (reason && asksForAccount(reason)) {
       const me = await (await load()).player.keepProgress({ toJoin: true });
       if (!me?.account) return;

@@ -1,5 +1,9 @@
 // `tickroom/client` as an export has it.
 
+import { siteFor } from '../client/site';
+
+siteFor().hasServer = false;
+
 export {
   RoomError,
   boards,

@@ -11,7 +11,7 @@ export const ENGLISH: LinkTexts = {
   copy: 'Copy link',
   copied: 'Copied',
   close: 'Close',
-  offline: 'Nobody can join until this device is online.',
+  offline: 'Nobody can join: this device is offline, or the meeting point cannot be reached.',
   insecure: 'This page is not a secure context, so nobody can join. Serve it over HTTPS.',
   otherBuild:
     'Someone with this link is on another version of the game. Everyone should reload their page.',
@@ -74,6 +74,7 @@ export function showSheet(link: Link, texts: LinkTexts, engine: LinkEngine): voi
     { className: 'close', ariaLabel: texts.close, onclick: () => dialog.close() },
     '×',
   );
+  const promise = hint(texts.hint);
   const dialog = make(
     'dialog',
     { ariaLabel: texts.invite },
@@ -82,7 +83,7 @@ export function showSheet(link: Link, texts: LinkTexts, engine: LinkEngine): voi
       'div',
       { className: 'content' },
       warning,
-      hint(texts.hint),
+      promise,
       qrCode(link.url, engine),
       make('div', { className: 'field' }, field, copy),
     ),
@@ -93,6 +94,7 @@ export function showSheet(link: Link, texts: LinkTexts, engine: LinkEngine): voi
   life.signal.addEventListener('abort', () => host.remove());
   keepFresh(() => {
     const text = link.trouble ? texts[link.trouble] : '';
+    promise.hidden = text !== '';
     if (warning.textContent !== text) warning.textContent = text;
   }, life.signal);
   if (document.pointerLockElement) document.exitPointerLock();

@@ -6,6 +6,9 @@ import type { Whereabouts } from './rendezvous';
 import { Keys, concat, fromHex } from './secret';
 import type { Bytes } from './secret';
 
+/** One who is on another build leaves at once, and the room must have time to notice. */
+const STRANGER_MS = 60_000;
+
 export interface MeshListener {
   /** A link that replaces an earlier one has lost what that one still carried. */
   link(name: string): void;
@@ -26,6 +29,7 @@ export class Mesh {
   readonly #listener: MeshListener;
   /** Those of `peers` that are on another build. */
   readonly #strangers = new Set<string>();
+  #strangerUntil = 0;
 
   constructor(secret: string, me: string, build: string, listener: MeshListener) {
     [this.#own, this.#listener] = [{ keys: new Keys(secret), me, hello: build }, listener];
@@ -45,8 +49,8 @@ export class Mesh {
     });
   }
 
-  get hasStrangers(): boolean {
-    return this.#strangers.size > 0;
+  get hasMetStranger(): boolean {
+    return performance.now() < this.#strangerUntil;
   }
 
   async attend(folder: URL, whereabouts: Whereabouts, signal: AbortSignal): Promise<void> {
@@ -79,6 +83,7 @@ export class Mesh {
         if (this.peers.get(name) !== peer) return;
         if (isSameBuild) return this.#listener.link(name);
         this.#strangers.add(name);
+        this.#strangerUntil = performance.now() + STRANGER_MS;
         if (this.#strangers.size === this.peers.size) this.#listener.otherBuild();
       },
       receive: (message) => this.peers.get(name) === peer && this.#listener.receive(name, message),

@@ -17,6 +17,8 @@ interface Exports {
   is_hosting(): number;
   qr_code(): number;
   node_start(now: number, id: number, isFounder: number): number;
+  node_recall(): void;
+  node_checkpoint(): number;
   node_nobody_there(now: number): void;
   node_link(now: number, id: number): void;
   node_unlink(now: number, id: number): void;
@@ -40,6 +42,8 @@ export interface Founding {
   readonly build: string;
   /** The host's, in base64. */
   readonly schema: string;
+  /** To resume from, if no host is found. It may be empty. */
+  readonly checkpoint: Uint8Array;
 }
 
 export class Node {
@@ -60,7 +64,7 @@ export class Node {
 
   constructor(
     engine: LinkEngine,
-    { secret, isFresh, build, schema }: Founding,
+    { secret, isFresh, build, schema, checkpoint }: Founding,
     signal: AbortSignal,
   ) {
     [this.#engine, this.#signal] = [engine, signal];
@@ -78,9 +82,15 @@ export class Node {
         "The game's files are not of one version. Reload the page.",
       );
     }
+    engine.giveBytes(checkpoint);
+    exports.node_recall();
     this.mesh = isSecureContext ? this.#weave(secret, build) : undefined;
     document.addEventListener('visibilitychange', () => this.#update(), { signal });
     this.#update();
+  }
+
+  checkpoint(): Uint8Array {
+    return this.#engine.takeBytes(this.#engine.exports.node_checkpoint());
   }
 
   /** Hands the room over, if this node has it. Stop it a moment later. */

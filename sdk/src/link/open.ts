@@ -10,12 +10,13 @@ import type { OpenOptions } from '../client/types';
 import { hostsVoice, startEngine } from '../client/wasm';
 import type { GameModule } from '../client/wasm';
 import type { RulesModule } from '../replays/engine';
-import { install } from './install';
+import { install, takeUpdate } from './install';
 import { ENGLISH, showButton, showSheet } from './invite';
+import { keepCheckpoint, takeCheckpoint } from './keepsake';
 import { Node } from './node';
 import type { LinkEngine } from './node';
 import type { Whereabouts } from './rendezvous';
-import { secretInAddress, takeSecret } from './secret';
+import { invitationWith, secretInAddress, takeSecret } from './secret';
 import type { Link, LinkOptions } from './types';
 
 /** Long enough for a host's last checkpoint to leave. */
@@ -35,8 +36,7 @@ export async function openRoom(options: OpenOptions = {}): Promise<OpenRoom> {
 
 async function load(folder: URL, options: LinkOptions, life: AbortController): Promise<Loaded> {
   const { signal } = life;
-  const { secret, isFresh } = takeSecret();
-  const url = location.href;
+  const { secret, isFresh } = takeSecret(folder);
   // Following another link to this same page loads nothing by itself.
   addEventListener(
     'hashchange',
@@ -49,22 +49,26 @@ async function load(folder: URL, options: LinkOptions, life: AbortController): P
     importFrom<RulesModule>(folder, 'rules.js'),
     importFrom<{ default: Whereabouts }>(folder, 'link.js'),
     compile(new URL('_tickroom/link.wasm', folder)),
+    takeUpdate(),
   ]).catch((cause) => {
     throw new RoomError('unreachable', `No game could be loaded from ${folder.href}.`, { cause });
   });
   const voice = hostsVoice(() => whole.exports);
   const engine = await startEngine(module, { ...game, program: rules.program }, voice);
   const whole = engine as unknown as LinkEngine;
+  const [{ build }, room] = [game, game.build + secret];
+  const checkpoint = takeCheckpoint(folder, room);
   const node = new Node(
     whole,
-    { secret, isFresh, build: game.build, schema: rules.schema },
+    { secret, isFresh, build, schema: rules.schema, checkpoint },
     signal,
   );
+  addEventListener('pagehide', () => keepCheckpoint(folder, room, node.checkpoint()), { signal });
   void node.mesh?.attend(folder, whereabouts.default, signal);
   await node.ready;
 
   const texts = { ...ENGLISH, ...options.texts };
-  const link = linkOf(node, url, () => showSheet(link, texts, whole));
+  const link = linkOf(node, invitationWith(secret), () => showSheet(link, texts, whole));
   if (options.button !== false) showButton(link, texts, signal);
   // Someone who has followed a link would otherwise wait for friends who cannot come.
   if (!isFresh && link.trouble === 'insecure') link.showInvite();
@@ -88,7 +92,7 @@ function linkOf(node: Node, url: string, showInvite: () => void): Link {
     },
     get trouble() {
       if (!mesh) return 'insecure';
-      return mesh.rendezvous.isUp === false ? 'offline' : mesh.hasStrangers ? 'otherBuild' : null;
+      return mesh.rendezvous.isUp === false ? 'offline' : mesh.hasMetStranger ? 'otherBuild' : null;
     },
   };
 }

@@ -50,7 +50,7 @@ export class Rendezvous {
   #bytesPerMs = Infinity;
   /** When all that has been sent will have been paid for. */
   #paidAt = 0;
-  #lastRefusal = '';
+  #wasRefused = false;
 
   constructor(listener: RendezvousListener) {
     this.#listener = listener;
@@ -137,9 +137,9 @@ export class Rendezvous {
         message.subarray(NAME_BYTES),
       );
     // Before the welcome it is a refusal, which only the game's author can mend.
-    const refusal = new TextDecoder().decode(message).replace(/[^ -~]+/g, ' ');
-    if (refusal !== this.#lastRefusal) console.warn(`The rendezvous refused this page:${refusal}`);
-    this.#lastRefusal = refusal;
+    const why = `Is ${location.origin} among its --allow-origin? If so, it is full.`;
+    if (!this.#wasRefused) console.warn(`The rendezvous refused this page. ${why}`);
+    this.#wasRefused = true;
   }
 }
 

@@ -1,6 +1,7 @@
 // The link's secret, which stays in the address's fragment, and what is derived from it.
 
 import { RoomError } from '../client/error';
+import { isRevisit, keyFor, recall, remember } from '../client/tab';
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -30,16 +31,29 @@ export function secretInAddress(): string | null {
   return new URLSearchParams(location.hash.slice(1)).get(KEY);
 }
 
-/** Puts a new one in the address if that has none. */
-export function takeSecret(): { secret: string; isFresh: boolean } {
-  const given = secretInAddress();
-  if (given !== null && !new RegExp(`^[0-9a-f]{${2 * SECRET_BYTES}}$`, 'i').test(given)) {
+/** Puts a new one in the address if that has none. A reload keeps it, whatever the view did there. */
+export function takeSecret(folder: URL): { secret: string; isFresh: boolean } {
+  const key = keyFor(folder, KEY);
+  const given = secretInAddress() ?? (isRevisit() ? recall(key) : undefined);
+  // `?room=` invites to a server's room, and here would leave its guest alone with no word.
+  const isBroken =
+    given === undefined
+      ? new URLSearchParams(location.search).has('room')
+      : !new RegExp(`^[0-9a-f]{${2 * SECRET_BYTES}}$`, 'i').test(given);
+  if (isBroken)
     throw new RoomError('bad-link', 'This link is cut short or changed. Ask for it again.');
-  }
   const secret = given ?? toHex(randomBytes(SECRET_BYTES));
   const others = location.hash.length > 1 ? `${location.hash}&` : '#';
-  if (given === null) history.replaceState(history.state, '', `${others}${KEY}=${secret}`);
-  return { secret, isFresh: given === null };
+  if (secretInAddress() === null)
+    history.replaceState(history.state, '', `${others}${KEY}=${secret}`);
+  remember(key, secret);
+  return { secret, isFresh: given === undefined };
+}
+
+export function invitationWith(secret: string): string {
+  const address = Object.assign(new URL(location.href), { hash: `${KEY}=${secret}` });
+  address.searchParams.delete('watch');
+  return address.href;
 }
 
 /** One end of one connection. */

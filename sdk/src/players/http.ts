@@ -23,6 +23,7 @@ export async function post<T>(
 ): Promise<T> {
   let answer: { error?: string; message?: string };
   try {
+    if (!site.hasServer) throw new Error('an export has no server');
     const response = await fetch(new URL(`_tickroom/players/${call}`, site.folder), {
       method: body ? 'POST' : 'GET',
       headers: {

@@ -1,6 +1,7 @@
 // One solo run, from its ticket to its verdict.
 
 import type { RoomError } from '../client/error';
+import { toBase64 } from '../client/wasm';
 import type { Dealt } from './boards';
 import { NAME_REFUSALS } from './outbox';
 import type { Outbox } from './outbox';
@@ -101,8 +102,4 @@ export class OpenRun implements Run {
       venue.notice(fill(textsOf(venue.site).refused, venue.explain(this.error)));
     }
   }
-}
-
-function toBase64(bytes: Uint8Array): string {
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
 }

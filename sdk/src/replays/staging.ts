@@ -3,7 +3,7 @@
 import { importFrom } from '../client/build';
 import type { Joining } from '../client/driver';
 import type { OpenRoom } from '../client/room';
-import { leaveReplay } from '../client/site';
+import { goToGame } from '../client/site';
 import type { OpenOptions } from '../client/types';
 import { loadEngine } from './engine';
 import type { HostEngine } from './engine';
@@ -67,7 +67,7 @@ function watch(
   score: number | null,
 ): Staged {
   const stage = new Stage(engine);
-  const showing = new Showing(venue, stage, options, show, leaveReplay);
+  const showing = new Showing(venue, stage, options, show, goToGame);
   return stage.offer((room) => {
     room.id = 'replay';
     if (options.solo) Object.assign(room, standIn(venue, showing, show, score));

@@ -63,6 +63,8 @@ impl Referee {
         if !watch && host.players().filter(|other| *other != player).count() >= MOST_PLAYERS {
             return Err(Refusal::RoomFull);
         }
+        // A tab that has been reloaded still has its seat.
+        name.iter().for_each(|name| host.rename(player, name.clone()));
         let number = host.seat_for(player).map_or(0, |seat| seat.0) + 1;
         let name = name.unwrap_or_else(|| format!("Player {number}"));
         let joiner = Joiner { player, name, watch, options, resume };

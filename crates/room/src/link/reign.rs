@@ -24,6 +24,17 @@ impl Node {
         Some(Claim { is_live, is_joined: !self.is_parked, epoch: *epoch })
     }
 
+    /// The room as this node last knew it.
+    pub fn checkpoint(&self) -> Option<Vec<u8>> {
+        let own = self.referee.as_ref().and_then(|(referee, _)| save_of(&referee.host));
+        own.or_else(|| self.checkpoint.clone())
+    }
+
+    /// Takes what an earlier node of this tab knew, in case no host is found.
+    pub fn recall(&mut self, checkpoint: Vec<u8>) {
+        self.checkpoint = Some(checkpoint);
+    }
+
     /// Resumes from the checkpoint, or else starts afresh.
     pub(super) fn take_over(&mut self, now: Time) {
         self.election.epoch = self.election.epoch.saturating_add(1);
