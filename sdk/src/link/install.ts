@@ -22,19 +22,21 @@ export function install(folder: URL): void {
   });
 }
 
-/** Reloads the page, and so never resolves, if it came from the worker and a newer one is to be had. */
-export async function takeUpdate(): Promise<void> {
-  const within = (ms: number, work: Promise<unknown>): Promise<unknown> =>
-    Promise.race([work, new Promise((resolve) => setTimeout(resolve, ms))]);
+/** Reloads the page, and so never resolves, if it came from the worker and `build` is out of date. */
+export async function takeUpdate(folder: URL, build: string): Promise<void> {
   try {
     const workers = navigator.serviceWorker;
-    const [former, registration] = [workers.controller, await workers.getRegistration()];
-    if (!former || !registration) return;
-    const changed = new Promise((resolve) => workers.addEventListener('controllerchange', resolve));
-    await within(CHECK_MS, registration.update());
-    if (registration.active !== former || registration.installing || registration.waiting) {
-      await within(UPDATE_MS, changed);
-    }
+    const former = workers.controller;
+    if (!former) return;
+    // A browser takes seconds over its own check.
+    const options = { cache: 'no-cache', signal: AbortSignal.timeout(CHECK_MS) } as const;
+    const latest = await (await fetch(new URL('_tickroom/build.json', folder), options)).json();
+    if (latest.build === build) return;
+    await new Promise((resolve, reject) => {
+      workers.addEventListener('controllerchange', resolve);
+      setTimeout(resolve, workers.controller === former ? UPDATE_MS : 0);
+      workers.ready.then((registration) => registration.update()).catch(reject);
+    });
     if (workers.controller === former) return;
   } catch {
     return;

@@ -19,15 +19,15 @@ import type { Whereabouts } from './rendezvous';
 import { invitationWith, secretInAddress, takeSecret } from './secret';
 import type { Link, LinkOptions } from './types';
 
-/** Long enough for a host's last checkpoint to leave. */
-const HANDOVER_MS = 1000;
+/** Long enough for a host's last checkpoint, or a hello that names another build, to leave. */
+const LAST_WORDS_MS = 1000;
 
 export async function openRoom(options: OpenOptions = {}): Promise<OpenRoom> {
   const life = new AbortController();
   try {
     return await enter(options, { load: (folder) => load(folder, options.link ?? {}, life) });
   } catch (error) {
-    life.abort();
+    setTimeout(() => life.abort(), LAST_WORDS_MS);
     throw error;
   } finally {
     install(siteFor().folder);
@@ -45,11 +45,13 @@ async function load(folder: URL, options: LinkOptions, life: AbortController): P
   );
 
   const [game, rules, whereabouts, module] = await Promise.all([
-    importFrom<GameModule>(folder, 'game.js'),
+    importFrom<GameModule>(folder, 'game.js').then(async (kept) => {
+      await takeUpdate(folder, kept.build);
+      return kept;
+    }),
     importFrom<RulesModule>(folder, 'rules.js'),
     importFrom<{ default: Whereabouts }>(folder, 'link.js'),
     compile(new URL('_tickroom/link.wasm', folder)),
-    takeUpdate(),
   ]).catch((cause) => {
     throw new RoomError('unreachable', `No game could be loaded from ${folder.href}.`, { cause });
   });
@@ -74,7 +76,7 @@ async function load(folder: URL, options: LinkOptions, life: AbortController): P
   if (!isFresh && link.trouble === 'insecure') link.showInvite();
   const stop = (): void => {
     node.leave();
-    setTimeout(() => life.abort(), HANDOVER_MS);
+    setTimeout(() => life.abort(), LAST_WORDS_MS);
   };
   return { game, engine, exchange: { link, dial: () => node.dial(), stop } };
 }

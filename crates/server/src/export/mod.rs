@@ -74,6 +74,11 @@ pub fn files(build: &Build, settings: &Settings) -> Result<BTreeMap<String, Byte
     }
 
     files.insert(WORKER.into(), worker(&files).into());
+    // The worker keeps none of these, so pages get them as they are now.
+    files.insert(
+        "_tickroom/build.json".into(),
+        json!({ "build": hex::encode(hash) }).to_string().into(),
+    );
     files.insert(
         RENDEZVOUS_FILE.into(),
         format!("{}\n", json!({ "url": settings.rendezvous })).into(),
