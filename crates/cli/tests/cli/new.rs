@@ -40,6 +40,6 @@ fn a_folder_with_files_or_an_unknown_template_is_refused_untouched() {
 
     scratch
         .run(&["new", "other", "--template", "../coins"])
-        .failed_with("possible values: arena, cards, coins");
+        .failed_with("possible values: arena, blocks, cards");
     assert!(!scratch.path("other").exists());
 }
