@@ -10,7 +10,7 @@ const HORDE = join(ROOT, 'examples/horde');
 
 test('a player builds, shoots, falls and is revived by a bot, under a name that stays text', async (t) => {
   const game = copyGame(HORDE);
-  edit(game, 'view.ts', '<typeof game>()', "<typeof game>({ name: '<b>Ada</b>' })");
+  edit(game, 'view.ts', '<typeof game>({', "<typeof game>({ name: '<b>Ada</b>',");
   // The waves are empty, and a shot costs the shooter all their health.
   edit(game, 'game.ts', 'waveGrowth: 250', 'waveGrowth: 0');
   edit(game, 'steps.ts', 'shoot(self, world);', 'shoot(self, world); self.health = 0;');

@@ -66,8 +66,11 @@ test('a round of coins plays with pause, speed, seeking and following, and needs
   assert.equal((await fetch(new URL('_tickroom/rules.js', page.url()))).status, 404);
 
   await page.goto(page.url().replace(/replay=\w+/, 'replay=0123456789abcdef0123'));
-  await page.getByRole('button', { name: 'Go to the game' }).click();
-  await page.waitForURL(server.url);
+  await Promise.all([
+    page.waitForEvent('pageerror', ({ message }) => message === 'a later view'),
+    page.getByRole('button', { name: 'Go to the game' }).click(),
+  ]);
+  assert.equal(page.url(), server.url);
 });
 
 function writeGame(files) {
