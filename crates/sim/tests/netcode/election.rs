@@ -147,6 +147,22 @@ fn a_live_round_beats_an_idle_claim_of_a_later_epoch() {
 }
 
 #[test]
+fn a_joined_player_beats_a_parked_tab_whichever_id_is_lower() {
+    for seed in 0..8 {
+        let mut mesh = room_of(&IDLE_ALONE, seed, 1);
+        let parked_at = tick_of(&mesh, 0);
+        mesh.tab(0).is_hidden = true;
+        mesh.open(1, true).side = 1;
+        mesh.run_ms(500);
+        mesh.tab(1).side = 0;
+        mesh.run_ms(1000);
+        assert_eq!(sole_host(&mesh, "parked"), 1);
+        // Had the parked tab won, it would have handed its own, older room over.
+        assert!(tick_of(&mesh, 1) < parked_at, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_parked_host_keeps_its_round_for_whoever_comes() {
     let mut mesh = room_of(&ENDLESS, 1, 1);
     let before = tick_of(&mesh, 0);
