@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::destination;
 use crate::hosting::game_name;
-use crate::output::{say, say_json, write_file};
+use crate::output::{say, say_json, tell_failure, write_file};
 
 /// The paths that were written. It also marks a folder as ours to write over.
 const LIST_FILE: &str = "_tickroom/files.json";
@@ -44,12 +44,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let written = write(options);
-    if let (Err(error), true) = (&written, options.json) {
-        let causes = Vec::from_iter(error.chain().map(ToString::to_string));
-        say_json(&json!({ "ok": false, "error": causes.join(": ") }))?;
-    }
-    let (files, bytes, gzipped) = written?;
+    let (files, bytes, gzipped) = tell_failure(write(options), options.json)?;
     if options.rendezvous.is_none() && options.well_known.is_none() {
         tracing::warn!(
             "nobody can be invited until there is a rendezvous; name one with --rendezvous"

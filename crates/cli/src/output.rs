@@ -19,6 +19,15 @@ pub fn say_json(value: &impl serde::Serialize) -> Result<()> {
     say(serde_json::to_string(value).into_diagnostic()?)
 }
 
+/// With `--json`, a failure is a line on stdout too.
+pub fn tell_failure<T>(outcome: Result<T>, as_json: bool) -> Result<T> {
+    if let (Err(error), true) = (&outcome, as_json) {
+        let causes = Vec::from_iter(error.chain().map(ToString::to_string));
+        say_json(&serde_json::json!({ "ok": false, "error": causes.join(": ") }))?;
+    }
+    outcome
+}
+
 /// Writes a file, making the folders that lead to it.
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
     path.parent()

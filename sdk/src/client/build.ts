@@ -1,7 +1,7 @@
 // Fetching a game's build from its server, and finding out whether it is still the current one.
 
 import { RoomError } from './error';
-import { startEngine } from './wasm';
+import { fromHex, startEngine } from './wasm';
 import type { Engine, GameModule } from './wasm';
 
 /** How long a request may hold up a reload. */
@@ -43,16 +43,12 @@ export async function download(folder: URL): Promise<{ game: GameModule; engine:
   }
 }
 
-export function hashOf(game: GameModule): number[] {
-  return game.build.match(/../g)!.map((byte) => parseInt(byte, 16));
-}
-
 /** Whether the server has another build by now. False if it does not say. */
 export async function isOutdated(folder: URL, game: GameModule): Promise<boolean> {
   try {
     const response = await fetchAfresh(new URL('_tickroom/manifest.bin', folder));
     const manifest = new Uint8Array(await response.arrayBuffer());
-    return response.ok && hashOf(game).some((byte, at) => byte !== manifest[at]);
+    return response.ok && fromHex(game.build).some((byte, at) => byte !== manifest[at]);
   } catch {
     return false;
   }

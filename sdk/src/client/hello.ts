@@ -2,9 +2,8 @@
 
 import { KEY } from '../runtime/shapes';
 import { encode } from '../runtime/values';
-import { hashOf } from './build';
 import { RoomError } from './error';
-import { fromBase64 } from './wasm';
+import { fromBase64, fromHex } from './wasm';
 import type { GameModule } from './wasm';
 
 export interface Visitor {
@@ -24,7 +23,7 @@ export interface Destination {
 
 export function helloFor(game: GameModule, visitor: Visitor, to: Destination): number[] {
   return [
-    ...hashOf(game),
+    ...fromHex(game.build),
     ...fromBase64(visitor.token),
     Number(visitor.watch),
     Number(to.gently ?? false),

@@ -1,9 +1,10 @@
 // Everyone else who has the link, each reached by a `Peer`.
 
+import { fromHex } from '../client/wasm';
 import { Peer } from './peer';
 import { Rendezvous } from './rendezvous';
 import type { Whereabouts } from './rendezvous';
-import { Keys, concat, fromHex } from './secret';
+import { Keys, concat } from './secret';
 import type { Bytes } from './secret';
 
 /** One who is on another build leaves at once, and the room must have time to notice. */

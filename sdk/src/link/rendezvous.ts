@@ -1,8 +1,9 @@
 // The socket to the rendezvous, kept open for as long as the page is in the room.
 // `crates/server/src/rendezvous` is the other side.
 
+import { fromHex } from '../client/wasm';
 import { backoffMs, pause } from '../players/http';
-import { concat, fromHex, toHex } from './secret';
+import { concat, toHex } from './secret';
 import type { Bytes } from './secret';
 
 export const NAME_BYTES = 6;

@@ -2,6 +2,7 @@
 
 import { RoomError } from '../client/error';
 import { isRevisit, keyFor, recall, remember } from '../client/tab';
+import { fromHex } from '../client/wasm';
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -14,10 +15,6 @@ export function randomBytes(length: number): Bytes {
 
 export function toHex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
-}
-
-export function fromHex(hex: string): Bytes {
-  return Uint8Array.from(hex.match(/../g) ?? [], (byte) => parseInt(byte, 16));
 }
 
 export function concat(...parts: ArrayLike<number>[]): Bytes {

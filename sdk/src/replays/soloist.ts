@@ -2,6 +2,7 @@
 
 import type { RoomError } from '../client/error';
 import type { OpenRoom } from '../client/room';
+import { fromHex } from '../client/wasm';
 import { encode, readText } from '../runtime/values';
 import { deal } from './boards';
 import { recordPointer } from './pointer';
@@ -133,7 +134,7 @@ export class Soloist implements Act {
     const [venue, { engine }] = [this.#venue, this.#stage];
     const seed =
       'ticket' in entry
-        ? entry.ticket.roomSeed.match(/../g)!.map((byte) => parseInt(byte, 16))
+        ? fromHex(entry.ticket.roomSeed)
         : crypto.getRandomValues(new Uint8Array(32));
     try {
       const shape = { ...engine.game.shapes.options, name: 'options' };

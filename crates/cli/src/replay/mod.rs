@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use miette::{IntoDiagnostic, Report, Result, WrapErr, bail, miette};
-use serde_json::json;
 use tickroom_room::replay::Replay;
 use tickroom_rules::Build;
 use tickroom_server::Shelf;
 
 use crate::data;
-use crate::output::{say, say_json, write_file};
+use crate::output::{say, say_json, tell_failure, write_file};
 
 #[derive(Args)]
 pub struct Options {
@@ -43,12 +42,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let report = rerun(options);
-    if let (Err(error), true) = (&report, options.json) {
-        let causes = Vec::from_iter(error.chain().map(ToString::to_string));
-        say_json(&json!({ "ok": false, "error": causes.join(": ") }))?;
-    }
-    let report = report?;
+    let report = tell_failure(rerun(options), options.json)?;
     if options.json { say_json(&report) } else { say(&report) }?;
     match report.trouble() {
         Some(trouble) => Err(Report::msg(trouble)),
