@@ -6,6 +6,7 @@ export { rng } from './author/rng';
 export { vec } from './author/vec';
 export { vec3 } from './author/vec3';
 
+export type { Answer, Ask, Decision, Goal } from './author/ai';
 export type { Contact, Hit, Slide } from './author/casts';
 export type {
   AnyGame,
@@ -26,6 +27,7 @@ export type { MergeRules } from './author/merging';
 export type { OldEntity, OldRoom } from './author/migration';
 export type { Rng } from './author/rng';
 export type { Phase, Ranking, Result } from './author/rounds';
+export type { BotSkill, ChatAudience, ChatRequest, VoteResult } from './author/talk';
 export type { Vec } from './author/vec';
 export type { Vec3 } from './author/vec3';
 export type { Flow, Route } from './author/ways';

@@ -31,6 +31,7 @@ pub mod schema;
 mod simulation;
 pub mod space;
 mod step;
+mod text;
 #[cfg(feature = "rules")]
 mod ways;
 mod world;
@@ -44,6 +45,10 @@ pub use rows::{Change, Descent, Edit, Rows, Span, ValueError};
 pub use runner::{Cause, Fault, Invocation, Outcome, Runner};
 pub use save::{RestoreError, SAVE_VERSION};
 pub use schema::{Layout, Scalar, Schema};
-pub use simulation::{Ending, Record, Reply, Simulation, TickOutput, Verdict, Work};
+pub use simulation::{
+    Ending, Hearers, Intent, Lapse, Notice, Objection, Offer, Posed, Record, Reply, Simulation,
+    Speech, TickOutput, Verdict, Work,
+};
 pub use step::{Predictor, Timing};
+pub use text::is_one_line;
 pub use world::{Changes, Effect, Entity, Mark, Origin, Pose, REWIND_STEPS, World};

@@ -51,3 +51,24 @@ pub const COORDINATE: f64 = 1_000_000.0;
 
 /// How long a body with its own timeline waits for its player's input.
 pub const LATE_STEP_SECONDS: u32 = 2;
+
+/// Of a chat message, and of an owner's announcement.
+pub const CHAT_CHARS: u32 = 200;
+pub const VOTE_SECONDS: u32 = 15;
+/// From the start of a player's vote until they may call another.
+pub const CALL_GAP_SECONDS: u32 = 30;
+
+/// The JSON of what an AI sees.
+pub const VIEW_BYTES: usize = 2048;
+pub const VIEW_GAP_SECONDS: u32 = 2;
+pub const GOAL_GAP_SECONDS: u32 = 3;
+pub const GOAL_SECONDS: u32 = 45;
+/// How long a goal that answers an ask lasts.
+pub const CARRIED_GOAL_SECONDS: u32 = 60;
+pub const LINE_GAP_SECONDS: u32 = 4;
+pub const LINES_PER_MINUTE: u32 = 8;
+/// How long an AI has to answer an ask.
+pub const ANSWER_SECONDS: u32 = 4;
+pub const ASK_GAP_SECONDS: u32 = 1;
+/// The valid asks that one seat offers.
+pub const ASK_BUTTONS: u32 = 64;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::calls::{Buffers, Context, Role};
+use crate::calls::{Buffers, Context, HAS_RULES, Role};
 use crate::schema::Handler;
 use crate::{EntityId, Layout, Rows, Tick, World, limits};
 
@@ -110,6 +110,9 @@ impl Invoker {
             (_, place) if units > limit => fault(Cause::BudgetSpent(place)),
             (Some(reason), _) => Err(Undone::Refused(reason)),
             (None, Some(error)) => fault(Cause::Thrown(error)),
+            _ if HAS_RULES && role == Role::Look && world.mark() != mark => {
+                fault(Cause::Thrown("a `view` may only read; change the room in `think`".into()))
+            }
             _ if world.size() > size.max(limits::STATE_VALUES) => fault(Cause::Engine(format!(
                 "a room holds at most {} values",
                 limits::STATE_VALUES

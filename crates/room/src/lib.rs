@@ -33,8 +33,8 @@ pub mod wire;
 
 pub use gate::Gate;
 pub use host::{
-    Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, Kickoff, Mark, PeerId, Placing,
-    PlayerId, Recording, RoundResult, Save, Summons, placings, venue,
+    Admission, Bulletin, Host, HostConfig, HostEvent, Joiner, Kickoff, Mark, PassId, PeerId,
+    Placing, PlayerId, Recording, RoundResult, Save, Summons, placings, venue,
 };
 pub use replica::{Replica, Standing, Stats, Status, View};
 pub use solo::Solo;

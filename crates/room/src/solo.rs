@@ -94,6 +94,11 @@ impl Solo {
         self.now = until.min(self.next_tick_at() - HAIR - HAIR).max(self.now);
     }
 
+    /// Appends the chat that the player has yet to hear, as a server would send it.
+    pub fn poll_talk(&mut self, out: &mut Vec<u8>) -> bool {
+        self.gate.poll_talk(self.peer, out)
+    }
+
     /// Runs at once the ticks that a run which has ended still has.
     pub fn settle(&mut self) {
         while self.ending().is_some() && self.is_running() {

@@ -324,14 +324,22 @@ fn entry_point(folder: &Folder, purpose: Purpose) -> Arc<SourceFile> {
         ),
         Purpose::Steps => "export default program;".into(),
     };
+    let extension = match purpose {
+        Purpose::Steps => "const extension = undefined;".into(),
+        _ => format!(
+            "import {{ company }} from '{RUNTIME_PREFIX}company';
+            const extension = company(game?.declarations);"
+        ),
+    };
     let text = format!(
         "import {{ seal }} from '{RUNTIME_PREFIX}builtins';
          import {{ boot }} from '{RUNTIME_PREFIX}boot';
          {game}
          {steps}
          {rules}
+         {extension}
          seal();
-         const program = boot(game, steps, rules);
+         const program = boot(game, steps, rules, extension);
          {result}"
     );
     SourceFile::new("entry.js", &text)

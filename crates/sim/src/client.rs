@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use tickroom_room::wire::Hello;
+use tickroom_room::wire::{self, Hello};
 use tickroom_room::{PeerId, Replica, Time};
 use tickroom_rules::Build;
 
@@ -24,6 +24,8 @@ pub struct Client {
     pub messages_sent: u64,
     /// If set, every message that it receives is kept here.
     pub received: Option<Vec<Vec<u8>>>,
+    /// The lines of chat that it has been sent, as the wire has them.
+    pub talk: Vec<String>,
     /// When it tried to reconnect.
     pub attempts: Vec<Time>,
     pub(crate) controls: Vec<f64>,
@@ -53,6 +55,7 @@ impl Client {
             online: true,
             messages_sent: 0,
             received: None,
+            talk: Vec::new(),
             attempts: Vec::new(),
             controls,
             up: Pipe::default(),
@@ -72,6 +75,9 @@ impl Client {
         while let Some((_, message)) = self.down.receive(now) {
             self.replica.handle_message(now, &message);
             self.received.iter_mut().for_each(|all| all.push(message.clone()));
+            if wire::is_talk(&message) {
+                self.talk.extend(String::from_utf8_lossy(&message[1..]).lines().map(String::from));
+            }
             due = true;
         }
         if self.replica.poll_reconnect(now) {

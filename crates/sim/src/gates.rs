@@ -99,4 +99,8 @@ impl Gates {
     pub fn poll_transmit(&mut self, now: Time, peer: PeerId, out: &mut Vec<u8>) -> bool {
         self.of(peer).is_some_and(|at| self.gates[at].0.poll_transmit(now, peer, out))
     }
+
+    pub fn poll_talk(&mut self, peer: PeerId, out: &mut Vec<u8>) -> bool {
+        self.of(peer).is_some_and(|at| self.gates[at].0.poll_talk(peer, out))
+    }
 }

@@ -31,6 +31,8 @@ pub struct Sim<'b> {
     pub disk_works: bool,
     pub unstored: Vec<RoundResult>,
     pub recordings: Vec<Recording>,
+    /// What the host has had for agents and for a model.
+    pub for_agents: Vec<HostEvent>,
     gates: Gates,
     /// What came after its gate had read for the next tick.
     unread: Vec<(Time, PeerId, Vec<u8>)>,
@@ -66,6 +68,7 @@ impl<'b> Sim<'b> {
             disk_works: true,
             unstored: Vec::new(),
             recordings: Vec::new(),
+            for_agents: Vec::new(),
             gates: Gates::new(route),
             unread: Vec::new(),
             clients: Vec::new(),
@@ -321,6 +324,10 @@ impl<'b> Sim<'b> {
         {
             self.send(at, |out| *out = message);
         }
+        let mut talk = Vec::new();
+        if self.clients[at].peer.is_some_and(|peer| self.gates.poll_talk(peer, &mut talk)) {
+            self.send(at, |out| *out = talk);
+        }
     }
 
     fn send(&mut self, at: usize, encode: impl FnOnce(&mut Vec<u8>)) {
@@ -350,6 +357,9 @@ impl<'b> Sim<'b> {
                 HostEvent::Failed(reason) => self.failure = Some(reason),
                 HostEvent::Fault(fault) => self.faults.push(fault),
                 HostEvent::Log(line) => self.logs.push(line),
+                HostEvent::Notice { .. } | HostEvent::Unseated { .. } | HostEvent::Question(_) => {
+                    self.for_agents.push(event);
+                }
                 HostEvent::SeatFreed { .. }
                 | HostEvent::Departed { .. }
                 | HostEvent::Open { .. }

@@ -107,3 +107,13 @@ extern "C" fn serialize() -> usize {
     BYTES_OUT.set(file);
     length
 }
+
+/// Leaves a message of chat in the bytes, and returns its length.
+#[unsafe(no_mangle)]
+extern "C" fn take_talk() -> usize {
+    BYTES_OUT.with_borrow_mut(|bytes| {
+        bytes.clear();
+        with_run(|run| run.poll_talk(bytes));
+        bytes.len()
+    })
+}

@@ -1,10 +1,12 @@
 // What `defineGame` takes, and how the other types look things up in it.
 
+import type { AiDeclaration } from './ai';
 import type { BoardDeclaration } from './boards';
 import type { BodyDeclaration, Offset } from './body';
-import type { BitField, Fields, InputFields, NumberField, StructField } from './fields';
+import type { BitField, Fields, InputFields, NumberField, OneOfField, StructField } from './fields';
 import type { MatchDeclaration } from './match';
 import type { MergeRules } from './merging';
+import type { BotSkill, ChatDeclaration, ChatMode, VotesDeclaration } from './talk';
 import type { Vec } from './vec';
 import type { Vec3 } from './vec3';
 
@@ -135,6 +137,12 @@ export interface Declarations {
   readonly mergeStats?: MergeRules<number>;
   /** Fills empty seats. */
   readonly bots?: BotsDeclaration;
+  /** Seats for an AI, what it may do and say there, and questions for a model. */
+  readonly ai?: AiDeclaration;
+  /** What players may say to each other. Default `'lines'`. */
+  readonly chat?: ChatMode | ChatDeclaration;
+  /** What the room may vote on. */
+  readonly votes?: VotesDeclaration;
   /** The teams' names. A joiner goes to the smallest, and rules may move them. */
   readonly teams?: readonly string[];
   /** Named numbers, read as `world.tune` and `room.tune`. */
@@ -161,7 +169,7 @@ export interface AnyGame {
 }
 
 /** `T[Key]`, or an empty object where the author left `Key` out. */
-type Part<T, Key> = Key extends keyof T ? NonNullable<T[Key]> : {};
+export type Part<T, Key> = Key extends keyof T ? NonNullable<T[Key]> : {};
 
 /** What a private lobby's leader can set. */
 export type SettingsFields<G extends AnyGame> = Part<Part<G['declarations'], 'match'>, 'settings'>;
@@ -192,10 +200,14 @@ type Whole<G extends AnyGame, D = G['declarations']> = D extends { readonly matc
     ? Omit<D, 'seat'> & { readonly seat: Part<D, 'seat'> & { readonly waiting: BitField } }
     : D;
 
+type Voted<D> = D extends { readonly votes: { readonly skill: true | object } }
+  ? { readonly botSkill: OneOfField<BotSkill> }
+  : unknown;
+
 /** One section of a game's declarations. */
 export type Declared<G extends AnyGame, Key extends keyof Declarations> = Key extends
   'seat' | 'shared' | 'teams'
-  ? Part<Whole<G>, Key>
+  ? Part<Whole<G>, Key> & (Key extends 'shared' ? Voted<G['declarations']> : unknown)
   : Part<G['declarations'], Key>;
 
 /** The declaration of one kind, event, command or effect. */

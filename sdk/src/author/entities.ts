@@ -1,5 +1,6 @@
 // Entities and seats as handlers see them: writable in rules, mostly read-only in steps.
 
+import type { Minded } from './ai';
 import type {
   AnyGame,
   Declared,
@@ -57,7 +58,8 @@ export interface Occupant {
   readonly index: number;
   /** Chosen by the player, so show it as text and never as HTML. */
   readonly name: string;
-  readonly driver: 'person' | 'bot';
+  /** `'ai'` is an agent or the server's model. No page can claim it or shed it. */
+  readonly driver: 'person' | 'bot' | 'ai';
   /** The player's link has dropped, and the seat is being kept for them. */
   readonly away: boolean;
 }
@@ -125,7 +127,7 @@ export type ReadonlyEntity<
 > = ReadonlyEntities<G>[K];
 
 /** A seat in a rule, with the fields declared under `seat`. */
-export type Seat<G extends AnyGame> = SeatBasics<G> & Values<Declared<G, 'seat'>>;
+export type Seat<G extends AnyGame> = SeatBasics<G> & Values<Declared<G, 'seat'>> & Minded<G>;
 
 /** A seat in a step. It has no `options`, since browsers do not receive them. */
 export type ReadonlySeat<G extends AnyGame> = ReadonlySeatBasics<G> &

@@ -1,6 +1,7 @@
 // The functions that declare fields. They only build JSON; the build checks it.
 
 import type {
+  ArgumentOptions,
   BitField,
   Field,
   Fields,
@@ -91,7 +92,7 @@ export const f = {
   dir3: (options?: SmoothOptions<Vec3>): Vec3Field => ({ ...options, type: 'dir3' }),
 
   /** An entity's id, or null. `world.get` finds the entity, if it is still there. */
-  ref: (options?: VisibilityOption): RefField => ({ ...options, type: 'ref' }),
+  ref: (options?: VisibilityOption & ArgumentOptions): RefField => ({ ...options, type: 'ref' }),
 
   /** An input that is true in exactly one step each time its control goes down. */
   press: (): PressInput => ({ type: 'press' }),

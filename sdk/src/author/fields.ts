@@ -23,8 +23,16 @@ export interface VisibilityOption {
   readonly visibility?: Visibility;
 }
 
+/** What an argument or a pick under `ai` may be told. */
+export interface ArgumentOptions {
+  /** What it means, for a model to read. */
+  readonly about?: string;
+  /** The key of the view that lists its values, or objects with them as `id`. A `ref` needs one. */
+  readonly from?: string;
+}
+
 /** What every field but a `ref` may be told. */
-export interface InitOption<T> extends VisibilityOption {
+export interface InitOption<T> extends VisibilityOption, ArgumentOptions {
   /**
    * On a top-level field of `seat`: it belongs to the player, and outlasts the room. It is loaded
    * before `join` from their key `server:<field>`, and stored whenever rules change it.
@@ -44,6 +52,9 @@ export interface SmoothOptions<T> extends InitOption<T> {
 export interface NumberOptions extends SmoothOptions<number> {
   /** Rounds are ranked by this field, highest first. One field of a player kind, or of `seat`. */
   readonly score?: boolean;
+  /** For an argument or a pick under `ai`: the least that it may be, and the most. */
+  readonly min?: number;
+  readonly max?: number;
 }
 
 export interface NumberField extends NumberOptions {
@@ -74,7 +85,7 @@ export interface Vec3Field extends SmoothOptions<Vec3> {
   readonly type: 'vec3' | 'dir3';
 }
 
-export interface RefField extends VisibilityOption {
+export interface RefField extends VisibilityOption, ArgumentOptions {
   readonly type: 'ref';
 }
 

@@ -1,5 +1,6 @@
 // The handlers that steps.ts and rules.ts may define.
 
+import type { Ask, Decision, QuestionRules } from './ai';
 import type {
   AnyGame,
   CommandName,
@@ -14,6 +15,7 @@ import type {
 import type { Entity, Seat, StepEntity } from './entities';
 import type { Closed, GivenValues, ReadonlyValues, Values } from './fields';
 import type { OldRoom } from './migration';
+import type { ChatAudience, ChatRequest, VoteResult, VoteTopic } from './talk';
 import type { CommandWorld, StepWorld, ThingStepWorld, ThinkWorld, World } from './world';
 
 /** What a step reads from its player's controls. */
@@ -86,6 +88,14 @@ interface PlayerKindRules<
   ) =>
     | (GivenValues<KindInput<G, K>> & OnlyNames<Used, keyof KindInput<G, K>, `an input of ${K}`>)
     | void;
+  /** All that an AI in this body sees: up to 2 KB as JSON, every 2 s. It may change nothing. */
+  readonly view?: (self: Entity<G, K>, world: World<G>) => object;
+  /** Decides for a seat that no AI holds, and on an ask that its AI has not answered in time. */
+  readonly floor?: (
+    self: Entity<G, K>,
+    ask: Ask<G> | undefined,
+    world: World<G>,
+  ) => Decision<G> | void;
   /** Commands from the player whose body this is. They take precedence over the room's. */
   readonly commands?: Closed<{
     readonly [C in CommandName<G>]?: (
@@ -136,10 +146,22 @@ export interface Rules<
   readonly roundStart?: (world: World<G>) => void;
   /** A round has ended, and `world.round.results` holds its results. */
   readonly roundOver?: (world: World<G>) => void;
-  /** Events sent to `'room'`. */
-  readonly on?: Closed<{
-    readonly [E in EventName<G>]?: (payload: EventPayload<G, E>, world: World<G>) => void;
-  }>;
+  /** Events sent to `'room'`, and `vote` when one has ended. */
+  readonly on?: Closed<
+    { readonly [E in EventName<G>]?: (payload: EventPayload<G, E>, world: World<G>) => void } & ([
+      VoteTopic<G>,
+    ] extends [never]
+      ? unknown
+      : { readonly vote?: (result: VoteResult<G>, world: World<G>) => void })
+  >;
+  /** Sees each chat message, and says who hears it. */
+  readonly chat?: (
+    seat: Seat<G>,
+    message: ChatRequest,
+    world: CommandWorld<G>,
+  ) => ChatAudience | void;
+  /** The rules of each question that `ai` declares. */
+  readonly questions?: QuestionRules<G>;
   /** Commands that the sender's body does not handle. */
   readonly commands?: Closed<{
     readonly [C in CommandName<G>]?: (

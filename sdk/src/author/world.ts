@@ -1,5 +1,6 @@
 // The `world` that each kind of handler is given.
 
+import type { QuestionName, QuestionPart } from './ai';
 import type { Filter, Hit, Slide } from './casts';
 import type {
   AnyGame,
@@ -28,6 +29,7 @@ import type {
 } from './entities';
 import type { EntityId, EntityOrId, GivenValues, ReadonlyValues, Values } from './fields';
 import type { Ranking, Round } from './rounds';
+import type { VoteTopic } from './talk';
 import type { Flow, Route, WayOptions } from './ways';
 
 export interface NearestOptions {
@@ -244,6 +246,13 @@ export interface World<G extends AnyGame>
   /** Stops a timer. False if it had already fired or been cancelled. */
   cancel(timer: number): boolean;
 
+  /** Puts a question to the model, and returns its id. Its `settled` rule runs in a later tick. */
+  ask<Q extends QuestionName<G>>(
+    question: Q,
+    state?: GivenValues<QuestionPart<G, Q, 'state'>>,
+  ): number;
+  /** Opens a vote later in this tick. False if another is open. */
+  callVote(topic: VoteTopic<G>): boolean;
   /** Ends the round at the end of this tick, ranked by `ranking` or else by the `score` field. */
   finish(ranking?: Ranking<G>): void;
 
@@ -267,4 +276,8 @@ export interface CommandWorld<G extends AnyGame> extends World<G> {
 export interface ThinkWorld<G extends AnyGame> extends World<G> {
   /** Sends a command from this bot's seat. It runs when `think` has returned. */
   command<C extends CommandName<G>>(name: C, args?: GivenValues<Named<G, 'commands', C>>): void;
+  /** Ends this seat's goal as done, so that its AI thinks again. */
+  goalDone(): void;
+  /** The same for a goal that cannot be reached. */
+  goalFailed(): void;
 }

@@ -19,6 +19,8 @@ export type {
   ViewRound,
 } from './types';
 export type { Link, LinkOptions, LinkTexts, LinkTrouble, Route } from '../link/types';
+export type { TalkTexts } from '../talk/texts';
+export type { AskButton, Chat, ChatMessage, Vote, VoteQuestion } from '../talk/types';
 export type { ViewMap } from './map';
 export type {
   Choice,

@@ -8,6 +8,14 @@ import type { Engine } from './wasm';
 
 /** Starts the message that carries a JWT, ahead of the hello. */
 const AUTH = '\x0e';
+/** Starts a message of chat. */
+const TALK = 18;
+
+interface Listener {
+  /** The replica has been told something. */
+  onNews(): void;
+  hear(talk: Uint8Array): void;
+}
 
 /** Something that has messages of its own on the replica's sockets. */
 export interface Sidecar {
@@ -38,16 +46,16 @@ export class Connection {
   readonly #engine: Engine;
   readonly #site: Site;
   readonly #onNews: () => void;
+  readonly #hear: Listener['hear'];
   readonly #sidecar: Sidecar | undefined;
   readonly #exchange: Exchange | undefined;
   #socket: Socket | undefined;
   #attempt: AbortController | undefined;
 
-  /** `onNews` is called whenever the replica has been told something. */
   constructor(
     engine: Engine,
     site: Site,
-    onNews: () => void,
+    { onNews, hear }: Listener,
     sidecar?: Sidecar,
     exchange?: Exchange,
   ) {
@@ -56,6 +64,7 @@ export class Connection {
     this.#engine = engine;
     this.#site = site;
     this.#onNews = onNews;
+    this.#hear = hear;
   }
 
   /** Opens a socket, in place of any that is left. */
@@ -89,6 +98,7 @@ export class Connection {
     };
     const onMessage = (event: MessageEvent<ArrayBuffer>): void => {
       const message = new Uint8Array(event.data);
+      if (message[0] === TALK) return this.#hear(message);
       try {
         if (this.#sidecar?.receive(message)) return;
       } catch (error) {
@@ -110,6 +120,11 @@ export class Connection {
     if (socket?.readyState !== WebSocket.OPEN) return;
     for (let length; (length = this.#engine.exports.transmit()) > 0;)
       socket.send(this.#engine.takeBytes(length));
+  }
+
+  /** Sends a message that is not the replica's, if there is a socket to send it on. */
+  post(message: Uint8Array<ArrayBuffer>): void {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(message);
   }
 
   /** Closes the socket, and tells the replica that it is gone. */

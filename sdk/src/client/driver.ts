@@ -38,11 +38,14 @@ export interface Screen {
   clear(): void;
   /** Tells the subscribers. */
   notify(): void;
+  /** Takes a message of chat. */
+  hear(message: Uint8Array): void;
 }
 
 /** What a room needs of a driver. */
 export interface Drives extends Pick<Driver, 'start' | 'catchUp' | 'recover' | 'stop'> {
-  readonly connection: Pick<Connection, 'reached' | 'authFailure' | 'send' | 'close'>;
+  readonly connection: Pick<Connection, 'reached' | 'authFailure' | 'send' | 'close'> &
+    Partial<Pick<Connection, 'post'>>;
 }
 
 export class Driver {
@@ -69,7 +72,13 @@ export class Driver {
     this.#hellos = [...hellos];
     this.#onSignedOut = onSignedOut;
     this.#screen = screen;
-    this.connection = new Connection(engine, site, () => this.#update(), sidecar, exchange);
+    this.connection = new Connection(
+      engine,
+      site,
+      { onNews: () => this.#update(), hear: screen.hear },
+      sidecar,
+      exchange,
+    );
     this.#listeners.signal.addEventListener('abort', () => exchange?.stop());
   }
 

@@ -68,7 +68,7 @@ export const replays = /* @__PURE__ */ standIn<Replays>(
   'get ofRoom log play',
 );
 
-for (const name of ['board', 'sign'] as const) {
+for (const name of ['board', 'sign', 'chat', 'roster', 'votes', 'asks'] as const) {
   // There are no elements where a server renders the page, and two clients may share one.
   if (!globalThis.customElements || customElements.get(`tickroom-${name}`)) break;
   customElements.define(
@@ -78,7 +78,9 @@ for (const name of ['board', 'sign'] as const) {
 
       connectedCallback(): void {
         const { signal } = (this.#life = new AbortController());
-        void loadReplays().then((real) => signal.aborted || real.elements[name](this, signal));
+        if (name === 'board' || name === 'sign')
+          void loadReplays().then((real) => signal.aborted || real.elements[name](this, signal));
+        else void import('../talk/index').then((real) => real.show(name, this, signal, siteFor));
       }
 
       disconnectedCallback(): void {

@@ -72,6 +72,7 @@ export async function enter(options: OpenOptions, entry: Entry): Promise<OpenRoo
     entry.signal?.addEventListener('abort', () => room.leave());
     site.room = room;
     Object.assign(globalThis, { tickroom: room });
+    dispatchEvent(new Event('tickroom-room'));
     await visit.follow(room, game);
     return room;
   } catch (thrown) {

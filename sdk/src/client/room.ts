@@ -6,6 +6,11 @@ import { SEAT_KIND, numbering } from '../runtime/shapes';
 import type { Point, Shapes, StructShape } from '../runtime/shapes';
 import { depthOf, encode, idOf, number, read, readText, vectorAt } from '../runtime/values';
 import type { Source } from '../runtime/values';
+import type { ChatMessage } from '../talk/types';
+import { openChat } from './chat';
+import type { OpenChat } from './chat';
+import { askButtons, caption, entryOf, openVote } from './company';
+import type { Poll } from './company';
 import { Driver } from './driver';
 import type { Drives, Joining, Screen } from './driver';
 import { RoomError } from './error';
@@ -33,6 +38,9 @@ const ITEMS = [
 /** As `Standing` in `crates/room` numbers them. */
 const STANDINGS = ['plain', 'predicted', 'confirms', 'retracted'] as const;
 
+/** Starts the message with which a watcher says whom they follow. */
+const FOLLOW = 20;
+
 type Refusal = readonly [code: string, message: string, options: { retryMs?: number }];
 type Listener = (subject: object) => void;
 
@@ -57,6 +65,12 @@ export class OpenRoom {
   tick = 0;
   replay: Playback | null = null;
   stats: RoomStats = { roundTripMs: 0, leadMs: 0, delayMs: 0, corrections: 0, bytesIn: 0 };
+  aiLines = true;
+  readonly chat: OpenChat;
+  readonly voteTopics: Shapes['votes'];
+  /** These two are for the ready elements. */
+  readonly hasTeams: boolean;
+  readonly hasAi: boolean;
   readonly link: Link | null;
   readonly tickRate: number;
   readonly tune: object;
@@ -76,6 +90,7 @@ export class OpenRoom {
   readonly #subscribers = new Set<() => void>();
   #controls: Record<string, unknown> = {};
   #body = 0;
+  #following: number | null = null;
   #placement = 0;
   #placing = false;
   #viewTick = 0;
@@ -96,6 +111,18 @@ export class OpenRoom {
     this.tickRate = shapes.tickRate;
     this.tune = shapes.tune;
     this.map = shapes.map;
+    this.voteTopics = shapes.votes;
+    this.hasTeams = shapes.teams.length > 0;
+    this.hasAi = shapes.ai !== null;
+    const hearers = new Set<(said: ChatMessage) => void>();
+    this.chat = openChat(
+      this,
+      shapes,
+      (listener) => listen(hearers, listener),
+      (said) => {
+        for (const listener of hearers) queueMicrotask(() => listener(said));
+      },
+    );
 
     const screen: Screen = {
       draw: (stream, now) => this.#apply(stream, now),
@@ -107,6 +134,10 @@ export class OpenRoom {
         this.#dropCommands();
       },
       notify: () => this.#notify(),
+      hear: (message) => {
+        this.chat.hear(message);
+        this.#notify();
+      },
     };
     this.#driver = joining.drive?.(screen, this) ?? new Driver(joining, screen);
     this.#driver.start();
@@ -117,7 +148,47 @@ export class OpenRoom {
   }
 
   get me(): object | undefined {
-    return this.#drawn().get(this.#body);
+    const followed = this.#following !== null && entryOf(this, this.#following)?.body;
+    return this.#drawn().get(followed || this.#body);
+  }
+
+  get following(): number | null {
+    return this.replay ? this.replay.following : this.#following;
+  }
+
+  follow(seat: number | null): void {
+    if (this.replay) return void (this.replay.following = seat);
+    if (this.seat !== null) throw new RoomError('not-watching', 'Only a watcher follows a player.');
+    const number = ((this.#following = seat) ?? -1) + 1;
+    this.#driver.connection.post?.(Uint8Array.of(FOLLOW, number, number >> 8));
+    this.#notify();
+  }
+
+  get vote(): object | null {
+    return openVote(this, this.#poll);
+  }
+
+  get #poll(): Poll | undefined {
+    return (this.shared as { vote?: Poll }).vote;
+  }
+
+  async callVote(topic: string): Promise<void> {
+    numbering('vote', this.voteTopics)(topic);
+    return this.command('$call', { topic });
+  }
+
+  async castVote(choice: string): Promise<void> {
+    const option = (this.vote as Shapes['votes'][0] | null)?.options.indexOf(choice) ?? -1;
+    if (option < 0) throw new RoomError('refused', 'No open vote has that option.');
+    return this.command('$cast', { number: this.#poll!.number, option });
+  }
+
+  askButtons(): object[] {
+    return askButtons(this, this.#shapes.ai?.ask);
+  }
+
+  ask({ seat, name, args }: Record<string, unknown>): Promise<void> {
+    return this.command('$ask', { seat, name, args });
   }
 
   get viewTick(): number {
@@ -338,6 +409,7 @@ export class OpenRoom {
     this.id = id;
     this.epoch = epoch;
     this.seat = seat < 0 ? null : seat;
+    if (this.#following !== null) queueMicrotask(() => this.follow(this.#following));
   }
 
   #playEffect(next: Source): void {
@@ -352,6 +424,13 @@ export class OpenRoom {
       predicted: standing === 'predicted' || standing === 'retracted',
       confirms: standing === 'confirms',
     };
+    const captions = this.#shapes.ai?.[shape.name as 'say'];
+    if (captions?.[(effect as { name?: string }).name!]) {
+      if (shape.name === 'say' && !this.aiLines) return;
+      queueMicrotask(() =>
+        Object.assign(effect, { text: caption(this, captions, effect as never) }),
+      );
+    }
     const listeners =
       standing === 'retracted' ? this.#retractListeners : this.#effectListeners[message];
     // Each in a task of its own, so that one that throws does not stop the others.

@@ -1,5 +1,6 @@
 // What a view sees of a room, typed by the game's declarations.
 
+import type { Minded } from '../author/ai';
 import type {
   AnyGame,
   CommandName,
@@ -21,6 +22,8 @@ import type { Link, LinkOptions } from '../link/types';
 import type { PlayerTexts } from '../players/ui/texts';
 import type { Playback } from '../replays/types';
 import type { ReplayTexts } from '../replays/ui/texts';
+import type { TalkTexts } from '../talk/texts';
+import type { AskButton, OwnEffectName, OwnEffects, Talking } from '../talk/types';
 import type { RoomError } from './error';
 import type { ViewMap } from './map';
 import type { OverlayTexts } from './notices';
@@ -37,7 +40,7 @@ export interface Settings {
   /** Opens the site's own sign-in, from the sheet. If it stays on the page, resolve when it is done. */
   readonly signIn?: () => unknown;
   /** Words for the ready sheets and elements, in place of the English ones. */
-  readonly texts?: Partial<PlayerTexts & ReplayTexts>;
+  readonly texts?: Partial<PlayerTexts & ReplayTexts & TalkTexts>;
 }
 
 /** What `openRoom` takes. Giving `url` or `auth` here is the same as giving it to `configure`. */
@@ -98,6 +101,7 @@ interface RosterBasics<G extends AnyGame> extends Occupant {
 
 /** A seat that is taken, with the fields declared under `seat`. */
 export type RosterEntry<G extends AnyGame = AnyGame> = RosterBasics<G> &
+  Minded<G> &
   ReadonlyValues<Declared<G, 'seat'>>;
 
 /**
@@ -149,7 +153,7 @@ export interface RoomStats {
 }
 
 /** An open room. Read it every frame, or `subscribe`. */
-export interface Room<G extends AnyGame = AnyGame> {
+export interface Room<G extends AnyGame = AnyGame> extends Talking<G> {
   readonly status: RoomStatus;
   /** Why the room is `reconnecting` or `closed`; otherwise null, as it is after `leave`. */
   readonly reason: RoomError | null;
@@ -169,7 +173,7 @@ export interface Room<G extends AnyGame = AnyGame> {
   readonly tickRate: number;
   /** The declared `tune` numbers. */
   readonly tune: Tune<G>;
-  /** This player's body, predicted, so that it answers the controls at once. */
+  /** This player's body, predicted, so that it answers the controls at once. A watcher's is the one that they follow. */
   readonly me: ViewEntity<G, PlayerKindName<G>> | undefined;
   /** The room's own fields. */
   readonly shared: ReadonlyValues<Declared<G, 'shared'>>;
@@ -188,6 +192,17 @@ export interface Room<G extends AnyGame = AnyGame> {
   /** Set in an exported game. */
   readonly link: Link | null;
 
+  /** The seat that a watcher follows. */
+  readonly following: number | null;
+  /** Set it to false, and this page gets no `say` effects. */
+  aiLines: boolean;
+
+  /** For a watcher: makes this seat's body `me`, and in a big room has what is near it sent first. */
+  follow(seat: number | null): void;
+  /** All that this player can ask of an AI just now. */
+  askButtons(): readonly AskButton<G>[];
+  /** It resolves when the ask is open, and rejects as a refused command does. */
+  ask(button: AskButton<G>): Promise<void>;
   /** Every entity of a kind, `me` included. */
   all<K extends KindName<G>>(kind: K): readonly ViewEntity<G, K>[];
 
@@ -222,6 +237,11 @@ export interface Room<G extends AnyGame = AnyGame> {
   /** Calls `listener` as the tick of each such effect is drawn. Returns a function that stops it. */
   on<E extends EffectName<G>>(effect: E, listener: (effect: ViewEffect<G, E>) => void): () => void;
 
+  /** The same for what an AI does, says and is asked, and for the end of a vote. */
+  on<E extends OwnEffectName<G>>(
+    effect: E,
+    listener: (effect: OwnEffects<G>[E]) => void,
+  ): () => void;
   /** Calls `listener` with each predicted effect that the host did not bear out. */
   on(
     effect: 'retract',

@@ -4,7 +4,7 @@ import { isOutdated } from './build';
 import type { RoomError } from './error';
 import { load } from './lazy';
 import { ENGLISH, asksForAccount, asksForReload, isDeadLink, noticeFor } from './notices';
-import type { OverlayTexts, Situation } from './notices';
+import type { Notice, OverlayTexts, Situation } from './notices';
 import { Overlay } from './overlay';
 import { goToGame } from './site';
 import { devScriptReloads } from './reloads';
@@ -17,6 +17,7 @@ import type { GameModule } from './wasm';
 const REMATCH_MS = 3000;
 /** A page that is still here this long after its reload has been kept, as by `beforeunload`. */
 const RELOAD_MS = 15_000;
+const ANNOUNCEMENT_MS = 12_000;
 
 type Settings = Pick<OpenOptions, 'overlay' | 'reload'>;
 
@@ -35,6 +36,8 @@ export class Visit {
   /** The room that was entered, and whether it is over. */
   #room: string | undefined;
   #over = false;
+  /** The owner's, for as long as it is shown. */
+  #announcement: Notice | undefined;
 
   constructor(
     folder: URL,
@@ -56,6 +59,14 @@ export class Visit {
 
   /** Resolves once the room has its first state. Neither happens to a page that reloads first. */
   follow(room: OpenRoom, game: GameModule): Promise<void> {
+    room.chat.on(async ({ sort, text }) => {
+      if (sort !== 'announcement') return;
+      const notice = (this.#announcement = { form: 'warning', title: text });
+      this.#show(this.#situation);
+      await delay(ANNOUNCEMENT_MS);
+      if (this.#announcement === notice) this.#announcement = undefined;
+      this.#show(this.#situation);
+    });
     return new Promise((resolve, reject) => {
       const stop = room.subscribe(() => {
         const { status, reason } = room;
@@ -126,7 +137,7 @@ export class Visit {
   #show(situation: Situation): void {
     if (this.#hasFinished) return;
     this.#situation = situation;
-    const notice = noticeFor(situation, this.#texts);
+    const notice = noticeFor(situation, this.#texts) ?? this.#announcement;
     // A hidden tab starts to reconnect only when it is shown, and that is when a blip begins.
     this.#overlay?.show(document.hidden && notice?.form === 'busy' ? undefined : notice);
   }
@@ -136,6 +147,7 @@ export class Visit {
   }
 
   #finish(): void {
+    this.#announcement = undefined;
     this.#show({ is: 'fine' });
     this.#listeners.abort();
     ended.delete(this);

@@ -4,6 +4,7 @@ import { Emitter } from '../client/emitter';
 import type { RoomError } from '../client/error';
 import type { OpenRoom } from '../client/room';
 import type { RoomStats, RoomStatus, ViewRound } from '../client/types';
+import type { Chat } from '../talk/types';
 import type { Channel, Hearer } from './channel';
 import { Hosting } from './hosting';
 import { Objects } from './objects';
@@ -114,6 +115,30 @@ export class OpenRelay {
 
   get round(): ViewRound {
     return this.#room.round;
+  }
+
+  get chat(): Chat {
+    return this.#room.chat;
+  }
+
+  get vote(): object | null {
+    return this.#room.vote;
+  }
+
+  get voteTopics(): readonly object[] {
+    return this.#room.voteTopics;
+  }
+
+  callVote(topic: string): Promise<void> {
+    return this.#room.callVote(topic);
+  }
+
+  castVote(option: string): Promise<void> {
+    return this.#room.castVote(option);
+  }
+
+  onVote(listener: (result: object) => void): () => void {
+    return this.#room.on('vote', listener);
   }
 
   send(type: string, payload?: unknown, to?: Player | number): void {

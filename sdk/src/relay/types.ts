@@ -1,7 +1,16 @@
 // What a page sees of a relay room.
 
+import type { VoteResult } from '../author/talk';
 import type { RoomError } from '../client/error';
 import type { OpenOptions, RoomStatus } from '../client/types';
+import type { Talking } from '../talk/types';
+
+/** A relay room is not typed by its game.ts, so its topics and options are any strings. */
+interface AnyVotes {
+  readonly declarations: {
+    readonly votes: Record<string, { readonly options: readonly string[] }>;
+  };
+}
 
 /** What a game's players send each other. Name any of these to have them checked. */
 export interface RelayTypes {
@@ -131,7 +140,9 @@ export interface RelayEvents<T extends RelayTypes = {}> {
 }
 
 /** An open relay room. */
-export interface RelayRoom<T extends RelayTypes = {}> {
+export interface RelayRoom<T extends RelayTypes = {}> extends Talking<AnyVotes> {
+  /** Calls `listener` as each vote ends. Returns a function that stops it. */
+  onVote(listener: (result: VoteResult<AnyVotes>) => void): () => void;
   readonly status: RoomStatus;
   readonly reason: RoomError | null;
   /** The room's name. A page opened with `?room=` and this name joins it. */

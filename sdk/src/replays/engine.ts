@@ -26,6 +26,7 @@ interface Exports {
   command(command: number): number;
   point(x: number, y: number, touch: number): void;
   draw_run(whole: number): void;
+  take_talk(): number;
   outcome(): number;
   serialize(): number;
   show(isFilm: number): number;

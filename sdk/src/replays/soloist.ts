@@ -72,7 +72,10 @@ export class Soloist implements Act {
   }
 
   draw(): void {
-    this.#stage.engine.exports.draw_run(Number(this.#isCleared));
+    const { engine, screen } = this.#stage;
+    for (let length; (length = engine.exports.take_talk()) > 0;)
+      screen.hear(engine.takeBytes(length));
+    engine.exports.draw_run(Number(this.#isCleared));
     this.#isCleared = false;
   }
 

@@ -29,6 +29,25 @@ interface Listed {
   readonly handler: Handler;
 }
 
+interface Scope {
+  readonly shapes: Shapes;
+  /** Of the handler's subject. */
+  readonly kind: number;
+  readonly world: object;
+}
+
+/** What a host's script adds to the one that browsers get. */
+export interface Extension {
+  /** For `world`. */
+  methods(shapes: Shapes): object;
+  /** `path` starts below the kind. Undefined for a handler that it does not know. */
+  caller(
+    path: readonly string[],
+    handler: Handler,
+    scope: Scope,
+  ): ((subject: number) => void) | undefined;
+}
+
 interface Joining {
   embody(seat: Handle, kind: unknown, at: unknown, fields: unknown): void;
 }
@@ -41,6 +60,7 @@ export function boot(
   game: { declarations?: unknown } | undefined,
   steps: unknown,
   rules: unknown,
+  extension?: Extension,
 ): Program {
   const listed = [...list(['steps'], steps), ...list(['rules'], rules)];
   return {
@@ -55,8 +75,8 @@ export function boot(
       connect(shapes);
       for (const writable of [true, false]) keepLayout(['x', 'y', 'z'], writable);
       defineKinds(shapes);
-      const world = makeWorld(shapes);
-      table = listed.map((entry) => caller(entry, shapes, world));
+      const world = makeWorld(shapes, extension?.methods(shapes));
+      table = listed.map((entry) => caller(entry, shapes, world, extension));
     },
     harden,
     run(handler, subject, tick, budget) {
@@ -118,12 +138,16 @@ function caller(
   { path, handler }: Listed,
   shapes: Shapes,
   world: object,
+  extension: Extension | undefined,
 ): (subject: number) => void {
   const isStep = path[0] === 'steps';
   const ofKind = isStep || path[1] === 'kinds';
   const kindName = path[isStep ? 1 : 2];
   const kind = ofKind ? shapes.kinds.findIndex(({ name }) => name === kindName) : SEAT_KIND;
-  const [role, message] = isStep ? ['step'] : path.slice(ofKind ? 3 : 1);
+  const below = isStep ? ['step'] : path.slice(ofKind ? 3 : 1);
+  const extended = extension?.caller(below, handler, { shapes, kind, world });
+  if (extended) return extended;
+  const [role, message] = below;
   const named = (declared: readonly StructShape[]): StructShape =>
     declared.find(({ name }) => name === message)!;
   const given = (shape: StructShape): ((subject: number) => void) => {

@@ -71,7 +71,26 @@ export interface Point {
   readonly z?: number;
 }
 
+/** For a line or an ask, by name: what players read, and which of its arguments are entities. */
+export type Captions = Readonly<
+  Record<string, { readonly text: string; readonly refs: readonly string[] }>
+>;
+
 export interface Shapes {
+  /** In a game with seats for an AI. */
+  readonly ai: { readonly say: Captions; readonly ask: Captions } | null;
+  readonly chat: {
+    readonly mode: 'off' | 'emotes' | 'lines' | 'text';
+    readonly emotes: readonly string[];
+    readonly lines: readonly string[];
+  };
+  readonly votes: readonly {
+    readonly name: string;
+    readonly question: string;
+    readonly options: readonly string[];
+    /** Whether players may call it. */
+    readonly players: boolean;
+  }[];
   readonly match: { readonly preset: string; readonly minPlayers: number } | null;
   /** In a game with no rules. */
   readonly relay: { readonly stepsPerUnit: number } | null;
@@ -133,7 +152,8 @@ export function numbering(
   return (name) => {
     const found = numbers.get(name);
     if (found !== undefined) return found;
-    const known = [...numbers.keys()].join(', ') || 'none';
+    const known =
+      [...numbers.keys()].filter((key) => (key as string)[0] !== '$').join(', ') || 'none';
     throw new TypeError(`there is no ${what} '${String(name)}'; game.ts declares: ${known}`);
   };
 }

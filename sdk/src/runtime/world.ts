@@ -14,7 +14,7 @@ import { ORIGIN, spaceMethods } from './space';
 import { depthOf, encode, freezeDeep, idOf, mismatch, number } from './values';
 import { wayMethods } from './ways';
 
-export function makeWorld(shapes: Shapes): object {
+export function makeWorld(shapes: Shapes, more?: object): object {
   const { tickRate } = shapes;
   const spots = new Map(Object.entries(freezeDeep(shapes.map.spots)));
   const zones = new Map(shapes.zones.map((name, at) => [name, at]));
@@ -54,6 +54,7 @@ export function makeWorld(shapes: Shapes): object {
     ...wayMethods(shapes),
     ...messageMethods(shapes),
     ...roundMethods(shapes),
+    ...more,
   });
 }
 
@@ -78,7 +79,7 @@ function strictTune(tune: Shapes['tune']): object {
 }
 
 /** Makes a function that streams a message's payload and returns the message's number. */
-function streaming(
+export function streaming(
   what: string,
   declared: readonly StructShape[],
 ): (name: string, payload: unknown) => number {

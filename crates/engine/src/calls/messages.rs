@@ -48,7 +48,11 @@ impl Context<'_> {
 
     pub(super) fn cancel(&mut self, timer: u32) -> Answer {
         self.rule_only("cancel")?;
-        Ok(u8::from(self.world.cancel(timer)).into())
+        // A question's timer is what settles it when nothing else does.
+        let event = self.world.event(timer);
+        let is_question =
+            event.and_then(|it| self.world.schema.ai.question_of(it.message)).is_some();
+        Ok(u8::from(!is_question && self.world.cancel(timer)).into())
     }
 
     pub(super) fn address(&mut self) -> Answer {
@@ -114,6 +118,14 @@ impl Context<'_> {
         self.charge(MESSAGE_UNITS);
         let args = self.payload(&self.world.schema.commands, command)?;
         self.buffers.bot_commands.push((command, args));
+        Ok(0.0)
+    }
+
+    pub(super) fn keep_result(&mut self) -> Answer {
+        if self.role() == Role::Step {
+            return Err(CallError::Malformed);
+        }
+        std::mem::swap(&mut self.buffers.yielded, &mut self.buffers.from_script);
         Ok(0.0)
     }
 

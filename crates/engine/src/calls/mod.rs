@@ -48,6 +48,8 @@ pub(crate) enum Role {
     Think,
     Command,
     Rule,
+    /// A rule that may change nothing.
+    Look,
     Migrate,
 }
 
@@ -83,6 +85,7 @@ pub(crate) struct Buffers {
     /// What the last `think` decided.
     pub bot_input: Option<Rows>,
     pub bot_commands: Vec<(u16, Rows)>,
+    pub yielded: Vec<f64>,
     pub logs: Vec<String>,
     /// While `migrate` runs.
     pub former: Option<Former>,
@@ -289,6 +292,7 @@ impl<'a> Context<'a> {
             Op::Refuse => self.refuse(),
             Op::Command => self.bot_command(args[0] as u16),
             Op::Steer => self.steer(),
+            Op::Yield => self.keep_result(),
             Op::FormerHas | Op::FormerAll | Op::FormerGet | Op::FormerDrop => self.former(op, id),
             #[cfg(feature = "rules")]
             Op::Route | Op::Flow => self.find_way(op, args),

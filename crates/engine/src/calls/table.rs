@@ -113,6 +113,8 @@ calls! {
     /// With streamed input: a bot's input for this tick.
     Steer,
 
+    /// With streamed numbers: what a `view`, a `floor` or a `chat` rule has returned.
+    Yield,
     /// With a streamed name: 1 if the stored room had that kind or field.
     FormerHas,
     /// With a streamed kind: streams out its stored entities' ids and returns their number.

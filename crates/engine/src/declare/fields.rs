@@ -134,6 +134,9 @@ impl Fields {
             "values",
             "fields",
         ])?;
+        if field.get("max").given().is_some() && !matches!(type_name, "text" | "list" | "map") {
+            return field.get("max").error("works only on an argument or a pick under `ai`");
+        }
         place = place.narrowed(&field.get("visibility"))?;
         if field.get("saved").flag()? && !place.may_save {
             return field.error("cannot be `saved`: only a field directly under `seat` can");

@@ -65,6 +65,17 @@ impl<'j> Node<'j> {
         self.child(Key::Name(key.into()), &self.value[key])
     }
 
+    /// The node that holds this one, but for its value, which is not kept.
+    pub fn parent(&self) -> Node<'static> {
+        let way = self.way.as_ref().and_then(|way| way.0.clone());
+        Node { value: &Value::Null, source: self.source, way }
+    }
+
+    /// Another value, whose faults are blamed on this place.
+    pub fn standing_for<'k>(&self, value: &'k Value) -> Node<'k> {
+        Node { value, source: self.source, way: self.way.clone() }
+    }
+
     /// The node, unless it is absent.
     pub fn given(self) -> Option<Node<'j>> {
         (!self.value.is_null()).then_some(self)
@@ -125,6 +136,7 @@ impl<'j> Node<'j> {
     }
 
     pub fn unknown<T>(&self, known: &[&str]) -> Result<T> {
+        let known = Vec::from_iter(known.iter().copied().filter(|key| !key.starts_with('$')));
         if known.is_empty() {
             return self.error("is not declared in game.ts");
         }

@@ -37,11 +37,16 @@ pub(super) struct DeclaredKinds {
     pub claim: Option<u16>,
 }
 
-pub(super) fn declare(game: &Node, dimensions: u8, seats: u16) -> Result<DeclaredKinds> {
+pub(super) fn declare(
+    game: &Node,
+    dimensions: u8,
+    seats: u16,
+    has_ai: bool,
+) -> Result<DeclaredKinds> {
     let (teams, input) = (game.get("teams").names()?, Fields::default());
     let mut declaring =
         Kinds { game: game.clone(), dimensions, teams, score: None, input, inputs: Vec::new() };
-    let mut declared = vec![declaring.seat()?];
+    let mut declared = vec![declaring.seat(has_ai)?];
     for (name, node) in game.get("kinds").members()? {
         declared.push(declaring.kind(name, &node)?);
     }
@@ -90,11 +95,12 @@ impl<'j> Kinds<'j> {
         json!({ "type": "oneOf", "values": values })
     }
 
-    fn seat(&mut self) -> Result<(Kind, Value)> {
+    fn seat(&mut self, has_ai: bool) -> Result<(Kind, Value)> {
         let mut fields = Fields::default();
+        let drivers = &["person", "bot", "ai"][..2 + usize::from(has_ai)];
         let own = json!({
             "index": { "type": "u16" },
-            "driver": { "type": "oneOf", "values": ["person", "bot"] },
+            "driver": { "type": "oneOf", "values": drivers },
             "away": { "type": "bit" },
             "team": self.team_field(),
             "body": { "type": "ref" },

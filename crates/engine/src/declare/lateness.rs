@@ -1,30 +1,22 @@
 //! Declaring what becomes of those who come late: players by `lateJoin`, and input by `timeline`.
 
-use serde_json::{Value, json};
-
+use super::additions::{Additions, field};
 use super::json::{Node, Result};
 use super::kinds::DeclaredKinds;
 use crate::KindId;
 
 const WAITING: &str = "waiting";
 
-/// Adds the seat's field to `expanded`, which is a copy of the declarations.
-pub(super) fn expand(game: &Node, expanded: &mut Value) -> Result<()> {
-    if !game.get("rounds").get("lateJoin").is_second_of(["play", "watch"])? {
-        return Ok(());
+pub(super) fn expand(to: &mut Additions) -> Result<()> {
+    if to.game.get("rounds").get("lateJoin").is_second_of(["play", "watch"])? {
+        to.add("lateJoin: 'watch'", ("seat", WAITING), field("bit"))?;
     }
-    game.get("seat").members()?;
-    if let Some(taken) = game.get("seat").get(WAITING).given() {
-        return taken.error("is built in when late joiners watch; give the field another name");
-    }
-    expanded["seat"][WAITING] = json!({ "type": "bit" });
     Ok(())
 }
 
 pub(super) fn waiting_column(game: &Node, declared: &DeclaredKinds) -> Option<u16> {
     let watches = game.get("rounds").get("lateJoin").value == "watch";
-    let mut columns = declared.kinds[KindId::SEAT.index()].layout.words.iter();
-    columns.position(|column| watches && column.name == WAITING).map(|at| at as u16)
+    declared.word(KindId::SEAT, WAITING).filter(|_| watches).map(|at| at as u16)
 }
 
 pub(super) fn has_own_timeline(game: &Node, declared: &DeclaredKinds) -> Result<bool> {

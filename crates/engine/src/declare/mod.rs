@@ -1,6 +1,10 @@
 //! Checking what a script describes of itself, and turning it into a [`Schema`].
 
+mod additions;
+mod ai;
+mod arguments;
 mod body;
+mod chat;
 mod fields;
 mod handlers;
 mod init;
@@ -13,7 +17,9 @@ mod players;
 mod saved;
 mod scoring;
 mod view;
+mod votes;
 
+use additions::Additions;
 use fields::{Fields, Place};
 use glam::DVec3;
 pub use json::{DeclareError, Source};
@@ -21,7 +27,9 @@ use json::{Node, Result};
 use serde_json::{Value, json};
 
 use crate::schema::columns::entity;
-use crate::schema::{Bots, CatalogBytes, Message, Rewind, RoomHandlers, Rounds, Survival, ticks};
+use crate::schema::{
+    Bots, CatalogBytes, Message, Rewind, RoomHandlers, Rounds, Survival, Talk, ticks,
+};
 use crate::{IO_LEN, KindId, Op, REWIND_STEPS, Schema, limits};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -42,6 +50,9 @@ const GAME_KEYS: &[&str] = &[
     "rounds",
     "match",
     "bots",
+    "ai",
+    "chat",
+    "votes",
     "teams",
     "tune",
     "guests",
@@ -88,7 +99,6 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         && game.get("kinds").members()?.is_empty();
     let mut expanded = game.value.clone();
     let mut matching = matching::expand(&game, relay, &mut expanded)?;
-    lateness::expand(&game, &mut expanded)?;
     if scoring::is_solo(&game) && expanded["seats"].is_null() {
         expanded["seats"] = json!(1);
     }
@@ -99,6 +109,12 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
             }
         }
     }
+    let tick_rate = game.get("tickRate").given().map_or(Ok(20), |rate| rate.whole(1, 60))?;
+    let additions = &mut Additions { game: &game, expanded: &mut expanded };
+    lateness::expand(additions)?;
+    let (mut ai, ai_shape) = ai::expand(additions, relay, tick_rate)?;
+    let (mut votes, votes_shape) = votes::expand(additions)?;
+    let (chat, chat_shape) = chat::expand(additions)?;
     let game = Node::root(&expanded, Source::Game);
     for key in ["kinds", "events", "commands", "effects"] {
         if game.get(key).members()?.len() > MOST_NAMES {
@@ -108,7 +124,6 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
     let dimensions = game.get("dimensions").given().map_or(Ok(2), |axes| axes.whole(2, 3))? as u8;
     let most_seats = if relay { limits::WHOLE_ROSTER } else { limits::SEATS };
     let seats = game.get("seats").whole(1, most_seats.into())? as u16;
-    let tick_rate = game.get("tickRate").given().map_or(Ok(20), |rate| rate.whole(1, 60))?;
     let precision = game.get("precision").number_or(1.0 / 256.0, 1.0 / 1024.0, 16.0)?;
     let teams = game.get("teams").names()?;
     if teams.len() > seats.into() || teams.len() > MOST_NAMES {
@@ -118,11 +133,13 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         number.value.as_f64().map_or_else(|| number.expected("a finite number"), Ok)?;
     }
 
-    let mut kinds = kinds::declare(&game, dimensions, seats)?;
+    let mut kinds = kinds::declare(&game, dimensions, seats, ai.minds.is_some())?;
     let view = view::declare(&game, seats, &mut kinds)?;
     if let Some(matching) = &mut matching {
         matching.columns = matching::locate(&game, &mut kinds)?;
     }
+    votes.iter_mut().try_for_each(|votes| votes::locate(votes, &mut kinds))?;
+    ai.minds.iter_mut().try_for_each(|minds| ai::locate(minds, &game, &mut kinds))?;
     let (map, map_view) = map::read(map_json, dimensions)?;
     let whole_map = postcard::to_allocvec(&(&map, map_view.to_string()))
         .expect("a map has only sized collections");
@@ -150,10 +167,10 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         view,
         rounds: Rounds {
             waiting: lateness::waiting_column(&game, &kinds),
-            ..rounds(&game.get("rounds"), seats, tick_rate)?
+            ..rounds(&game.get("rounds"), seats - ai.companions(), tick_rate)?
         },
         own_timeline: lateness::has_own_timeline(&game, &kinds)?,
-        bots: bots(&game.get("bots"), seats)?,
+        bots: bots(&game.get("bots"), seats - ai.companions())?,
         teams: teams.len() as u16,
         scoring: scoring::declare(&game, &kinds.kinds, tick_rate, relay)?,
         kinds: kinds.kinds,
@@ -170,10 +187,13 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         relay,
         matching,
         players: players::declare(&game, seats, &kinds.shapes[KindId::SEAT.index()]["fields"])?,
+        ai,
+        talk: Talk { chat, votes },
         catalog: CatalogBytes::default(),
     };
     handlers::bind(&mut schema, &Node::root(&described["handlers"], Source::Rules))?;
 
+    handlers::check_minds(&schema, &game)?;
     if relay && (schema.bots.keep > 0 || schema.survival.becomes_bot) {
         let asks = if schema.bots.keep > 0 { "bots" } else { "afterHold" };
         return game.get(asks).error("needs a rules.ts, whose `think` plays for a bot");
@@ -204,6 +224,9 @@ pub fn declare(described: &str, map_json: Option<&str>) -> Result<Declared> {
         "effects": effect_shapes,
         "map": map_view,
         "match": schema.matching.as_ref().map(|_| matching::shape(&game)),
+        "ai": ai_shape,
+        "chat": chat_shape,
+        "votes": votes_shape,
         "relay": relay.then(|| json!({ "stepsPerUnit": schema.steps_per_metre })),
     });
     Ok(Declared { schema, shapes: shapes.to_string() })
@@ -278,13 +301,17 @@ fn bots(node: &Node, seats: u16) -> Result<Bots> {
         return Ok(Bots::default());
     }
     node.only(&["keep", "names"])?;
-    for name in node.get("names").items()? {
+    let names = seat_names(&node.get("names"))?;
+    Ok(Bots { keep: node.get("keep").whole(0, seats.into())? as u16, names })
+}
+
+fn seat_names(node: &Node) -> Result<Vec<String>> {
+    for name in node.items()? {
         if !(1..=limits::NAME_CHARS as usize).contains(&name.text()?.chars().count()) {
             return name.error(format!("must have from 1 to {} characters", limits::NAME_CHARS));
         }
     }
-    let names = node.get("names").names()?.into_iter().map(String::from).collect();
-    Ok(Bots { keep: node.get("keep").whole(0, seats.into())? as u16, names })
+    Ok(node.names()?.into_iter().map(String::from).collect())
 }
 
 fn point_json(point: DVec3, dimensions: u8) -> Value {

@@ -169,7 +169,7 @@ fn link_seats(schema: &Schema, state: &mut State) -> Result<()> {
         row.to_mut().words[seat::BODY] = 0;
         match holders.get_mut(index as usize) {
             Some(holder) => check(holder.replace(at).is_none())?,
-            None if row.words[seat::DRIVER] == seat::BOT => slot.entity = None,
+            None if row.words[seat::DRIVER] != seat::PERSON => slot.entity = None,
             None => return Err(RestoreError::SeatGone(index as u16)),
         }
     }

@@ -61,6 +61,8 @@ pub mod seat {
 
     pub const PERSON: u32 = 0;
     pub const BOT: u32 = 1;
+    /// Only in a game that has seats for an AI.
+    pub const AI: u32 = 2;
 }
 
 /// [`KindId::ROOM`](crate::KindId::ROOM).

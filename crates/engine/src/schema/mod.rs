@@ -1,5 +1,6 @@
 //! What a game declares, in the form that the engine runs on.
 
+pub mod ai;
 pub mod columns;
 mod layout;
 pub mod matching;
@@ -7,16 +8,19 @@ mod players;
 mod scalar;
 pub mod scoring;
 mod soundness;
+pub mod talk;
 mod visibility;
 
 use std::sync::OnceLock;
 
+pub use ai::Ai;
 pub use layout::{Column, Layout, ListColumn, ListForm};
 pub use matching::Matching;
 pub use players::{MergeRule, Players, SavedField};
 pub use scalar::Scalar;
 pub use scoring::Scoring;
 use serde::{Deserialize, Serialize};
+pub use talk::Talk;
 pub use visibility::{Audience, Sight, Visibility};
 
 use crate::KindId;
@@ -63,6 +67,10 @@ pub struct Schema {
     pub players: Players,
     #[serde(skip)]
     pub scoring: Scoring,
+    #[serde(skip)]
+    pub ai: Ai,
+    #[serde(skip)]
+    pub talk: Talk,
     #[serde(skip)]
     pub(crate) catalog: CatalogBytes,
 }
@@ -246,6 +254,19 @@ impl Schema {
         crate::limits::LATE_STEP_SECONDS * self.tick_rate
     }
 
+    pub fn is_chat(&self, command: u16) -> bool {
+        self.talk.chat.as_ref().is_some_and(|chat| chat.command == command)
+    }
+
+    pub fn chat_rule(&self) -> Option<Handler> {
+        self.kind(KindId::ROOM).handlers.commands[usize::from(self.talk.chat.as_ref()?.command)]
+    }
+
+    /// How many seats people can have. The rest, at the top, are for companions.
+    pub fn open_seats(&self) -> u16 {
+        self.seats - self.ai.companions()
+    }
+
     /// The author's kinds.
     pub fn declared_kinds(&self) -> impl Iterator<Item = (KindId, &Kind)> {
         (0..).map(KindId).zip(&self.kinds).filter(|(kind, _)| kind.is_declared())
@@ -278,13 +299,13 @@ impl Schema {
 
     /// The form for a browser that runs the rules too.
     pub fn to_host_bytes(&self) -> Vec<u8> {
-        postcard::to_allocvec(&(self, &self.matching, &self.scoring))
+        postcard::to_allocvec(&(self, &self.matching, &self.scoring, &self.ai, &self.talk))
             .expect("a schema has only sized collections")
     }
 
     pub fn from_host_bytes(bytes: &[u8]) -> Result<Schema, postcard::Error> {
-        let (schema, matching, scoring) = postcard::from_bytes(bytes)?;
-        Ok(Schema { matching, scoring, ..schema })
+        let (schema, matching, scoring, ai, talk) = postcard::from_bytes(bytes)?;
+        Ok(Schema { matching, scoring, ai, talk, ..schema })
     }
 }
 

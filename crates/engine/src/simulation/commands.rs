@@ -38,9 +38,20 @@ impl Simulation {
         }
     }
 
+    /// Concludes a command that the engine has run itself.
+    pub(super) fn verdict_of(&mut self, outcome: Result<(), &str>) -> Verdict {
+        self.world.commit();
+        outcome.map_or_else(|reason| Verdict::Refused(reason.into()), |()| Verdict::Done)
+    }
+
     pub(super) fn command(&mut self, seat: Seat, command: u16, args: &Rows) -> Verdict {
-        if let Some(verdict) = self.match_command(seat, command, args) {
+        let own = self.match_command(seat, command, args);
+        let own = own.or_else(|| self.mind_command(seat, command, args));
+        if let Some(verdict) = own.or_else(|| self.vote_command(seat, command, args)) {
             return verdict;
+        }
+        if let Some(rule) = self.schema.chat_rule().filter(|_| self.schema.is_chat(command)) {
+            return self.run_chat_rule(rule, seat, command, args);
         }
         let (schema, command) = (self.schema.clone(), usize::from(command));
         let handler_of = |kind| schema.kind(kind).handlers.commands[command];

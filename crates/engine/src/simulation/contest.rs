@@ -101,7 +101,9 @@ impl Simulation {
     ) -> Option<Verdict> {
         let schema = self.schema.clone();
         let matching = schema.matching.as_ref()?;
-        let done = match command.checked_sub(matching.first_command)? {
+        let own = command.checked_sub(matching.first_command);
+        let count = own_command::REPORT + u16::from(schema.relay);
+        let done = match own.filter(|own| *own < count)? {
             own_command::REPORT => self.take_report(matching, seat, args),
             _ if self.world.leader() != Some(seat) => Err("Only the lobby's leader can do that."),
             _ if self.world.is_round_under_way() => Err("A match is under way."),
@@ -116,8 +118,7 @@ impl Simulation {
                 self.configure(&matching.columns, args)
             }
         };
-        self.world.commit();
-        Some(done.map_or_else(|reason| Verdict::Refused(reason.into()), |()| Verdict::Done))
+        Some(self.verdict_of(done))
     }
 
     fn configure(&mut self, columns: &MatchColumns, args: &Rows) -> Result<(), &'static str> {

@@ -1,21 +1,28 @@
 //! The tick: which handlers run, and in what order. `docs/rules.md` gives authors this order.
 
 mod backlog;
+mod chat;
 mod commands;
 mod contest;
 mod judge;
 mod latecomers;
+mod minds;
+mod questions;
 mod record;
 mod round;
 mod scores;
 mod seats;
 mod steps;
+mod votes;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 pub(crate) use backlog::Backlog;
 use backlog::WaitingCommand;
+pub use chat::{Hearers, Speech};
+pub use minds::{Intent, Notice, Objection, Offer};
+pub use questions::{Lapse, Posed};
 pub use record::{Record, Reply, TickOutput, Verdict, Work};
 pub use scores::Ending;
 
@@ -187,9 +194,14 @@ impl Simulation {
         let busy = has_changed
             || backlog.seat_changes.len() + backlog.commands.len() > 0
             || world.tick == Tick(0)
+            || self.has_minds()
             || (0..).map(KindId).zip(&self.schema.kinds).any(runs);
         let phase_ends = Some(Tick(world.room_word(room::ENDS_AT))).filter(|at| *at > world.tick);
-        let due = phase_ends.into_iter().chain(world.events_due().next()).min();
+        let due = phase_ends
+            .into_iter()
+            .chain(world.events_due().next())
+            .chain(self.vote_ends_at())
+            .min();
         if busy { world.tick.next() } else { due.unwrap_or(Tick(u32::MAX)).max(world.tick.next()) }
     }
 
@@ -200,6 +212,7 @@ impl Simulation {
             self.queue(record.clone());
         }
         self.begin_tick();
+        let last_event = self.world.last_event();
         if self.world.tick == Tick(1) {
             self.rule(self.schema.room_handlers.start, EntityId::ROOM);
             self.output.failed_start = self.output.faults.first().cloned();
@@ -211,6 +224,8 @@ impl Simulation {
         // Events that an earlier tick could not afford go before this tick's own work.
         self.deliver_events(Tick(self.world.tick.0 - 1));
         self.run_commands();
+        self.count_votes();
+        self.run_minds();
         self.run_steps(records);
         self.carry_attached();
         self.tick_entities();
@@ -221,6 +236,7 @@ impl Simulation {
         self.carry_attached();
         self.tally_seats();
         self.follow_readings();
+        self.pose_questions(last_event);
         self.world.commit();
         self.world.remember();
         self.world.take_changes(&mut self.output.changes);
@@ -234,6 +250,9 @@ impl Simulation {
         self.world.tick = self.world.tick.next();
         self.units_left = limits::TICK_UNITS;
         self.output.departures.clear();
+        self.output.speeches.clear();
+        self.output.notices.clear();
+        self.output.questions.clear();
         self.output.readings = None;
         let TickOutput { effects, replies, faults, logs, work, round_ended, failed_start, .. } =
             &mut self.output;
@@ -263,6 +282,18 @@ impl Simulation {
         let (units, result) = self.invoker.invoke(&mut self.world, handler, subject, argument);
         self.units_left = self.units_left.saturating_sub(units);
         self.conclude(handler.0, units, result)
+    }
+
+    /// Runs a handler for the numbers that it yields.
+    fn consult(
+        &mut self,
+        handler: (Handler, Role),
+        subject: EntityId,
+        argument: Option<(&Layout, &Rows)>,
+    ) -> (Verdict, Vec<f64>) {
+        self.invoker.buffers.yielded.clear();
+        let verdict = self.invoke(handler, subject, argument);
+        (verdict, std::mem::take(&mut self.invoker.buffers.yielded))
     }
 
     fn conclude(&mut self, handler: Handler, units: u32, result: Result<(), Undone>) -> Verdict {
@@ -342,6 +373,18 @@ impl Simulation {
             && let Some(event) = self.world.pop_due_event(due_by)
         {
             let schema = self.schema.clone();
+            if let Some(question) = schema.ai.question_of(event.message) {
+                self.settle_question(question, event, Err(Lapse::Timeout));
+                continue;
+            }
+            if let Some(votes) =
+                schema.talk.votes.as_ref().filter(|it| it.first_event == event.message)
+            {
+                // `world.callVote` has told the rules whether another vote is in the way.
+                self.call_vote(votes, event.payload.words[0], None).ok();
+                self.world.commit();
+                continue;
+            }
             let message = usize::from(event.message);
             let target = self.world.get(event.target);
             if let Some(handler) = target.and_then(|to| schema.kind(to.kind).handlers.on[message]) {

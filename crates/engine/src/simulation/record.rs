@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Intent, Lapse, Notice, Posed, Speech};
 use crate::schema::Handler;
 use crate::schema::matching::Venue;
 use crate::{Changes, Effect, Fault, Rows, Seat, Timing};
@@ -77,6 +78,24 @@ pub enum Record {
         input: Vec<u32>,
         by: u8,
     },
+    /// The agent with this pass takes a seat. With pass 0 its agent gives it up.
+    Agent {
+        seat: Seat,
+        pass: u32,
+        name: String,
+    },
+    /// `ticket` comes back in a [`Notice::Ruled`].
+    Intent {
+        seat: Seat,
+        pass: u32,
+        ticket: u32,
+        intent: Intent,
+    },
+    /// A model's picks for the question with this id, in the order declared.
+    Answer {
+        question: u32,
+        picks: Result<Vec<f64>, Lapse>,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -86,6 +105,11 @@ pub struct TickOutput {
     pub replies: Vec<Reply>,
     /// In a game with saved fields: for each `Leave` and `Abandon`, the seat's row at the last.
     pub departures: Vec<Option<Rows>>,
+    pub speeches: Vec<Speech>,
+    /// For the agents in these seats, in order.
+    pub notices: Vec<(Seat, Notice)>,
+    /// The questions that rules have asked.
+    pub questions: Vec<Posed>,
     pub faults: Vec<Fault>,
     /// What handlers printed.
     pub logs: Vec<String>,

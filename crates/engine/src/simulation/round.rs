@@ -28,7 +28,7 @@ impl Simulation {
     }
 
     pub(super) fn has_players(&self) -> bool {
-        self.world.all(KindId::SEAT).len() >= self.schema.rounds.min_players.into()
+        self.open_seats_taken() >= self.schema.rounds.min_players.into()
     }
 
     /// After the tick's play, so that a point scored in a round's last tick counts.

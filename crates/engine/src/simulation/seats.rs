@@ -38,19 +38,35 @@ impl Simulation {
                 Record::Stored { round, stored } => self.settle_results(round, stored),
                 Record::Venue(venue) => self.set_contest(contest::VENUE, venue as u32),
                 Record::Begin { fill, rated } => self.begin_match(fill, rated),
+                Record::Agent { seat, pass, name } => self.seat_agent(seat, pass, &name),
+                Record::Intent { seat, pass, ticket, intent } => {
+                    self.take_intent(seat, pass, ticket, &intent)
+                }
+                Record::Answer { question, picks } => self.take_answer(question, picks),
                 Record::Team { .. }
                 | Record::Command { .. }
                 | Record::Input { .. }
                 | Record::Late { .. } => {}
             }
         }
+        self.seat_companions();
         self.add_bots(self.schema.bots.keep);
+    }
+
+    /// Companions do not count.
+    pub(super) fn open_seats_taken(&self) -> usize {
+        let top = (self.schema.open_seats()..self.schema.seats).map(Seat);
+        self.world.all(KindId::SEAT).len() - top.filter_map(|seat| self.world.seat(seat)).count()
+    }
+
+    pub(super) fn is_person(&self, seat: Seat) -> bool {
+        self.world.seat(seat).is_some_and(|holder| holder.row.words[seat::DRIVER] == seat::PERSON)
     }
 
     /// Until this many seats are taken.
     pub(super) fn add_bots(&mut self, fill: u16) {
-        while self.units_left > 0 && self.world.all(KindId::SEAT).len() < fill.into() {
-            let mut seats = (0..self.schema.seats).map(Seat);
+        while self.units_left > 0 && self.open_seats_taken() < fill.into() {
+            let mut seats = (0..self.schema.open_seats()).map(Seat);
             let Some(seat) = seats.find(|seat| self.world.seat(*seat).is_none()) else { break };
             if !self.join(seat, seat::BOT, &self.bot_name(seat), &self.schema.options.init()) {
                 break;
@@ -81,12 +97,16 @@ impl Simulation {
     }
 
     /// False if the room has run out of entity ids.
-    fn join(&mut self, seat: Seat, driver: u32, name: &str, options: &Rows) -> bool {
+    pub(super) fn join(&mut self, seat: Seat, driver: u32, name: &str, options: &Rows) -> bool {
         let mut row = self.world.layout(KindId::SEAT).init();
         row.words[seat::INDEX] = seat.0.into();
         row.words[seat::DRIVER] = driver;
         row.words[seat::TEAM] = self.given_team(seat).unwrap_or_else(|| self.smallest_team());
         row.words[seat::OPTIONS..][..options.words.len()].copy_from_slice(&options.words);
+        if let Some(minds) = &self.schema.ai.minds {
+            let is_companion = driver != seat::PERSON && seat.0 >= self.schema.open_seats();
+            row.words[minds.columns.companion] = is_companion.into();
+        }
         row.lists[seat::NAME_LIST] = Rows::text(name);
         row.lists[seat::OPTION_LISTS..][..options.lists.len()].clone_from_slice(&options.lists);
         let Some(holder) = self.world.spawn(KindId::SEAT, row) else { return false };

@@ -77,7 +77,7 @@ impl Simulation {
     pub(super) fn is_thought_for(&self, holder: &Entity) -> bool {
         let words = &holder.row.words;
         let stands_in = words[seat::AWAY] != 0 && self.schema.survival.think_while_away;
-        words[seat::DRIVER] == seat::BOT || stands_in
+        words[seat::DRIVER] != seat::PERSON || stands_in
     }
 
     fn step_seat(&mut self, seat: Seat, records: &[Record]) {

@@ -49,6 +49,10 @@ impl Events {
         self.queue.values()
     }
 
+    pub fn get(&self, number: u32) -> Option<&Event> {
+        self.queue.get(&(*self.due_by_number.get(&number)?, number))
+    }
+
     pub fn insert(&mut self, event: Event) {
         self.remove(event.number);
         self.size += event.payload.size();

@@ -20,7 +20,7 @@ pub(super) enum Undo {
 }
 
 /// A point that a world can be rolled back to, until its next commit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mark {
     undo: usize,
     edits: usize,

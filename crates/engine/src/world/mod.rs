@@ -192,6 +192,16 @@ impl World {
         self.get(EntityId::ROOM).map_or(0, |room| room.row.words[column])
     }
 
+    /// One that is still waiting.
+    pub(crate) fn event(&self, number: u32) -> Option<&Event> {
+        self.events.get(number)
+    }
+
+    /// The number of the event that was sent last.
+    pub(crate) fn last_event(&self) -> u32 {
+        self.last_event
+    }
+
     /// The soonest first.
     pub(crate) fn events_due(&self) -> impl Iterator<Item = Tick> {
         self.events.iter().map(|event| event.due)

@@ -13,6 +13,7 @@ mod roster;
 mod runs;
 mod spot;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use frame::Frame;
@@ -23,7 +24,7 @@ use tickroom_engine::{Schema, Seat, Tick, Verdict};
 
 use crate::host::MOST_OPEN;
 use crate::host::bulletin::Standing;
-use crate::wire::{self, Header, Picks, Welcome, Writer};
+use crate::wire::{self, Header, Picks, Said, Welcome, Writer};
 use crate::{Admission, Bulletin, PeerId, Time};
 
 /// A peer that is sent no snapshots, as in a paused room, hears from its gate this often.
@@ -37,6 +38,7 @@ pub struct Gate {
     standings: Vec<Standing>,
     readers: SortedMap<PeerId, Reader>,
     overrun: Vec<PeerId>,
+    talk: VecDeque<Arc<Said>>,
     /// The records of first snapshots since that time.
     firsts: (usize, Time),
     looks: Looks,
@@ -60,6 +62,9 @@ struct Reader {
     seen: Tick,
     /// Kept until a snapshot goes out, however many are skipped.
     replies: Vec<(u32, Verdict)>,
+    /// The serial of the last chat message that it has been offered, and of the last from before it came.
+    heard: (u32, u32),
+    follows: Option<Seat>,
     interest: Option<Box<Interest>>,
 }
 
@@ -72,6 +77,7 @@ impl Gate {
             standings: Vec::new(),
             readers: SortedMap::default(),
             overrun: Vec::new(),
+            talk: VecDeque::new(),
             firsts: (0, Time(0)),
             looks: Looks::default(),
             writer: Writer::default(),
@@ -89,6 +95,8 @@ impl Gate {
             sent_at: Time(0),
             seen: Tick(0),
             replies: Vec::new(),
+            heard: (0, self.talk.back().map_or(0, |said| said.serial)),
+            follows: None,
             interest: self.schema.is_selective().then(|| Box::new(Interest::new(&self.schema))),
         };
         self.readers.insert(peer, reader);
@@ -101,6 +109,16 @@ impl Gate {
     pub fn handle_bulletin(&mut self, bulletin: &Bulletin) {
         self.frame.publish(&self.schema, bulletin);
         self.standings.clone_from(&bulletin.standings);
+        for said in &bulletin.talk {
+            // A gate that opens between two ticks has had what was said since the last.
+            if self.talk.back().is_none_or(|last| last.serial < said.serial) {
+                self.talk.pop_front_if(|first| said.serial - first.serial >= wire::HISTORY as u32);
+                self.talk.push_back(said.clone());
+            }
+        }
+        for (peer, seat) in &bulletin.follows {
+            self.readers.get_mut(peer).into_iter().for_each(|reader| reader.follows = *seat);
+        }
         for (peer, ticket, verdict) in &bulletin.replies {
             let Some(reader) = self.readers.get_mut(peer) else { continue };
             reader.replies.push((*ticket, verdict.clone()));
@@ -125,6 +143,28 @@ impl Gate {
     /// Whether a peer has been sent its first snapshot.
     pub fn has_briefed(&self, peer: PeerId) -> bool {
         self.readers.get(&peer).is_some_and(|reader| reader.seen > Tick(0))
+    }
+
+    /// Appends a message with the chat that a peer has yet to hear, if there is any. What was said
+    /// before it came is a message of its own.
+    #[inline]
+    pub fn poll_talk(&mut self, peer: PeerId, out: &mut Vec<u8>) -> bool {
+        let Some(latest) = self.talk.back().map(|said| said.serial) else { return false };
+        let reader = self.readers.get_mut(&peer).filter(|reader| reader.seen > Tick(0));
+        let Some(reader) = reader.filter(|reader| reader.heard.0 < latest) else { return false };
+        let (holder, start) = (self.frame.roster.viewer(reader.seat).party.0, out.len());
+        for (last, are_old) in [(reader.heard.1, true), (latest, false)] {
+            if out.len() == start && reader.heard.0 < last {
+                let serials = reader.heard.0 + 1..=last;
+                let due = self
+                    .talk
+                    .iter()
+                    .filter(|it| serials.contains(&it.serial) && it.reaches(holder));
+                Said::encode(due.map(|said| &**said), are_old, out);
+                reader.heard.0 = last;
+            }
+        }
+        out.len() > start
     }
 
     /// Appends the peer's next message, if it has one: its welcome, or the latest snapshot.
@@ -200,7 +240,7 @@ impl Reader {
             if has_room {
                 frame.write_own_results(&mut picks, schema, self.seat);
             }
-            interest.begin(frame, turn);
+            interest.begin(frame, turn, self.follows);
             let outlook = (body, interest.centre(), looks);
             let spent = frame.effects.select(viewer, outlook, interest.spare_bits() / 2, effects);
             interest.spend(spent);

@@ -4,12 +4,13 @@
 //! as little else as it can.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use tickroom_engine::schema::columns::room;
-use tickroom_engine::{Edit, Effect, Entity, EntityId, Tick, TickOutput, Verdict, World};
+use tickroom_engine::{Edit, Effect, Entity, EntityId, Seat, Tick, TickOutput, Verdict, World};
 
 use super::PeerId;
-use crate::wire::Ack;
+use crate::wire::{Ack, Said};
 
 #[derive(Clone, Debug, Default)]
 pub struct Bulletin {
@@ -24,6 +25,9 @@ pub struct Bulletin {
     /// By seat.
     pub(crate) standings: Vec<Standing>,
     pub(crate) replies: Vec<(PeerId, u32, Verdict)>,
+    pub(crate) talk: Vec<Arc<Said>>,
+    /// The watchers who have chosen whom to follow.
+    pub(crate) follows: Vec<(PeerId, Option<Seat>)>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,8 +1,8 @@
 //! What a host tells its caller.
 
-use tickroom_engine::{Fault, Rows};
+use tickroom_engine::{Fault, Notice, Posed, Rows};
 
-use super::{PeerId, PlayerId, Recording, RoundResult};
+use super::{PassId, PeerId, PlayerId, Recording, RoundResult};
 use crate::Refusal;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +35,17 @@ pub enum HostEvent {
     Open {
         is_idle: bool,
     },
+    /// For the agent with this pass.
+    Notice {
+        pass: PassId,
+        notice: Notice,
+    },
+    /// Someone else has been given this agent's seat.
+    Unseated {
+        pass: PassId,
+    },
+    /// Put it to a model, and call [`Host::handle_answer`](super::Host::handle_answer).
+    Question(Posed),
     /// The rules cannot go on, for this reason. Every peer has been closed and no tick will run.
     Failed(String),
     Fault(Fault),

@@ -1,7 +1,9 @@
 //! The authoritative end of a room: it turns messages into records, runs the ticks, and reports
 //! each to the gates.
 
+mod agents;
 pub(crate) mod bulletin;
+mod chat;
 mod events;
 mod health;
 mod holders;
@@ -18,8 +20,10 @@ pub mod venue;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+pub use agents::PassId;
 pub use bulletin::Bulletin;
 use bulletin::Standing;
+use chat::Talk;
 pub use events::HostEvent;
 use health::Health;
 use matches::Forfeits;
@@ -36,7 +40,7 @@ use seats::{Presence, Seats};
 use serde::{Deserialize, Serialize};
 use tickroom_engine::order::SortedMap;
 use tickroom_engine::{
-    Cause, EntityId, Fault, Record, Runner, Schema, Simulation, Tick, Verdict, World,
+    Cause, EntityId, Fault, Record, Runner, Schema, Seat, Simulation, Tick, Verdict, Work, World,
 };
 use xxhash_rust::xxh64::xxh64;
 
@@ -74,6 +78,10 @@ pub struct Host {
     told: Vec<EntityId>,
     /// For the next bulletin.
     replies: Vec<(PeerId, u32, Verdict)>,
+    follows: SortedMap<PeerId, Option<Seat>>,
+    talk: Talk,
+    /// Whether the caller puts questions to a model.
+    has_model: bool,
     seats: Seats,
     /// Whose each waiting `Leave` or `Abandon` is, if the game has saved fields. A save forgets.
     departing: VecDeque<Option<PlayerId>>,
@@ -137,6 +145,9 @@ impl Host {
             epoch: config.epoch,
             bulletin: Arc::default(),
             replies: Vec::new(),
+            follows: SortedMap::default(),
+            talk: Talk::new(run),
+            has_model: false,
             seats: Seats::default(),
             peers: SortedMap::default(),
             last_peer: PeerId(0),
@@ -166,6 +177,11 @@ impl Host {
     /// Those who hold a seat, connected or not.
     pub fn players(&self) -> impl ExactSizeIterator<Item = PlayerId> {
         self.seats.occupants.values().map(|occupant| occupant.player)
+    }
+
+    /// The same with their seats.
+    pub fn roster(&self) -> impl Iterator<Item = (Seat, PlayerId)> {
+        self.seats.occupants.iter().map(|(seat, occupant)| (*seat, occupant.player))
     }
 
     /// Whether nobody holds a seat and nobody watches.
@@ -234,6 +250,7 @@ impl Host {
         self.postpone_to(now - CATCH_UP);
         let (tick, was_over) = (self.next_tick(), self.world().is_round_over());
         let has_shrunk = self.free_seats(tick);
+        self.expire_agents(tick);
         self.hub.iter_mut().for_each(|hub| hub.handle_tick(tick, self.schema.tick_rate));
         if let Some(record) = self.awaited.and_then(|awaited| awaited.overdue(tick)) {
             self.events
@@ -253,8 +270,12 @@ impl Host {
                 self.replies.push((peer, ticket, reply.verdict.clone()));
             }
         }
+        if let Some(chat) = &self.schema.talk.chat {
+            output.speeches.iter().for_each(|speech| self.talk.publish(chat, speech.clone()));
+        }
         self.report();
         self.record_tick();
+        self.report_to_agents();
         self.report_departures();
         let output = self.simulation.output();
         self.events.extend(output.logs.iter().cloned().map(HostEvent::Log));
@@ -295,6 +316,11 @@ impl Host {
         bulletin.report(self.simulation.world(), self.simulation.output(), &mut self.told);
         bulletin.replies.clear();
         bulletin.replies.append(&mut self.replies);
+        bulletin.talk.clear();
+        bulletin.talk.extend(self.talk.take_unreported());
+        bulletin.follows.clear();
+        bulletin.follows.extend(self.follows.iter().map(|(peer, seat)| (*peer, *seat)));
+        self.follows.clear();
         bulletin.standings.clear();
         let rewinds = self.schema.rewind.most > 0;
         for (seat, occupant) in self.seats.occupants.iter() {
@@ -322,7 +348,7 @@ impl Host {
 
     /// What a new gate starts from.
     pub fn first_bulletin(&self) -> Bulletin {
-        Bulletin::whole(self.world())
+        Bulletin { talk: self.talk.history.clone().into(), ..Bulletin::whole(self.world()) }
     }
 
     /// Lets go of the memory that only a running room needs.
@@ -342,7 +368,7 @@ impl Host {
         let gap = QUIET_SECONDS * self.schema.tick_rate;
         let beat = Tick((self.world().tick().0 / gap + 1) * gap);
         let ticks = [self.simulation.next_eventful_tick(), beat, self.seats.next_expiry()];
-        let is_busy = self.awaited.is_some() || !self.replies.is_empty();
+        let is_busy = self.awaited.is_some() || self.replies.len() + self.talk.unreported > 0;
         let tick = ticks.into_iter().min().filter(|_| !is_busy).unwrap_or_default();
         (!self.is_paused()).then(|| self.time_of(tick.max(self.next_tick())))
     }
@@ -383,6 +409,11 @@ impl Host {
     pub fn handle_stored(&mut self, round: u32) {
         self.awaited.take_if(|awaited| awaited.round == round);
         self.simulation.queue(Record::Stored { round, stored: true });
+    }
+
+    /// What the last tick's handlers cost.
+    pub fn work(&self) -> &Work {
+        &self.simulation.output().work
     }
 
     /// How many input entries have come after their tick, since this was last called.

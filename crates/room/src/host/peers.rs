@@ -1,6 +1,6 @@
 //! Connections: letting them in, hearing them and letting them go.
 
-use tickroom_engine::{Record, Rows, Seat, Tick};
+use tickroom_engine::{Record, Rows, Seat, Tick, Verdict};
 
 use super::seats::{Occupant, Presence};
 use super::timeline::Timeline;
@@ -81,10 +81,6 @@ impl Host {
         self.seats.of(player).or_else(|| self.seats.vacancy(&self.simulation, player))
     }
 
-    pub(crate) fn roster(&self) -> impl Iterator<Item = (Seat, PlayerId)> {
-        self.seats.occupants.iter().map(|(seat, occupant)| (*seat, occupant.player))
-    }
-
     /// Keeps seats for the players of a roster that is newer than the save.
     pub(crate) fn reserve(&mut self, roster: &[(Seat, PlayerId)]) {
         let is_new = |(_, player): &&(_, PlayerId)| self.seats.of(*player).is_none();
@@ -101,6 +97,7 @@ impl Host {
             }
             let seat =
                 self.seats.vacancy(&self.simulation, joiner.player).ok_or(Refusal::RoomFull)?;
+            self.unseat_agent(seat);
             self.seats.take(
                 seat,
                 Occupant::new(joiner.player, presence, Timeline::new(&self.schema, next)),
@@ -135,10 +132,11 @@ impl Host {
 
     /// The connection is gone. Its seat is held for the time that the game declares.
     pub fn handle_disconnect(&mut self, peer: PeerId) {
-        let until = self
-            .next_tick()
-            .after(self.schema.ticks(f64::from(self.schema.survival.hold_ms) / 1000.0));
-        self.release(peer, Presence::HeldUntil(until));
+        self.release(peer, Presence::HeldUntil(self.end_of_hold()));
+    }
+
+    pub(super) fn end_of_hold(&self) -> Tick {
+        self.next_tick().after(self.schema.ticks(f64::from(self.schema.survival.hold_ms) / 1000.0))
     }
 
     /// Takes a player's seat away, as when they have sat down in another room.
@@ -161,6 +159,7 @@ impl Host {
 
     fn forget(&mut self, peer: PeerId) -> Option<Peer> {
         self.hub.iter_mut().for_each(|hub| hub.dismiss(peer));
+        self.follows.remove(&peer);
         self.peers.remove(&peer)
     }
 
@@ -200,7 +199,11 @@ impl Host {
                 self.close(peer, None);
                 Ok(())
             }
-            (_, None) => Err(Refusal::BadMessage),
+            (ClientMessage::Follow(seat), None) => {
+                self.follows.insert(peer, seat);
+                Ok(())
+            }
+            (_, None) | (ClientMessage::Follow(_), _) => Err(Refusal::BadMessage),
         }
     }
 
@@ -253,6 +256,20 @@ impl Host {
             return Ok(());
         }
         occupant.last_ticket = ticket;
+        let screened = match self.schema.is_chat(command) {
+            true => self.take_chat(seat, &args),
+            false => Ok(Some(args)),
+        };
+        let occupant = self.seats.occupant(seat);
+        let Ok(Some(args)) = screened else {
+            let verdict =
+                screened.map_or_else(|why| Verdict::Refused(why.into()), |_| Verdict::Done);
+            occupant.answer(occupant.full_ticket(ticket), &verdict);
+            self.replies.push((peer, ticket, verdict));
+            // It waits for the next tick as a repeat does, and so shares their limit.
+            self.peers.get_mut(&peer).into_iter().for_each(|peer| peer.repeats.0 += 1);
+            return Ok(());
+        };
         occupant.waiting_commands += 1;
         self.simulation.queue(Record::Command {
             seat,

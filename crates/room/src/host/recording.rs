@@ -192,7 +192,7 @@ impl Host {
     }
 
     /// Until their join has happened, the seat's score is someone else's.
-    fn is_joining(&self, seat: Seat) -> bool {
+    pub(super) fn is_joining(&self, seat: Seat) -> bool {
         let mut waiting = self.simulation.waiting_changes();
         waiting.any(|record| matches!(record, Record::Join { seat: of, .. } if *of == seat))
     }

@@ -119,6 +119,7 @@ impl Host {
                 return Err(RestoreError::Damaged);
             }
         }
+        host.recall_agents(grace.max(next.after(hold)));
         host.await_results();
         host.direct_recording();
         Ok(host)

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use tickroom_engine::order::SortedMap;
 use tickroom_engine::{Record, Rows, Schema, Seat, Simulation, Tick, Timing, Verdict, World};
 
+use super::agents::Agent;
+use super::chat::Pace;
 use super::rewind::RoundTrip;
 use super::timeline::Timeline;
 use super::{PeerId, PlayerId};
@@ -30,6 +32,10 @@ pub(super) struct Occupant {
     /// How many of its commands the simulation has yet to run.
     #[serde(skip)]
     pub waiting_commands: usize,
+    #[serde(skip)]
+    pub is_muted: bool,
+    #[serde(skip)]
+    pub chat_pace: Pace,
     /// The buffer of its last `Input` record.
     #[serde(skip)]
     input: Vec<u32>,
@@ -55,6 +61,8 @@ impl Occupant {
             timeline,
             round_trip: RoundTrip::default(),
             waiting_commands: 0,
+            is_muted: false,
+            chat_pace: Pace::default(),
             input: Vec::new(),
         }
     }
@@ -90,6 +98,7 @@ impl Occupant {
 pub(super) struct Seats {
     pub occupants: SortedMap<Seat, Occupant>,
     by_player: SortedMap<PlayerId, Seat>,
+    pub agents: SortedMap<Seat, Agent>,
     /// Seats that these players had under another host.
     pub reserved: Vec<(Seat, PlayerId)>,
     /// The `Input` records of the coming tick.
@@ -107,14 +116,16 @@ impl Seats {
     }
 
     /// The player's reserved seat, or a bot's, or else the lowest that is free. One that is reserved
-    /// for someone else comes last.
+    /// for someone else comes after those, and an agent's last.
     pub fn vacancy(&self, simulation: &Simulation, player: PlayerId) -> Option<Seat> {
         let world = simulation.world();
         let mut held = self.occupants.keys().peekable();
-        let open =
-            (0..world.schema().seats).map(Seat).filter(|seat| held.next_if_eq(&seat).is_none());
+        let open = (0..world.schema().open_seats())
+            .map(Seat)
+            .filter(|seat| held.next_if_eq(&seat).is_none());
         open.min_by_key(|seat| match self.reserved.iter().find(|(of, _)| of == seat) {
             Some((_, holder)) if *holder == player => 0,
+            _ if self.agents.contains_key(seat) => 4,
             None if world.seat(*seat).is_some() => 1,
             None => 2,
             Some(_) => 3,

@@ -120,7 +120,9 @@ impl Referee {
 
     fn transmit(&mut self, now: Time, can_take: &impl Fn(NodeId) -> bool, out: &mut Out) {
         for socket in self.sockets.iter().filter(|socket| can_take(socket.node)) {
-            while self.gate.poll_transmit(now, socket.peer, &mut self.message) {
+            while self.gate.poll_transmit(now, socket.peer, &mut self.message)
+                || self.gate.poll_talk(socket.peer, &mut self.message)
+            {
                 out.push_back(Message::FromHost(socket.number, &self.message).to(socket.node));
                 self.message.clear();
             }

@@ -286,7 +286,11 @@ fn read_other(from: &mut Reader, schema: &Schema) -> Result<Record, Malformed> {
         | Record::Rename { seat, .. }
         | Record::Team { seat, .. } => seat.0 < schema.seats,
         Record::Late { seat, input, .. } => seat.0 < schema.seats && schema.input.holds(input),
-        Record::Stored { .. } => true,
+        Record::Agent { seat, name, .. } => {
+            seat.0 < schema.seats && (name.is_empty() || wire::is_player_name(name))
+        }
+        Record::Intent { seat, .. } => seat.0 < schema.seats,
+        Record::Stored { .. } | Record::Answer { .. } => true,
         Record::Venue(_) | Record::Begin { .. } => schema.matching.is_some(),
     };
     fits.then_some(record).ok_or(Malformed)

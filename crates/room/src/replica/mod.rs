@@ -159,7 +159,7 @@ impl Replica {
         self.stats.bytes_in += bytes.len() as u64;
         let handled = match Refusal::decode(bytes) {
             Some(refusal) => Err(refusal),
-            None if bytes == wire::BEAT => Ok(()),
+            None if bytes == wire::BEAT || wire::is_talk(bytes) => Ok(()),
             None if self.stage == Stage::InRoom => self.read_snapshot(now, bytes),
             None => self.read_welcome(now, bytes),
         };

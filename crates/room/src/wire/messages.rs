@@ -1,6 +1,6 @@
 //! Every message but the snapshot and the refusal.
 
-use tickroom_engine::{Layout, Rows, Schema, Seat, Tick, limits};
+use tickroom_engine::{Layout, Rows, Schema, Seat, Tick, is_one_line, limits};
 
 use super::bits::{Malformed, Reader, Writer};
 use super::values::{read_row, read_word, write_row, write_word};
@@ -21,6 +21,8 @@ pub(crate) enum Tag {
     Beat = 12,
     Auth = 14,
     Relay = 16,
+    Talk = 18,
+    Follow = 20,
 }
 
 /// The site's token, if this is the message that carries one ahead of a hello.
@@ -109,15 +111,6 @@ pub fn is_room_name(name: &str) -> bool {
 
 pub fn is_player_name(name: &str) -> bool {
     is_one_line(name, limits::NAME_CHARS as usize)
-}
-
-/// Names are shown among other text, so they may neither break a line nor turn its direction.
-fn is_one_line(text: &str, most_chars: usize) -> bool {
-    let disturbs = |char: char| {
-        char.is_control()
-            || matches!(char, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    (1..=most_chars).contains(&text.chars().count()) && !text.chars().any(disturbs)
 }
 
 pub fn encode_options(schema: &Schema, options: &Rows) -> Vec<u8> {
@@ -255,6 +248,8 @@ pub enum ClientMessage<'b> {
         args: Rows,
     },
     Leave,
+    /// From a watcher: whose surroundings matter most.
+    Follow(Option<Seat>),
 }
 
 impl<'b> ClientMessage<'b> {
@@ -284,6 +279,10 @@ impl<'b> ClientMessage<'b> {
         }
         if bytes == [Tag::Leave as u8] {
             return Ok(ClientMessage::Leave);
+        }
+        if let Some(&[low, high]) = bytes.strip_prefix(&[Tag::Follow as u8]) {
+            let seat = u16::from_le_bytes([low, high]).checked_sub(1);
+            return Ok(ClientMessage::Follow(seat.map(Seat)));
         }
         if bytes.len() > MAX_COMMAND {
             return Err(Refusal::BadMessage);

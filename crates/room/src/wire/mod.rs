@@ -7,6 +7,7 @@ mod motion;
 mod picks;
 mod refusal;
 mod snapshot;
+mod talk;
 mod values;
 
 pub use bits::Malformed;
@@ -24,6 +25,7 @@ pub use snapshot::{Ack, Baseline, Header, Snapshot, Update};
 pub(crate) use snapshot::{
     Record, write_appending, write_effect, write_effect_count, write_origin, write_replies,
 };
+pub use talk::{HISTORY, Said, is_talk};
 pub(crate) use values::{
     read_difference, read_row, read_word, write_difference, write_row, write_word,
 };

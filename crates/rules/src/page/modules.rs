@@ -19,8 +19,11 @@ use crate::template::Templates;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// How the client's source names each bundle that it loads on demand, and how a browser must.
-const LAZY_IMPORTS: [(&str, &str); 2] =
-    [("../players/index", "./players.js"), ("../replays/index", "./replays.js")];
+const LAZY_IMPORTS: [(&str, &str); 3] = [
+    ("../players/index", "./players.js"),
+    ("../replays/index", "./replays.js"),
+    ("../talk/index", "./talk.js"),
+];
 
 /// An entry point of the SDK, which a page gets as one minified module.
 pub(super) struct SdkBundle {
@@ -29,7 +32,7 @@ pub(super) struct SdkBundle {
     code: OnceLock<String>,
 }
 
-pub(super) static SDK_BUNDLES: [SdkBundle; 4] = [
+pub(super) static SDK_BUNDLES: [SdkBundle; 5] = [
     SdkBundle { entry: SDK_CLIENT, address: "_tickroom/client.js", code: OnceLock::new() },
     SdkBundle { entry: SDK_INDEX, address: "_tickroom/index.js", code: OnceLock::new() },
     SdkBundle {
@@ -42,6 +45,7 @@ pub(super) static SDK_BUNDLES: [SdkBundle; 4] = [
         address: "_tickroom/replays.js",
         code: OnceLock::new(),
     },
+    SdkBundle { entry: "src/talk/index.ts", address: "_tickroom/talk.js", code: OnceLock::new() },
 ];
 
 /// The client of a game that has rules and no `match`.

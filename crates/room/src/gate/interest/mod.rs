@@ -16,7 +16,7 @@ pub(super) use budget::Wants;
 use budget::{Budget, Want};
 use known::{Cursor, Held, Known, Shelf};
 use tickroom_engine::schema::Audience;
-use tickroom_engine::{DVec3, EntityId, Schema, Tick};
+use tickroom_engine::{DVec3, EntityId, Schema, Seat, Tick};
 
 use super::frame::Frame;
 use super::published::{Cut, Published};
@@ -33,7 +33,7 @@ const NEAR: f64 = 0.5;
 pub(super) struct Interest {
     known: Known,
     budget: Budget,
-    /// Where the body is, or last was. A watcher's is the origin, and sees everything.
+    /// Where the body is, or last was. A watcher sees everything, from the origin or whom it follows.
     centre: Option<DVec3>,
     near: f64,
     things: Cursor,
@@ -86,11 +86,12 @@ impl Interest {
         }
     }
 
-    pub fn begin(&mut self, frame: &Frame, Turn { viewer, seen, .. }: Turn) {
+    pub fn begin(&mut self, frame: &Frame, Turn { viewer, seen, .. }: Turn, follows: Option<Seat>) {
         self.budget.earn(frame.tick.since(seen));
         self.known.fit(frame.slots.len());
         self.surveys.resize(frame.places.layers.len(), Cursor::default());
-        let watchers = viewer.seat.is_none().then_some(DVec3::ZERO);
+        let followed = follows.and_then(|seat| frame.body_of(frame.roster.viewer(Some(seat))));
+        let watchers = viewer.seat.is_none().then(|| followed.map_or(DVec3::ZERO, |body| body.pos));
         self.centre = frame.body_of(viewer).map(|body| body.pos).or(viewer.vantage).or(watchers);
     }
 
