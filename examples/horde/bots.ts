@@ -1,10 +1,15 @@
-// A bot helps up whoever has fallen, backs away from mobs, and otherwise holds a post.
+// A bot helps up whoever has fallen, backs away from mobs, and otherwise holds a post. A seat
+// that has a goal goes where that says, and fights on the way.
 
-import { vec, type Entity, type Input, type Vec, type World } from 'tickroom';
+import { vec, type Entity, type Input, type ThinkWorld, type Vec } from 'tickroom';
+import { destination } from './companion';
 import type { game } from './game';
 
 type Hero = Entity<typeof game, 'hero'>;
-type Room = World<typeof game>;
+type Room = ThinkWorld<typeof game>;
+
+/** How far off a bot notices a mob, by the room's vote. */
+const SIGHT = { easy: 4, normal: 8, hard: 12 };
 
 /** The stick that takes a bot towards a place, round the walls and barricades. */
 function towards(self: Hero, world: Room, place: Vec): Vec {
@@ -13,6 +18,9 @@ function towards(self: Hero, world: Room, place: Vec): Vec {
 }
 
 function stick(self: Hero, world: Room, threat: Vec | undefined): Vec {
+  const wanted = destination(self, world);
+  const isCornered = threat && vec.length(threat) < 1.5 && self.seat.goal.name !== 'revive';
+  if (wanted && !isCornered) return towards(self, world, wanted);
   const fallen = world.nearest('fallen', self.pos);
   const helper = fallen && world.nearest('hero', fallen.pos, { within: 2 });
   if (fallen && (helper ?? self) === self) return towards(self, world, fallen.pos);
@@ -22,7 +30,7 @@ function stick(self: Hero, world: Room, threat: Vec | undefined): Vec {
 }
 
 export function think(self: Hero, world: Room): Partial<Input<typeof game, 'hero'>> {
-  const mob = world.nearest('mob', self.pos, { within: 8 });
+  const mob = world.nearest('mob', self.pos, { within: SIGHT[world.shared.botSkill] });
   const threat = mob && vec.sub(mob.pos, self.pos);
   const { x, y } = stick(self, world, threat);
   if (!threat) return { x, y, aim: x === 0 && y === 0 ? self.heading : Math.atan2(y, x) };

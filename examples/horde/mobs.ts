@@ -14,7 +14,10 @@ const SORTS = {
 
 export function spawnMob(world: Room): void {
   const roll = world.random();
-  const sort = roll < 0.015 * world.shared.wave ? 'brute' : roll > 0.82 ? 'runner' : 'shambler';
+  const { wave, mix } = world.shared;
+  const brutes = wave * (mix === 'brutes' ? 0.04 : 0.015);
+  const runners = mix === 'runners' ? 0.45 : 0.18;
+  const sort = roll < brutes ? 'brute' : roll > 1 - runners ? 'runner' : 'shambler';
   const scatter = vec.fromAngle(world.random() * 2 * Math.PI, world.random() * 1.5);
   const at = vec.add(world.pick(world.spots('lairs')), scatter);
   world.spawn('mob', at, { sort, health: SORTS[sort].health * (0.8 + 0.2 * world.shared.wave) });

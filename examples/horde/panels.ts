@@ -32,7 +32,8 @@ function update(room: HordeRoom): void {
   setText('wave', shared.wave > 0 ? `Wave ${shared.wave}` : 'Get ready');
   setText('count', `${room.all('mob').length} mobs`);
 
-  let notice = wait <= 3 ? `Wave ${shared.wave + 1} in ${Math.max(1, wait)}` : '';
+  const omen = shared.plan.mix === 'mixed' ? '' : `: ${shared.plan.mix}!`;
+  let notice = wait <= 3 ? `Wave ${shared.wave + 1} in ${Math.max(1, wait)}${omen}` : '';
   if (room.all('fallen').length > 0) notice = 'Stand by a fallen friend to revive them';
   if (me?.kind === 'fallen') notice = 'You are down. A friend can revive you';
   setText('notice', round.phase === 'live' ? notice : '');
@@ -42,7 +43,7 @@ function update(room: HordeRoom): void {
   setCharge('build', hero ? 1 - secondsTo(hero.buildReady) / tune.buildSeconds : 0);
 
   const team = room.roster.map(({ index, name, score, driver, away, body }) => {
-    const note = away ? 'away' : driver === 'bot' ? 'bot' : '';
+    const note = away ? 'away' : { person: '', bot: 'bot', ai: 'AI' }[driver];
     return { seat: index, name, score, note: room.get(body)?.kind === 'fallen' ? 'down' : note };
   });
   setRows('team', team);

@@ -2,12 +2,16 @@
 
 import type { Seat, World } from 'tickroom';
 import { think } from './bots';
+import { floor, view } from './companion';
+import { consultDirector, questions } from './director';
 import { game } from './game';
 import { hunt, spawnMob } from './mobs';
 
 type Room = World<typeof game>;
 
 const WAVE_SECONDS = 40;
+/** How far into a wave the director is asked about the next. */
+const PLANNING_SECONDS = 15;
 const BIRTHS_A_TICK = 10;
 
 function startOf(seat: Seat<typeof game>, world: Room) {
@@ -24,7 +28,10 @@ function runWaves(world: Room): void {
   }
   if (world.tick >= shared.nextWave) {
     shared.wave += 1;
-    shared.unborn += shared.wave * tune.waveGrowth;
+    shared.unborn += shared.wave * tune.waveGrowth * (0.4 + 0.2 * shared.plan.pressure);
+    shared.mix = shared.plan.mix;
+    shared.plan = { mix: 'mixed', pressure: 3 };
+    world.after(PLANNING_SECONDS, 'room', 'plan', { wave: shared.wave });
     shared.nextWave = world.tick + world.ticks(WAVE_SECONDS);
     for (const seat of world.seats) seat.bestWave = Math.max(seat.bestWave, shared.wave);
   }
@@ -39,6 +46,7 @@ export default game.rules({
   roundStart(world) {
     world.shared.wave = 0;
     world.shared.unborn = 0;
+    world.shared.plan = { mix: 'mixed', pressure: 3 };
     world.shared.nextWave = world.tick + world.ticks(3);
     for (const mob of world.all('mob')) world.despawn(mob);
     for (const barricade of world.all('barricade')) world.despawn(barricade);
@@ -54,9 +62,19 @@ export default game.rules({
     else runWaves(world);
   },
 
+  on: {
+    plan({ wave }, world) {
+      if (world.round.phase === 'live' && wave === world.shared.wave) consultDirector(world);
+    },
+  },
+
+  questions,
+
   kinds: {
     hero: {
       think,
+      view,
+      floor,
       tick(self, world) {
         const isRested = world.tick > self.hurtAt + world.ticks(3);
         if (self.health === 0) world.embody(self.seat, 'fallen', self.pos);
@@ -65,6 +83,8 @@ export default game.rules({
     },
 
     fallen: {
+      view,
+      floor,
       tick(self, world) {
         const helper = world.nearest('hero', self.pos, { within: 2 });
         const change = world.dt / world.tune.reviveSeconds;

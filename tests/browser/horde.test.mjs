@@ -35,6 +35,7 @@ test('on a phone, mobs find a lone player, who blasts some and is then overrun',
   edit(game, 'game.ts', 'waveGrowth: 250', 'waveGrowth: 60');
   edit(game, 'game.ts', 'blastRadius: 4.5', 'blastRadius: 1.5');
   edit(game, 'game.ts', 'keep: 4', 'keep: 1');
+  edit(game, 'game.ts', 'companions: 1', 'companions: 0');
   // The player cannot fall before the tap has come, however slow the browser is.
   edit(game, 'mobs.ts', '-= damage', '-= hero.blastReady > 0 ? 50 : hero.health > 99 ? 1 : 0');
   const { url } = await startServer(t, 'dev', game);

@@ -1,20 +1,23 @@
-//! The options of `serve` for the owner's listener.
+//! The options of `serve` and `dev` for the owner's listener.
 
 use std::net::{Ipv4Addr, SocketAddr};
 
 use clap::Args;
-use miette::{Result, miette};
+use miette::{IntoDiagnostic, Result, miette};
 use tickroom_server::Server;
 use tickroom_server::admin::{Admin, AdminError};
 use ureq::http::uri::Authority;
 
+use crate::console;
+use crate::deploy::owner::reachable;
 use crate::hosting::parse_address;
+use crate::output::say;
 
 #[derive(Args)]
 #[group(id = "owner")]
 pub struct Options {
-    /// Where `tickroom deploy` reaches the server: a port, or HOST:PORT [default: any free port on
-    /// 127.0.0.1]
+    /// Where the console is, and `tickroom deploy` reaches the server: a port, or HOST:PORT
+    /// [default: a free port on 127.0.0.1, the last run's if it can be had]
     #[arg(long, value_name = "ADDR", value_parser = parse_address)]
     pub admin: Option<SocketAddr>,
 
@@ -30,7 +33,10 @@ impl Options {
         if !address.ip().is_loopback() {
             tracing::warn!("--admin {address} speaks plain HTTP: keep it to a private network");
         }
-        Admin::bind(server, address, self.admin_hosts.clone()).map_err(|error| {
+        let bind = |address| Admin::bind(server, address, self.admin_hosts.clone());
+        let last = Admin::last_port(server).filter(|_| self.admin.is_none());
+        let again = last.and_then(|port| bind((Ipv4Addr::LOCALHOST, port).into()).ok());
+        again.map_or_else(|| bind(address), Ok).map_err(|error| {
             let help = match error {
                 AdminError::Listen { .. } => "pick another address with --admin",
                 AdminError::Token { .. } => "delete the file, and a new token is made",
@@ -38,6 +44,18 @@ impl Options {
             };
             miette!(help = help, "{error}")
         })
+    }
+}
+
+/// Prints where the console is, as a sign-in link unless some browser is signed in.
+pub fn show_console(server: &Server, admin: &Admin) -> Result<()> {
+    let base = format!("http://{}", reachable(admin.address()));
+    match Admin::first_code(server).into_diagnostic()? {
+        Some(code) => say(format!("console {}", console::link(&base, &code))),
+        None => {
+            tracing::info!("to sign another browser in to the console, run `tickroom console`");
+            say(format!("console {base}/"))
+        }
     }
 }
 

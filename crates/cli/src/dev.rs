@@ -11,7 +11,6 @@ use clap::Args;
 use miette::{IntoDiagnostic, Report, Result, WrapErr};
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tickroom_rules::{Build, BuildError};
-use tickroom_server::jwt::Verifier;
 use tickroom_server::{
     Changed, Config, Game, Release, Server, StartError, StoreError, Switch, SwitchError,
 };
@@ -44,7 +43,13 @@ pub struct Options {
     network: Network,
 
     #[command(flatten)]
+    owner: crate::admin::Options,
+
+    #[command(flatten)]
     sign_in: crate::sign_in::Options,
+
+    #[command(flatten)]
+    model: crate::model::Options,
 }
 
 enum Signal {
@@ -60,6 +65,7 @@ pub fn run(options: Options) -> Result<()> {
     let dir = hosting::existing_folder(&options.dir)?;
     let name = hosting::game_name(&options.dir)?;
     let sign_in = options.sign_in.verifier(std::slice::from_ref(&dir))?;
+    let model = options.model.model(std::slice::from_ref(&dir))?;
     types::refresh(&dir)?;
 
     let (signals, received) = mpsc::channel();
@@ -70,7 +76,8 @@ pub fn run(options: Options) -> Result<()> {
     let stopping = signals.clone();
     stop::on_signal(move || stopping.send(Signal::Stop).unwrap_or_default())?;
 
-    let mut server = bind(&dir, options.network, sign_in)?;
+    let mut server = bind(&dir, options.network, Config { sign_in, model, ..Config::default() })?;
+    let admin = options.owner.bind(&server)?;
     let game = server.add_game(&name);
     let mut builder = Builder { dir: &dir, game: &game, signals, error: None };
     builder.build(if options.fresh { Switch::Afresh } else { Switch::Deploy });
@@ -79,6 +86,8 @@ pub fn run(options: Options) -> Result<()> {
     let address = hosting::page_address(&server, &game, true);
     say(&address)?;
     say(format!("players side by side, on a bad network: {address}_tickroom/feel"))?;
+    crate::admin::show_console(&server, &admin)?;
+    let admin = admin.start(&server, |_| None);
     tracing::info!(
         "open the first address in two tabs to play; a save shows at once, and Ctrl-C stops"
     );
@@ -95,6 +104,7 @@ pub fn run(options: Options) -> Result<()> {
             Signal::Stop => break,
         }
     }
+    drop(admin);
     hosting::stop(server)
 }
 
@@ -102,9 +112,9 @@ pub fn run(options: Options) -> Result<()> {
 fn bind(
     dir: &Path,
     Network { listen, allowed_origins }: Network,
-    sign_in: Option<Arc<Verifier>>,
+    config: Config,
 ) -> Result<Server> {
-    let config = Config { dev: true, allowed_origins, sign_in, ..Config::default() };
+    let config = Config { dev: true, allowed_origins, ..config };
     let mut address = listen.unwrap_or(DEFAULT_ADDRESS);
     let last_port = address.port() + if listen.is_some() { 0 } else { PORTS_TO_TRY };
     let mut folders_in_use = 0;

@@ -3,6 +3,7 @@
 mod admin;
 mod backup;
 mod build;
+mod console;
 mod data;
 mod deploy;
 mod destination;
@@ -15,6 +16,7 @@ mod hotspots;
 mod limits;
 mod load;
 mod logs;
+mod model;
 mod new;
 mod output;
 mod rendezvous;
@@ -43,11 +45,13 @@ enum Command {
     /// Start a game from a template
     New(new::Options),
     /// Serve a game while you write it: pages reload on save, and show errors
-    Dev(dev::Options),
+    Dev(Box<dev::Options>),
     /// Serve one game, or a folder of games
     Serve(Box<serve::Options>),
     /// Send a game to a running server, whose matches go on; or roll it back
     Deploy(deploy::Options),
+    /// Print a link that signs a browser in to a running server's console
+    Console(console::Options),
     /// Copy a server's data, while it runs or not
     Backup(backup::Options),
     /// Check a game and report what it builds to
@@ -74,9 +78,10 @@ fn main() -> Result<()> {
 
     match cli.command {
         Command::New(options) => new::run(&options),
-        Command::Dev(options) => dev::run(options),
+        Command::Dev(options) => dev::run(*options),
         Command::Serve(options) => serve::run(*options),
         Command::Deploy(options) => deploy::run(&options),
+        Command::Console(options) => console::run(&options),
         Command::Backup(options) => backup::run(&options),
         Command::Build(options) => build::run(&options),
         Command::Export(options) => export::run(&options),

@@ -48,6 +48,9 @@ pub struct Options {
     sign_in: crate::sign_in::Options,
 
     #[command(flatten)]
+    model: crate::model::Options,
+
+    #[command(flatten)]
     ice: crate::rendezvous::Ice,
 
     #[command(flatten)]
@@ -73,6 +76,7 @@ pub fn run(options: Options) -> Result<()> {
     let hosts = options.hosts.hosts(&games)?;
     config.hosts = hosts.clone();
     config.sign_in = options.sign_in.verifier(&folders)?;
+    config.model = options.model.model(&folders)?;
     // Someone who names the owner's address may mean to deploy the first game.
     let may_be_empty = options.owner.admin.is_some();
     if games.is_empty() && !may_be_empty && !config.data.as_deref().is_some_and(Path::exists) {
@@ -96,6 +100,7 @@ pub fn run(options: Options) -> Result<()> {
         say(hosting::page_address(&server, game, false))?;
     }
     say(format!("admin http://{}/", admin.address()))?;
+    crate::admin::show_console(&server, &admin)?;
     heap::trim();
     server.start();
     let admin = admin.start(&server, move |name| {

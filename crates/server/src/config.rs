@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
 
-use crate::{GameHosts, IceServers, Limits, jwt};
+use crate::{GameHosts, IceServers, Limits, Model, jwt};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -23,6 +23,8 @@ pub struct Config {
     pub sign_in: Option<Arc<jwt::Verifier>>,
     /// What the rendezvous tells the browsers of link rooms to connect through.
     pub ice: IceServers,
+    /// What the built-in brain speaks to. Without one, games are on their floors.
+    pub model: Option<Model>,
     /// Threads that run rooms.
     pub workers: NonZeroUsize,
     /// No new room opens while every worker is busy for more than this part of its time.
@@ -69,6 +71,7 @@ impl Default for Config {
             hosts: GameHosts::default(),
             sign_in: None,
             ice: IceServers::default(),
+            model: None,
             workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             max_load: 0.8,
             gate_above: 256,

@@ -81,6 +81,11 @@ impl Game {
             if !dev && release.build.schema.scoring.keeps_replays() {
                 release.edition();
             }
+            if release.build.schema.talk.chat.as_ref().is_some_and(|it| it.takes_text && it.filters)
+            {
+                // Its first use builds its tables, which no tick should wait for.
+                crate::censor::censor("ready");
+            }
             Site::new(release.files(dev))
         })
         .await

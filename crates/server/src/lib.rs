@@ -25,12 +25,16 @@
 //! ```
 
 pub mod admin;
+mod agents;
 mod boards;
+mod brain;
 mod builds;
+mod censor;
 pub mod clock;
 mod config;
 mod directory;
 pub mod export;
+mod faults;
 mod game;
 mod games;
 mod guard;
@@ -52,8 +56,10 @@ mod server;
 mod socket;
 mod store;
 mod switch;
+mod values;
 mod worker;
 
+pub use brain::{Model, Provider};
 pub use builds::AdoptError;
 pub use config::{AllowedOrigin, Config, InvalidOrigin};
 pub use game::Game;

@@ -10,8 +10,10 @@ use tickroom_room::wire::Hello;
 use tickroom_room::{Joiner, PlayerId, Refusal, Time};
 use tokio::sync::{RwLock, watch};
 
+use crate::agents::Agents;
 use crate::boards::Boards;
 use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor};
+use crate::faults::Faults;
 use crate::identity::{guest_name, player_id};
 use crate::log::printable;
 use crate::matchmaking::{Guesses, Matchmaker};
@@ -40,6 +42,8 @@ pub(crate) struct Lobby {
     pub guesses: Mutex<Guesses>,
     pub players: Players,
     pub boards: Boards,
+    pub agents: Agents,
+    pub faults: Faults,
     /// The latest handler error in any of these rooms, for pages under `dev` to show.
     pub last_fault: watch::Sender<Option<String>>,
     /// Held from reading a save to waking its room, which therefore cannot have run in between.
@@ -77,6 +81,8 @@ impl Lobby {
             guesses: Mutex::new(Guesses::new()),
             players: Players::new(),
             boards: Boards::new(),
+            agents: Agents::default(),
+            faults: Faults::default(),
             directory: Mutex::new(Directory::new(Arc::clone(&services.config), delete_save)),
             last_fault: watch::Sender::new(None),
             waking: tokio::sync::Mutex::default(),
@@ -201,6 +207,7 @@ impl Lobby {
             name: name.as_deref(),
             resuming: resume.is_some(),
             is_guest: entrant.is_guest,
+            kicked_from: &entrant.sanctions.kicked_from,
             loaded: None,
         };
         self.matchmaker.lock().check_entry(&self.directory.lock(), request)?;
@@ -239,7 +246,8 @@ impl Lobby {
                         let (lobby, socket) =
                             (Arc::clone(self), socket.take().expect("it is let in once"));
                         let summons = matchmaker.redeem(request);
-                        let applicant = Applicant { joiner, holding, renames, summons };
+                        let sanctions = entrant.sanctions.clone();
+                        let applicant = Applicant { joiner, holding, renames, summons, sanctions };
                         workers
                             .join((worker, room), Arrival { lobby, applicant, socket, presence });
                         return Ok(());

@@ -11,6 +11,7 @@ use tokio::runtime::{Handle, Runtime};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::boards::Verifiers;
+use crate::brain::Brain;
 use crate::games::Games;
 use crate::lobby::Lobby;
 use crate::metrics::Metrics;
@@ -43,6 +44,7 @@ pub(crate) struct Services {
     pub metrics: Arc<Metrics>,
     pub verifiers: Arc<Verifiers>,
     pub cache: Arc<Cache>,
+    pub brain: Option<Arc<Brain>>,
     pub runtime: Handle,
 }
 
@@ -92,6 +94,10 @@ impl Server {
             address,
             farewells: Farewells::new(handle.clone()),
             services: Services {
+                brain: config
+                    .model
+                    .clone()
+                    .map(|model| Arc::new(Brain::new(model, Arc::clone(&store)))),
                 config: Arc::new(config),
                 workers,
                 store,

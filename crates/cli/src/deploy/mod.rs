@@ -1,6 +1,6 @@
 //! `tickroom deploy`: sends builds to a running server, or has it go back to the ones before.
 
-mod owner;
+pub mod owner;
 
 use std::path::PathBuf;
 
@@ -45,7 +45,7 @@ pub struct Options {
 pub struct Error {
     code: String,
     text: String,
-    report: Report,
+    pub report: Report,
 }
 
 impl Error {

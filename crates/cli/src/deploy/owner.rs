@@ -42,7 +42,7 @@ pub struct Destination {
 
 pub struct Owner {
     /// With no slash at its end.
-    base: String,
+    pub base: String,
     token: OwnerToken,
     agent: Agent,
 }
@@ -130,14 +130,18 @@ impl Owner {
     }
 }
 
-/// The error does not repeat the address, in case someone has put a token in it.
-fn parse(url: &str) -> Result<Uri, Error> {
-    let is_plain = |uri: &Uri| {
+/// An http:// or https:// address with no password and no query.
+pub fn plain_url(url: &str) -> Option<Uri> {
+    url.parse().ok().filter(|uri: &Uri| {
         matches!(uri.scheme_str(), Some("http" | "https"))
             && uri.authority().is_some_and(|authority| !authority.as_str().contains('@'))
             && uri.query().is_none()
-    };
-    url.parse().ok().filter(is_plain).ok_or_else(|| {
+    })
+}
+
+/// The error does not repeat the address, in case someone has put a token in it.
+fn parse(url: &str) -> Result<Uri, Error> {
+    plain_url(url).ok_or_else(|| {
         let error = "--to takes an http:// or https:// address with no password and no query";
         Error::new("bad-address", error, ADDRESS_HELP)
     })
@@ -156,7 +160,7 @@ fn ip_of(uri: &Uri) -> Option<IpAddr> {
     }
 }
 
-fn loopback_host(uri: &Uri) -> bool {
+pub fn loopback_host(uri: &Uri) -> bool {
     ip_of(uri).is_some_and(|ip| ip.is_loopback())
 }
 
@@ -166,7 +170,7 @@ fn leads_to(uri: &Uri, listener: SocketAddr) -> bool {
 }
 
 /// Where this machine finds a listener that may be bound to all of its addresses.
-fn reachable(listener: SocketAddr) -> SocketAddr {
+pub fn reachable(listener: SocketAddr) -> SocketAddr {
     match listener.ip() {
         IpAddr::V4(Ipv4Addr::UNSPECIFIED) => (Ipv4Addr::LOCALHOST, listener.port()).into(),
         IpAddr::V6(Ipv6Addr::UNSPECIFIED) => (Ipv6Addr::LOCALHOST, listener.port()).into(),

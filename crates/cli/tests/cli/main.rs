@@ -1,8 +1,12 @@
 //! The `tickroom` binary, run as a user runs it.
 
 #[cfg(unix)]
+mod ai;
+#[cfg(unix)]
 mod boards;
 mod build;
+#[cfg(unix)]
+mod console;
 mod deploys;
 mod dev;
 mod export;

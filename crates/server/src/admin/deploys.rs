@@ -37,19 +37,15 @@ pub(super) struct Deploys {
 }
 
 impl Deploys {
-    /// A task of its own, so that it is finished and logged even if the owner hangs up.
-    pub async fn grant(self: Arc<Self>, game: String, wish: Wish) -> Result<Deployed, Failure> {
-        let task = tokio::spawn(async move {
-            let outcome = self.run(&game, wish).await;
-            match &outcome {
-                Ok(deployed) => tracing::info!("{}", printable(&deployed.to_string())),
-                Err(Failure { error, .. }) => {
-                    tracing::warn!("{}", printable(&format!("{game}: {error}")));
-                }
+    pub async fn grant(&self, game: &str, wish: Wish) -> Result<Deployed, Failure> {
+        let outcome = self.run(game, wish).await;
+        match &outcome {
+            Ok(deployed) => tracing::info!("{}", printable(&deployed.to_string())),
+            Err(Failure { error, .. }) => {
+                tracing::warn!("{}", printable(&format!("{game}: {error}")))
             }
-            outcome
-        });
-        task.await?
+        }
+        outcome
     }
 
     async fn run(&self, name: &str, wish: Wish) -> Result<Deployed, Failure> {

@@ -1,9 +1,20 @@
-//! The owner's listener, for deploys and metrics. It shares no port and no route with players.
+//! The owner's listener: the console, and the HTTP calls behind it. It shares no port and no route
+//! with players. Each call is declared once, which gives both its route and its part of `/openapi.json`.
 
 mod access;
+mod audit;
+mod call;
+mod console;
 mod deploys;
+mod games;
+mod inspector;
+mod passes;
 mod players;
 mod report;
+mod rooms;
+mod sanctions;
+mod scores;
+mod sessions;
 mod token;
 
 use std::fs::File;
@@ -11,29 +22,37 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::body::{Body, HttpBody, to_bytes};
-use axum::extract::{Path, State};
-use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
-use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use axum::{Router, middleware};
-use serde_json::json;
-use tickroom_rules::MAX_ARCHIVE_BYTES;
+use axum::routing::get;
+use axum::{Json, Router, middleware};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
-use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
+use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
+use utoipa::{PartialSchema, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
 
 use self::access::Access;
-use self::deploys::{Deploys, Wish};
+use self::deploys::Deploys;
 pub use self::report::{Deployed, Failure};
 pub use self::token::{OwnerToken, running_on};
-use crate::{Limits, Server, http, metrics};
+use crate::games::Games;
+use crate::server::Services;
+use crate::{Limits, Server, http};
 
-const UPLOAD_TIMEOUT: Duration = Duration::from_secs(20 * 60);
+pub(crate) const TABLES: [&str; 2] = [audit::TABLE, sessions::TABLE];
+
+/// What every call has at hand.
+struct Owner {
+    services: Services,
+    games: Games,
+    deploys: Arc<Deploys>,
+    access: Access,
+    players_port: u16,
+}
+
+type Routes = OpenApiRouter<Arc<Owner>>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AdminError {
@@ -89,6 +108,16 @@ impl Admin {
         self.address
     }
 
+    /// A port that the last run on this data folder had, so that a console which is open stays signed in.
+    pub fn last_port(server: &Server) -> Option<u16> {
+        token::last_address(server.folder.path()).map(|address| address.port())
+    }
+
+    /// The code of a new sign-in link, unless the console is signed in somewhere already.
+    pub fn first_code(server: &Server) -> Result<Option<String>, crate::StoreError> {
+        Ok(server.services.runtime.block_on(sessions::first_code(&server.services.store))?)
+    }
+
     /// `find_folder` gives the folder that the next start would load a game from.
     pub fn start(
         self,
@@ -101,56 +130,65 @@ impl Admin {
             find_folder: Arc::new(find_folder),
             turn: Mutex::default(),
         };
-        let router = Router::new()
-            .route("/games", get(list))
-            .route("/metrics", get(measure))
-            .route("/games/{game}/builds", post(deploy))
-            .route("/games/{game}/rollback", post(roll_back))
-            .route("/games/{game}/players/{id}/name", post(players::name))
-            .route("/games/{game}/muted", get(players::muted))
-            .route("/games/{game}/players/{id}/mute", post(players::mute).delete(players::mute))
-            .route("/games/{game}/scores/{board}", get(players::scores))
-            .layer(middleware::from_fn_with_state(Arc::new(self.access), access::require_owner))
-            .with_state(Arc::new(deploys));
+        let router = router(Arc::new(Owner {
+            services: server.services.clone(),
+            games: server.games.clone(),
+            deploys: Arc::new(deploys),
+            access: self.access,
+            players_port: server.address().port(),
+        }));
         let accepting = http::listen(self.listener, router, Limits::default());
         let accepting = AbortOnDropHandle::new(server.services.runtime.spawn(accepting));
         Listening { _announcement: self.announcement, _accepting: accepting }
     }
 }
 
-async fn list(State(deploys): State<Arc<Deploys>>) -> Response {
-    let games = deploys.games.all().into_iter().map(|game| {
-        let build = game.release().map(|release| release.build.hash_hex());
-        json!({ "game": game.name(), "build": build })
-    });
-    report::json(&json!({ "ok": true, "games": Vec::from_iter(games) }))
+fn router(owner: Arc<Owner>) -> Router {
+    let guarded = [
+        games::routes(),
+        rooms::routes(),
+        inspector::routes(),
+        players::routes(),
+        sanctions::routes(),
+        scores::routes(),
+        passes::routes(),
+        audit::routes(),
+        sessions::routes(),
+    ];
+    let guarded = guarded.into_iter().fold(Routes::new(), Routes::merge);
+    let (router, api) = guarded
+        .route_layer(middleware::from_fn_with_state(Arc::clone(&owner), audit::record))
+        .route_layer(middleware::from_fn_with_state(Arc::clone(&owner), access::require_owner))
+        .merge(sessions::open_routes())
+        .split_for_parts();
+    let api = Arc::new(completed(api));
+    router
+        .route("/openapi.json", get(async move || Json(OpenApi::clone(&api))))
+        .merge(console::routes())
+        .fallback(async || Failure::not_found("there is no such call; /openapi.json lists them"))
+        .layer(middleware::from_fn_with_state(Arc::clone(&owner), access::require_own_site))
+        .with_state(owner)
 }
 
-async fn measure(State(deploys): State<Arc<Deploys>>) -> impl IntoResponse {
-    let services = &deploys.services;
-    let report = services.metrics.report(services.store.lag(), services.workers.loads());
-    ([(CONTENT_TYPE, metrics::CONTENT_TYPE)], report)
-}
+/// With what holds for every call.
+fn completed(mut api: OpenApi) -> OpenApi {
+    api.info = Info::new("Tickroom's owner's API", env!("CARGO_PKG_VERSION"));
+    api.security = Some(vec![SecurityRequirement::new::<_, _, &str>("owner", [])]);
+    let token = HttpBuilder::new().scheme(HttpAuthScheme::Bearer);
+    let token = token.description(Some("The token in owner.key, or a console session's."));
+    let components = api.components.get_or_insert_default();
+    components.add_security_scheme("owner", SecurityScheme::Http(token.build()));
+    components.schemas.insert(Failure::name().into(), Failure::schema());
 
-async fn deploy(
-    State(deploys): State<Arc<Deploys>>,
-    Path(game): Path<String>,
-    body: Body,
-) -> Result<Deployed, Failure> {
-    let limit = format!("a build may have {} MiB", MAX_ARCHIVE_BYTES >> 20);
-    if body.size_hint().lower() > MAX_ARCHIVE_BYTES as u64 {
-        return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", limit));
+    let content = Content::new(Some(Ref::from_schema_name(Failure::name())));
+    let failure = ResponseBuilder::new()
+        .description("Why it failed.")
+        .content("application/json", content)
+        .build();
+    for item in api.paths.paths.values_mut() {
+        for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
+            operation.responses.responses.insert("default".into(), failure.clone().into());
+        }
     }
-    let Ok(Ok(archive)) = timeout(UPLOAD_TIMEOUT, to_bytes(body, MAX_ARCHIVE_BYTES)).await else {
-        let error = format!("the upload broke off, stalled or ran too long ({limit}); try again");
-        return Err(Failure::new(StatusCode::BAD_REQUEST, "bad-build", error));
-    };
-    deploys.grant(game, Wish::Deploy { archive }).await
-}
-
-async fn roll_back(
-    State(deploys): State<Arc<Deploys>>,
-    Path(game): Path<String>,
-) -> Result<Deployed, Failure> {
-    deploys.grant(game, Wish::Rollback).await
+    api
 }

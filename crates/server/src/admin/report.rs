@@ -3,16 +3,19 @@
 use std::fmt::{self, Display};
 
 use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use tickroom_rules::BuildError;
 use tokio::task::JoinError;
+use utoipa::ToSchema;
 
+use super::audit::Detail;
+use crate::players::Problem;
 use crate::{Changed, SwitchError, Switched};
 
 /// A deploy or a rollback that has happened.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Deployed {
     pub ok: bool,
     pub game: String,
@@ -24,7 +27,7 @@ pub struct Deployed {
     pub switched: Switched,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Failure {
     #[serde(skip)]
     status: StatusCode,
@@ -36,6 +39,28 @@ pub struct Failure {
 impl Failure {
     pub(super) fn new(status: StatusCode, code: &str, error: impl Display) -> Failure {
         Failure { status, ok: false, code: code.into(), error: error.to_string() }
+    }
+
+    pub(super) fn bad_request(error: impl Display) -> Failure {
+        Failure::new(StatusCode::BAD_REQUEST, "bad-request", error)
+    }
+
+    pub(super) fn not_found(error: &str) -> Failure {
+        Failure::new(StatusCode::NOT_FOUND, "not-found", error)
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        match problem.code {
+            "not-found" => Failure::not_found(&problem.message),
+            "saves-unavailable" => Failure::new(
+                problem.status(),
+                "failed",
+                "the database or the game is not ready; the server's log says why",
+            ),
+            code => Failure::new(problem.status(), code, problem.message),
+        }
     }
 }
 
@@ -69,20 +94,15 @@ impl From<JoinError> for Failure {
     }
 }
 
-pub(super) fn json(value: &impl Serialize) -> Response {
-    let body = serde_json::to_string(value).expect("reports have only text for keys");
-    ([(CONTENT_TYPE, "application/json")], body).into_response()
-}
-
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.status, json(&self)).into_response()
+        (self.status, Json(self)).into_response()
     }
 }
 
 impl IntoResponse for Deployed {
     fn into_response(self) -> Response {
-        json(&self)
+        (Extension(Detail(self.to_string())), Json(self)).into_response()
     }
 }
 

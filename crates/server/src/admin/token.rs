@@ -87,5 +87,10 @@ pub(super) fn announce(data: &Path, address: SocketAddr) -> io::Result<File> {
 pub fn running_on(data: &Path) -> Option<SocketAddr> {
     let path = data.join(ADDRESS_FILE);
     let is_held = matches!(File::open(&path).ok()?.try_lock(), Err(TryLockError::WouldBlock));
-    is_held.then(|| fs::read_to_string(path).ok()?.trim().parse().ok())?
+    last_address(data).filter(|_| is_held)
+}
+
+/// Whether or not that server still runs.
+pub(super) fn last_address(data: &Path) -> Option<SocketAddr> {
+    fs::read_to_string(data.join(ADDRESS_FILE)).ok()?.trim().parse().ok()
 }

@@ -7,6 +7,7 @@ mod entries;
 mod judging;
 mod order;
 mod people;
+mod removal;
 mod rounds;
 mod scores;
 mod submissions;
@@ -24,7 +25,7 @@ use tickroom_engine::schema::scoring::{Board, Period};
 use tickroom_room::PlayerId;
 use tokio::sync::{OnceCell, Semaphore};
 
-pub(crate) use self::people::{delete, export, merge};
+pub(crate) use self::people::{delete, export, merge, muted};
 pub(crate) use self::rounds::RecordedRound;
 pub(crate) use self::scores::{Query, Viewer};
 pub(crate) use self::submissions::MAX_SUBMISSION_BYTES;
@@ -33,7 +34,7 @@ use crate::Release;
 use crate::guard::{Bucket, Census};
 use crate::lobby::Lobby;
 use crate::players::caller::Caller;
-use crate::players::{Call, Result};
+use crate::players::{Call, Result, problem};
 
 /// An entry's `key` is its score, negated where higher wins, and `seq` is the microsecond at which it
 /// was accepted. An empty `alias` stands for the player's own name. A ticket is spent once it has a
@@ -128,6 +129,15 @@ impl Lobby {
         self.caller(self.prove(call.device, call.auth.as_deref()).await?).await
     }
 
+    /// The same for a call that would put them on a board.
+    pub(crate) async fn who_competes(self: &Arc<Lobby>, call: &Call) -> Result<Caller> {
+        let caller = self.who_calls(call).await?;
+        let mut connection = self.services.store.reader().acquire().await?;
+        let sanctions =
+            self.players.sanctions(&mut self.db(&mut connection), caller.player).await?;
+        sanctions.check_ban().map_or_else(|ban| problem("banned", ban.to_string()), |()| Ok(caller))
+    }
+
     async fn release(&self) -> Result<Arc<Release>> {
         let door = self.door.read().await;
         let release = door.release.clone().filter(|_| !door.closed);
@@ -153,6 +163,11 @@ impl List {
             board,
             calendar(board).map_or(0, |(start, length)| (now_ms - start).div_euclid(length)),
         )
+    }
+
+    /// As the game declares it.
+    fn name(&self) -> &str {
+        self.board.split(' ').next().unwrap_or_default()
     }
 
     /// From a score to its key, and back.

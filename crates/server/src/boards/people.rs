@@ -1,16 +1,15 @@
 //! What becomes of a player's entries when they are muted, sign in, or are deleted.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 use tickroom_room::PlayerId;
 
 use super::entries::{self, Entry};
 use crate::lobby::Lobby;
-use crate::players::caller::{heir_of, name_of};
+use crate::players::sanctions::living;
 use crate::players::tables::{args, id_of};
-use crate::players::{Db, Result, parse_id, problem};
+use crate::players::{Db, Result};
 use crate::replays;
+use crate::worker::Nudge;
 
 #[derive(Default)]
 pub(super) struct Signer {
@@ -95,7 +94,7 @@ async fn runs_of(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Vec<String>>
 pub(crate) async fn export(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Value> {
     let describe = |entry: Entry| {
         json!({
-            "board": entry.list.board.split(' ').next(), "score": entry.score(),
+            "board": entry.list.name(), "score": entry.score(),
             "alias": Some(&entry.alias).filter(|alias| !alias.is_empty()),
             "at": entry.place.1 / 1000, "replay": entry.replay,
         })
@@ -104,33 +103,27 @@ pub(crate) async fn export(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Va
     Ok(json!({ "entries": entries, "replays": runs_of(db, player).await? }))
 }
 
+/// By id. Boards leave these players out for the owner as for everyone else.
+pub(crate) async fn muted(db: &mut Db<'_>, most: i64) -> sqlx::Result<Vec<PlayerId>> {
+    let sql =
+        "SELECT player FROM signers WHERE game = $1 AND muted = TRUE ORDER BY player LIMIT $2";
+    Ok(db.all::<(Vec<u8>,)>(sql, args![most]).await?.iter().map(|(id,)| id_of(id)).collect())
+}
+
 impl Lobby {
-    /// For the owner. Run it in a task of its own.
-    pub(crate) async fn mute(self: Arc<Lobby>, id: &str, is_muted: bool) -> Result<Value> {
-        let (id, mut turn) = (parse_id(id)?, self.services.store.turn().await?);
+    /// Keeps a player out of chat and hides their entries, of which it returns the number. Run it in
+    /// a task of its own.
+    pub(crate) async fn mute(&self, id: PlayerId, is_muted: bool) -> Result<usize> {
+        let (ids, mut turn) = (self.ids_of(id).await?, self.services.store.turn().await?);
         let done = async {
             let db = &mut self.db(turn.connection());
-            let Some(player) = heir_of(db, id).await? else {
-                return problem("not-found", "This player has been deleted.");
-            };
+            let player = living(db, id).await?;
             set_muted(db, player, is_muted).await?;
-            let entries = entries::of_player(db, player).await?.len();
-            Ok(json!({ "ok": true, "muted": is_muted, "entries": entries }))
+            Result::Ok(entries::of_player(db, player).await?.len())
         };
         let done = done.await;
-        turn.finish(done).await
-    }
-
-    /// For the owner, whose boards leave these players out as everyone else's do.
-    pub(crate) async fn muted(&self) -> Result<Value> {
-        let mut snapshot = self.services.store.reader().begin().await?;
-        let db = &mut self.db(&mut snapshot);
-        let sql = "SELECT player FROM signers WHERE game = $1 AND muted = TRUE ORDER BY player";
-        let mut muted = Vec::new();
-        for (id,) in db.all::<(Vec<u8>,)>(sql, args![]).await? {
-            let name = name_of(db, id_of(&id)).await?;
-            muted.push(json!({ "player": hex::encode(id), "name": name }));
-        }
-        Ok(json!({ "muted": muted }))
+        let entries = turn.finish(done).await?;
+        self.enforce(&ids, || Nudge::Mute(is_muted));
+        Ok(entries)
     }
 }

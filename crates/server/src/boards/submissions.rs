@@ -68,7 +68,7 @@ struct Case<'a> {
 impl Lobby {
     /// Run it in a task of its own, so that it gets its verdict even if its sender has gone.
     pub(crate) async fn submit(self: Arc<Lobby>, call: Call) -> Result<Value> {
-        let player = self.who_calls(&call).await?.player;
+        let player = self.who_competes(&call).await?.player;
         let verdict = self.decide(player, &call).await;
         verdict.inspect_err(|refusal| self.log_refusal(Some(player), refusal))
     }

@@ -86,7 +86,7 @@ fn boards_for<'s>(scoring: &'s Scoring, names: Option<&[String]>) -> Result<Vec<
 impl Lobby {
     /// Run it in a task of its own, as it may write.
     pub(crate) async fn deal_ticket(self: Arc<Lobby>, call: Call) -> Result<Value> {
-        let (caller, wish) = (self.who_calls(&call).await?, call.parse::<Wish>()?);
+        let (caller, wish) = (self.who_competes(&call).await?, call.parse::<Wish>()?);
         let release = self.release().await?;
         let (schema, build) = (&release.build.schema, release.build.hash_hex());
         if wish.build.is_some_and(|theirs| theirs != build) {

@@ -6,6 +6,7 @@
 //! rooms are listed too, the disk is never asked whether a room exists.
 
 mod matches;
+mod overview;
 mod seats;
 mod sleep;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use std::time::Duration;
 use tickroom_engine::schema::matching::Venue;
 use tickroom_room::{PlayerId, Refusal, Time, venue};
 
+pub(crate) use self::overview::Overview;
 use self::seats::Claim;
 pub(crate) use self::sleep::Bar;
 use self::sleep::Sleep;
@@ -28,7 +30,7 @@ use crate::identity::random_name;
 use crate::worker::WorkerId;
 
 /// Never used twice in a process, as a room's name may be. An older room has a lower id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RoomId(u64);
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +46,7 @@ pub(crate) struct Request<'a> {
     /// An automatic reconnect, which opens no room and takes nobody from another.
     pub resuming: bool,
     pub is_guest: bool,
+    pub kicked_from: &'a [String],
     /// The sleeping room whose save the caller has at hand.
     pub loaded: Option<RoomId>,
 }
@@ -211,10 +214,12 @@ impl Directory {
             Visitor::Watcher => None,
         };
         let Some(name) = request.name else {
+            let home = home.filter(|home| !request.is_kicked_from(&self.rooms[home].name));
             return Ok(home.or_else(|| self.fullest_for(request, now)));
         };
         let named = self.names.get(name).copied();
         match request.resuming {
+            _ if request.is_kicked_from(name) => Err(Refusal::Kicked),
             true if home.is_some() && home != named => Err(Refusal::Replaced),
             true if named.is_none() => Err(Refusal::RoomOver),
             _ => Ok(named),
@@ -231,7 +236,7 @@ impl Directory {
         };
         let listings = self.automatic.iter().map(|room| (*room, &self.rooms[room]));
         listings
-            .filter(|(_, listing)| suits(listing))
+            .filter(|(_, listing)| suits(listing) && !request.is_kicked_from(&listing.name))
             .max_by_key(|(room, listing)| {
                 (listing.sleep().is_none(), listing.players.len(), Reverse(*room))
             })
@@ -328,6 +333,12 @@ impl Directory {
         self.kept -= usize::from(listing.is_kept());
         self.bytes -= listing.bytes;
         Some(listing)
+    }
+}
+
+impl Request<'_> {
+    fn is_kicked_from(&self, room: &str) -> bool {
+        self.kicked_from.iter().any(|barred| barred == room)
     }
 }
 

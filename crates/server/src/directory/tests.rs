@@ -33,7 +33,14 @@ impl Desk {
 
     fn reserve(&mut self, player: PlayerId, name: Option<&str>) -> Result<RoomId, Refusal> {
         let visitor = Visitor::Player(player);
-        let mut request = Request { visitor, name, resuming: false, is_guest: true, loaded: None };
+        let mut request = Request {
+            visitor,
+            name,
+            resuming: false,
+            is_guest: true,
+            kicked_from: &[],
+            loaded: None,
+        };
         loop {
             match self.directory.reserve(request, self.now, || Ok(WorkerId::default()))? {
                 Answer::Reserved { room, .. } => return Ok(room),

@@ -59,7 +59,7 @@ fn is_listed(origin: &HeaderValue, config: &Config) -> bool {
 }
 
 /// The scheme is not compared, because a proxy in front may have ended TLS.
-fn is_same_origin(headers: &HeaderMap) -> bool {
+pub(crate) fn is_same_origin(headers: &HeaderMap) -> bool {
     let (Some(origin), Some(host)) = (headers.typed_get::<Origin>(), headers.typed_get::<Host>())
     else {
         return false;

@@ -117,7 +117,7 @@ impl GameHosts {
     }
 
     /// The game for which a request's host is kept.
-    pub(super) fn game_for(&self, headers: &HeaderMap) -> Option<String> {
+    pub(crate) fn game_for(&self, headers: &HeaderMap) -> Option<String> {
         self.game_at(&host_name(headers)).map(str::to_owned)
     }
 

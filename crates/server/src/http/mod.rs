@@ -6,23 +6,24 @@ mod dev;
 mod feel;
 mod hosts;
 mod listener;
-pub(crate) mod players;
+mod players;
 mod replays;
 mod site;
 mod upgrade;
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Path, RawQuery, State};
+use axum::extract::{FromRequestParts, Path, RawQuery, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use axum::routing::{get, post};
+use axum::routing::{any, get, post};
 use axum::{Router, middleware};
 use serde::Deserialize;
+use tickroom_room::Refusal;
 use tokio::net::TcpListener;
 
-pub(crate) use self::access::is_local;
+pub(crate) use self::access::{is_local, is_same_origin};
 pub use self::hosts::{GameHost, GameHosts, InvalidHost};
 pub(crate) use self::listener::listen;
 pub use self::site::gzip;
@@ -30,7 +31,7 @@ pub(crate) use self::site::{File, Site};
 use crate::games::Games;
 use crate::rendezvous::{self, Topics};
 use crate::socket::Farewells;
-use crate::{Config, Game};
+use crate::{Config, Game, agents};
 
 pub(crate) struct App {
     pub config: Arc<Config>,
@@ -61,6 +62,7 @@ fn router(app: Arc<App>) -> Router {
         .route("/{game}/_tickroom/ticket", post(boards::ticket))
         .route("/{game}/_tickroom/submit", post(boards::submit))
         .route("/{game}/_tickroom/scores/{*file}", get(boards::scores))
+        .route("/{game}/_tickroom/mcp", any(mcp))
         .route("/{game}/_tickroom/replays", get(replays::list))
         .route("/{game}/_tickroom/replays/{*file}", get(replays::replay))
         .route("/{game}/_tickroom/editions/{*file}", get(replays::edition))
@@ -68,6 +70,7 @@ fn router(app: Arc<App>) -> Router {
         .layer(middleware::from_fn(access::require_pass))
         .route(rendezvous::PATH, get(upgrade::meet))
         .route("/{game}/_tickroom/socket", get(upgrade::play))
+        .route("/{game}/_tickroom/agent", get(upgrade::agent))
         .route("/{game}/_tickroom/queue", get(upgrade::queue));
     if app.config.dev {
         router = router
@@ -128,6 +131,13 @@ async fn home(State(app): State<Arc<App>>, query: RawQuery, headers: HeaderMap) 
         })
         .collect();
     Html(include_str!("games.html").replace("<!-- games -->", &links)).into_response()
+}
+
+async fn mcp(State(app): State<Arc<App>>, target: Target, request: Request) -> Response {
+    match access::may_open_socket(request.headers(), &app.config) {
+        true => agents::mcp::serve(Arc::clone(&target.game.lobby), request).await,
+        false => access::refuse(&Refusal::BadOrigin),
+    }
 }
 
 async fn add_slash(target: Target, query: RawQuery) -> Response {

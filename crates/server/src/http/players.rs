@@ -31,13 +31,13 @@ pub(super) async fn call(
 }
 
 /// In a task of its own, as a write must not be cancelled by a caller who hangs up.
-pub(crate) async fn carry_out(
+pub(super) async fn carry_out(
     call: impl Future<Output = Result<Value, Problem>> + Send + 'static,
 ) -> Result<Value, Problem> {
     tokio::spawn(call).await.unwrap_or_else(|_| Err(Refusal::SavesUnavailable.into()))
 }
 
-pub(crate) fn respond(outcome: Result<Value, Problem>) -> Response {
+pub(super) fn respond(outcome: Result<Value, Problem>) -> Response {
     let (status, body) = match outcome {
         Ok(answer) => (StatusCode::OK, answer),
         Err(problem) => (problem.status(), problem.to_json()),

@@ -16,7 +16,7 @@ use super::{App, Target, access};
 use crate::guard::Pass;
 use crate::identity::player_id;
 use crate::socket::{Ended, Opening};
-use crate::{Game, matchmaking, rendezvous};
+use crate::{Game, agents, matchmaking, rendezvous};
 
 pub(super) async fn play(
     State(app): State<Arc<App>>,
@@ -34,6 +34,18 @@ pub(super) async fn queue(
     let farewells = app.farewells.clone();
     upgrade(&app, request, |opening| async move {
         let (opening, last_word) = matchmaking::serve(opening, target.game).await;
+        opening.close_with_text(last_word.map(|word| word.to_string()), &farewells);
+    })
+}
+
+pub(super) async fn agent(
+    State(app): State<Arc<App>>,
+    target: Target,
+    request: Request,
+) -> Response {
+    let (farewells, lobby) = (app.farewells.clone(), Arc::clone(&target.game.lobby));
+    upgrade(&app, request, |opening| async move {
+        let (opening, last_word) = agents::socket::serve(opening, lobby).await;
         opening.close_with_text(last_word.map(|word| word.to_string()), &farewells);
     })
 }

@@ -12,6 +12,7 @@ use webauthn_rs::prelude::{PublicKeyCredential, RegisterPublicKeyCredential};
 
 use super::caller::{Caller, Proof, Standing, chosen_name, heir_of, ids_of, name_of, set_name};
 use super::problem::{Result, problem};
+use super::sanctions::living;
 use super::signing_in::Voucher;
 use super::standstill::Standstill;
 use super::tables::Db;
@@ -297,19 +298,21 @@ impl Lobby {
     }
 
     /// For the owner, who may give any name, reserved or not.
-    pub(crate) async fn name_player(self: Arc<Lobby>, id: String, name: String) -> Result<Value> {
-        let (id, name) = (parse_id(&id)?, names::tidy(&name)?);
+    pub(crate) async fn name_player(
+        self: Arc<Lobby>,
+        id: PlayerId,
+        name: String,
+    ) -> Result<String> {
+        let name = names::tidy(&name)?;
         let mut turn = self.services.store.turn().await?;
         let named = async {
             let db = &mut self.db(turn.connection());
-            let Some(player) = heir_of(db, id).await? else {
-                return problem("not-found", "This player has been deleted.");
-            };
+            let player = living(db, id).await?;
             set_name(db, player, &name).await?;
-            Ok(ids_of(db, player).await?)
+            Result::Ok(ids_of(db, player).await?)
         };
         let named = named.await;
         self.nudge(&turn.finish(named).await?, || Nudge::Rename(name.clone()));
-        Ok(json!({ "ok": true, "name": name }))
+        Ok(name)
     }
 }

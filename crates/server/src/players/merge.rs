@@ -71,6 +71,7 @@ pub(super) async fn merge(
     let records = records::merge(db, guest, account, release.build.schema.players.records).await?;
     super::ratings::merge(db, guest, account).await?;
     crate::boards::merge(db, guest, account).await?;
+    super::sanctions::merge(db, guest, account).await?;
 
     if let (None, Some(name)) = (chosen_name(db, account).await?, chosen_name(db, guest).await?) {
         set_name(db, account, &name).await?;

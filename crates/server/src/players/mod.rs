@@ -6,6 +6,7 @@
 mod accounts;
 pub(crate) mod caller;
 mod calls;
+pub(crate) mod census;
 mod combine;
 mod deposits;
 mod friends;
@@ -17,6 +18,7 @@ mod problem;
 pub(crate) mod ratings;
 pub(crate) mod records;
 mod register;
+pub(crate) mod sanctions;
 mod saves;
 mod seating;
 mod signing_in;
@@ -24,6 +26,7 @@ mod standstill;
 pub(crate) mod tables;
 
 use std::num::NonZeroU32;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -37,6 +40,7 @@ pub(crate) use self::holding::Holding;
 use self::passkeys::Ceremonies;
 pub(crate) use self::problem::{Problem, Result, problem};
 use self::register::Register;
+pub(crate) use self::sanctions::Sanctions;
 pub(crate) use self::saves::Entry;
 pub(crate) use self::tables::{Db, TABLES};
 use crate::clock;
@@ -53,6 +57,7 @@ pub(crate) struct Players {
     invitations: Invitations,
     ceremonies: Ceremonies,
     allowances: Mutex<Allowances<PlayerId>>,
+    sanctions_changed: AtomicU64,
     /// Held while rooms are paused for a player's sake, so that none is resumed too soon.
     pausing: tokio::sync::Mutex<()>,
 }
@@ -66,6 +71,7 @@ impl Players {
             invitations: Invitations::default(),
             ceremonies: Ceremonies::new(),
             allowances: Mutex::new(Allowances::new(full, MOST_METERED)),
+            sanctions_changed: AtomicU64::new(0),
             pausing: tokio::sync::Mutex::default(),
         }
     }

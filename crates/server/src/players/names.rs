@@ -10,7 +10,7 @@ const RESERVED: &str =
     "admin administrator developer moderator official owner server staff support system tickroom";
 
 /// A name as it is kept, unless it is no name at all.
-pub(super) fn tidy(name: &str) -> Result<String, Refusal> {
+pub(crate) fn tidy(name: &str) -> Result<String, Refusal> {
     let name: String = name.trim().nfc().collect();
     let shows = name.chars().any(|char| !char.is_whitespace() && !is_invisible(char));
     (shows && is_player_name(&name)).then_some(name).ok_or(Refusal::BadName)

@@ -20,7 +20,7 @@ impl Problem {
         match self.code {
             "bad-request" => StatusCode::BAD_REQUEST,
             "bad-auth" | "signed-out" => StatusCode::UNAUTHORIZED,
-            "bad-origin" => StatusCode::FORBIDDEN,
+            "bad-origin" | "banned" => StatusCode::FORBIDDEN,
             "too-large" => StatusCode::PAYLOAD_TOO_LARGE,
             "no-board" | "no-replay" => StatusCode::NOT_FOUND,
             "too-fast" | "too-many-guests" | "too-many-sockets" | "too-many-runs" => {

@@ -12,7 +12,7 @@ use super::deposits::Lease;
 use super::holding::Holding;
 use super::problem::{Problem, Result};
 use super::saves::{self, SERVER};
-use super::{Db, names, ratings};
+use super::{Db, Sanctions, names, ratings};
 use crate::Release;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
@@ -30,6 +30,7 @@ pub(crate) struct Entrant {
     pub player: PlayerId,
     pub is_guest: bool,
     pub chosen_name: Option<String>,
+    pub sanctions: Sanctions,
 }
 
 impl Entrant {
@@ -52,7 +53,8 @@ impl Lobby {
         device: PlayerId,
         auth: Option<&str>,
     ) -> std::result::Result<Entrant, Refusal> {
-        Ok(self.entrant(self.prove(device, auth).await?).await?)
+        let entrant = self.entrant(self.prove(device, auth).await?).await?;
+        entrant.sanctions.check_ban().map(|()| entrant)
     }
 
     /// `None` in a game that is not rated.
@@ -75,6 +77,7 @@ impl Lobby {
         let db = &mut self.db(&mut connection);
         let caller = Caller::of(db, proof).await?;
         let (ids, chosen_name) = (caller.ids(db).await?, chosen_name(db, caller.player).await?);
+        let sanctions = self.players.sanctions(db, caller.player).await?;
         let directory = self.directory.lock();
         let seated_as =
             ids.iter().copied().find(|id| directory.has_seated(*id)).unwrap_or(caller.player);
@@ -83,6 +86,7 @@ impl Lobby {
             player: caller.player,
             is_guest: caller.standing == Standing::Guest,
             chosen_name,
+            sanctions,
         })
     }
 

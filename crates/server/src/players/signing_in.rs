@@ -15,6 +15,7 @@ use crate::Release;
 use crate::identity::site_account;
 use crate::jwt::Rejection;
 use crate::lobby::Lobby;
+use crate::players::tables::Arg;
 use crate::worker::Nudge;
 
 /// Why a device may have an account.
@@ -29,6 +30,13 @@ pub(super) enum Voucher<'a> {
 impl Lobby {
     pub(crate) fn db<'a>(&'a self, connection: &'a mut SqliteConnection) -> Db<'a> {
         Db { connection, game: &self.game }
+    }
+
+    /// One statement as a write of its own. Returns how many rows it changed.
+    pub(crate) async fn run_alone(&self, sql: &'static str, args: &[Arg<'_>]) -> Result<u64> {
+        let mut turn = self.services.store.turn().await?;
+        let changed = self.db(turn.connection()).run(sql, args).await;
+        Ok(turn.finish(changed).await?)
     }
 
     /// A guest whom their site has just signed in is merged into that account on the way.

@@ -50,6 +50,8 @@ pub(crate) const TABLES: &str = "
         PRIMARY KEY (game, id)
     );";
 
+pub(crate) const BY_TIME: &str = "CREATE INDEX replays_by_time ON replays (game, at_ms, id);";
+
 /// About what a replay takes besides its files.
 const ROW_BYTES: usize = 512;
 /// Rules that fail at once do so for every visitor, and the newest few say it all.
@@ -110,12 +112,29 @@ pub(crate) async fn review(db: &mut Db<'_>, id: &str) -> sqlx::Result<()> {
     db.run(sql, args![id]).await.map(drop)
 }
 
-/// Unless an entry needs it.
-pub(crate) async fn remove(db: &mut Db<'_>, id: &str) -> sqlx::Result<()> {
-    if db.run("DELETE FROM replays WHERE game = $1 AND id = $2 AND loose", args![id]).await? > 0 {
+/// False if there is none, or an entry needs it.
+pub(crate) async fn remove(db: &mut Db<'_>, id: &str) -> sqlx::Result<bool> {
+    let is_gone =
+        db.run("DELETE FROM replays WHERE game = $1 AND id = $2 AND loose", args![id]).await? > 0;
+    if is_gone {
         db.run("DELETE FROM replay_files WHERE game = $1 AND id = $2", args![id]).await?;
     }
-    Ok(())
+    Ok(is_gone)
+}
+
+/// Its id, kind, room, round, player, score, seconds, time, bytes and whether it is loose.
+pub(crate) type Listed = (String, String, String, i64, Vec<u8>, f64, f64, i64, i64, i64);
+
+/// The newest of those that come before this time and id.
+pub(crate) async fn newest(
+    db: &mut Db<'_>,
+    (at_ms, id): (i64, &str),
+    most: i64,
+) -> sqlx::Result<Vec<Listed>> {
+    let sql =
+        "SELECT id, kind, room, round, player, score, seconds, at_ms, bytes, loose FROM replays
+        WHERE game = $1 AND (at_ms, id) < ($2, $3) ORDER BY at_ms DESC, id DESC LIMIT $4";
+    db.all(sql, args![at_ms, id, most]).await
 }
 
 /// The oldest of the loose ones that are beyond `most_bytes`, but no more than `count`.

@@ -48,6 +48,8 @@ pub(crate) struct Framing {
     meter: Meter,
     /// The answer to the peer's latest ping. Earlier ones need none, so pings cannot pile up.
     pong: Vec<u8>,
+    /// Whether a text message counts as one of bytes, and not as a mistake.
+    pub takes_text: bool,
 }
 
 impl Framing {
@@ -58,7 +60,7 @@ impl Framing {
             .max_frame_size(Some(limits.message_bytes));
         let context =
             WebSocketContext::from_partially_read(already_read, Role::Server, Some(config));
-        Framing { context, meter: Meter::new(limits), pong: Vec::new() }
+        Framing { context, meter: Meter::new(limits), pong: Vec::new(), takes_text: false }
     }
 
     /// The next binary message, or `None` once `read` reports `WouldBlock`.
@@ -78,6 +80,7 @@ impl Framing {
             }
             return match result {
                 Ok(Message::Binary(message)) => Ok(Some(message)),
+                Ok(Message::Text(text)) if self.takes_text => Ok(Some(text.into())),
                 Ok(Message::Ping(_) | Message::Pong(_)) => continue,
                 Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Ok(None),
                 Ok(Message::Close(_))

@@ -130,7 +130,7 @@ impl Socket {
     }
 
     /// Writes once. A socket that is backed up must be given no messages, which is empty ones.
-    pub fn send(&mut self, messages: [&[u8]; 2], buffers: &mut Buffers) -> Result<(), Ended> {
+    pub fn send(&mut self, messages: [&[u8]; 3], buffers: &mut Buffers) -> Result<(), Ended> {
         if !self.unsent.is_empty() {
             let written = self.write(&self.unsent)?;
             if written > 0 {

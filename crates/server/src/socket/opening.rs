@@ -45,6 +45,11 @@ impl Opening {
         }
     }
 
+    /// From now on a text message is received as its bytes.
+    pub fn take_text(&mut self) {
+        self.framing.takes_text = true;
+    }
+
     pub async fn send_text(&mut self, text: &str) -> io::Result<()> {
         write_frame(TEXT, text.as_bytes(), &mut self.unsent);
         self.flush().await

@@ -41,6 +41,14 @@ const MIGRATIONS: &[&[&str]] = &[
     &[crate::players::TABLES],
     &[crate::players::ratings::TABLE],
     &[crate::replays::TABLES, crate::replays::editions::TABLES, crate::boards::TABLES],
+    &[
+        crate::players::sanctions::TABLE,
+        crate::agents::passes::TABLE,
+        crate::brain::spending::TABLE,
+        crate::replays::BY_TIME,
+        crate::admin::TABLES[0],
+        crate::admin::TABLES[1],
+    ],
 ];
 
 #[derive(Debug, thiserror::Error)]

@@ -33,7 +33,7 @@ pub enum Switch {
 }
 
 /// The most that differs between two builds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Changed {
     #[default]
@@ -46,7 +46,7 @@ pub enum Changed {
 }
 
 /// What changed, and how many rooms met each fate.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Switched {
     pub changed: Changed,
     /// Were awake, and go on with their state as it was.
@@ -211,7 +211,7 @@ fn terms(release: &Release) -> Terms {
     let schema = &release.build.schema;
     Terms {
         guests: release.build.schema.players.guests.map(usize::from),
-        seats: schema.seats.into(),
+        seats: schema.open_seats().into(),
         persistent: schema.survival.persistent,
         hold: Duration::from_millis(schema.survival.hold_ms.into()),
     }

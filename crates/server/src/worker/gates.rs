@@ -9,6 +9,7 @@ use std::time::Duration;
 use tickroom_room::{Gate, Host, PeerId, Refusal, Time};
 
 use super::bell::Bell;
+use super::insight::Traffic;
 use super::links::{Guest, Links};
 use super::outpost::{Errand, Outpost, OutpostId, Report};
 use super::{Mail, Place, WorkerId};
@@ -25,6 +26,7 @@ const BELL_GAP: Duration = Duration::from_millis(900);
 pub(super) struct Gates {
     lobby: Arc<Lobby>,
     home: Place,
+    pub traffic: Arc<Traffic>,
     /// A room has this or outposts, and neither while nobody is connected.
     local: Option<Box<Links>>,
     /// For a turn-based room's local sockets.
@@ -55,6 +57,7 @@ impl Gates {
         Gates {
             lobby,
             home,
+            traffic: Arc::default(),
             local: None,
             bell: None,
             outposts: Vec::new(),
@@ -96,7 +99,8 @@ impl Gates {
     }
 
     fn empty_links(&self, host: &Host) -> Links {
-        Links::new(Gate::new(Arc::clone(host.world().schema())), Arc::clone(&self.lobby.metrics))
+        let gate = Gate::new(Arc::clone(host.world().schema()));
+        Links::new(gate, Arc::clone(&self.lobby.metrics), Arc::clone(&self.traffic))
     }
 
     /// Every outpost keeps its own copy of the room, so another opens only when all are well filled.

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::Waker;
 use std::time::Duration;
 
 use tickroom_room::relay::Hub;
 use tickroom_room::{Admission, Bulletin, Gate, PeerId, Refusal, Time};
 
+use super::insight::Traffic;
 use super::load::{Load, Meter};
 use crate::clock;
 use crate::metrics::{Counted, GameMetrics};
@@ -50,10 +52,11 @@ pub(super) struct Links {
     /// Those whose connections have ended, and whom the host has yet to hear of.
     pub gone: Vec<PeerId>,
     metrics: Arc<GameMetrics>,
+    traffic: Arc<Traffic>,
 }
 
 impl Links {
-    pub fn new(gate: Gate, metrics: Arc<GameMetrics>) -> Links {
+    pub fn new(gate: Gate, metrics: Arc<GameMetrics>, traffic: Arc<Traffic>) -> Links {
         Links {
             gate,
             links: Vec::new(),
@@ -64,6 +67,7 @@ impl Links {
             read_at: clock::now(),
             gone: Vec::new(),
             metrics,
+            traffic,
         }
     }
 
@@ -114,6 +118,7 @@ impl Links {
             received.unwrap_or_else(|Ended(refusal)| self.disconnect(at, refusal));
         }
         self.metrics.received_bytes.inc_by(bytes);
+        self.traffic.received.fetch_add(bytes as u32, Relaxed);
     }
 
     pub fn publish(&mut self, bulletin: &Bulletin) {
@@ -123,7 +128,7 @@ impl Links {
         }
     }
 
-    /// Writes to every socket. A relay room's frames go in the same write as its snapshots.
+    /// Writes to every socket. Chat and a relay room's frames go in the same write as its snapshots.
     pub fn send(&mut self, hub: Option<&mut Hub>, buffers: &mut Buffers) {
         self.start_sending();
         self.send_until(Time(i64::MAX), hub, buffers);
@@ -159,16 +164,18 @@ impl Links {
         mut hub: Option<&mut Hub>,
         buffers: &mut Buffers,
     ) {
-        let (mut messages, mut starts) = (std::mem::take(&mut buffers.messages), [(0, 0); BATCH]);
+        let (mut messages, mut starts) = (std::mem::take(&mut buffers.messages), [[0; 3]; BATCH]);
         messages.clear();
         for (link, start) in self.links[places.clone()].iter().zip(&mut starts) {
-            *start = (messages.len(), messages.len());
+            *start = [messages.len(); 3];
             // None is made until the last has left, which is how a slow reader skips ahead.
             if link.socket.is_backed_up() {
                 self.is_backed_up = true;
             } else {
                 self.gate.poll_transmit(now, link.peer, &mut messages);
-                start.1 = messages.len();
+                start[1] = messages.len();
+                self.gate.poll_talk(link.peer, &mut messages);
+                start[2] = messages.len();
                 // A frame may speak of seats, so it never comes before the first snapshot.
                 if let Some(hub) = hub.as_deref_mut().filter(|_| self.gate.has_briefed(link.peer)) {
                     hub.poll_transmit(link.peer, &mut messages);
@@ -176,10 +183,13 @@ impl Links {
             }
         }
         self.metrics.sent_bytes.inc_by(messages.len() as u64);
-        for (at, start) in places.clone().rev().zip(starts[..places.len()].iter().rev()) {
-            let both = [&messages[start.0..start.1], &messages[start.1..]];
-            let sent = self.links[at].socket.send(both, buffers);
-            messages.truncate(start.0);
+        self.traffic.sent.fetch_add(messages.len() as u32, Relaxed);
+        for (at, &[snapshot, talk, frame]) in
+            places.clone().rev().zip(starts[..places.len()].iter().rev())
+        {
+            let all = [&messages[snapshot..talk], &messages[talk..frame], &messages[frame..]];
+            let sent = self.links[at].socket.send(all, buffers);
+            messages.truncate(snapshot);
             self.is_backed_up |= self.links[at].socket.is_backed_up();
             sent.unwrap_or_else(|Ended(refusal)| self.disconnect(at, refusal));
         }

@@ -3,6 +3,7 @@
 mod bell;
 mod gates;
 mod holdings;
+mod insight;
 mod links;
 mod load;
 mod outpost;
@@ -10,6 +11,7 @@ mod phases;
 mod room;
 mod saver;
 mod thread;
+mod visits;
 
 use std::collections::HashSet;
 use std::io;
@@ -20,6 +22,7 @@ use std::thread::JoinHandle;
 use tickroom_room::{Joiner, Kickoff, PlayerId, Refusal, Summons, Time};
 use tokio::sync::oneshot;
 
+pub(crate) use self::insight::Insight;
 use self::load::{Load, Meter, Stopwatch};
 use self::outpost::{Errand, Outpost, OutpostId, Report};
 use self::phases::Phases;
@@ -29,7 +32,7 @@ use crate::Release;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::log::Log;
-use crate::players::{Entry, Holding};
+use crate::players::{Entry, Holding, Sanctions};
 use crate::socket::{Buffers, Socket};
 use crate::store::Markers;
 use crate::store::rooms::SavedRoom;
@@ -86,6 +89,7 @@ pub(crate) enum Order {
 pub(crate) enum Nudge {
     Rename(String),
     HangUp,
+    Mute(bool),
     /// Take their seat, and store their saved fields at once.
     Evict(Refusal),
     /// Their match is to start, with nobody else to come.
@@ -115,6 +119,10 @@ enum Mail {
     Evict {
         room: RoomId,
         player: PlayerId,
+    },
+    Visit {
+        room: RoomId,
+        visit: visits::Visit,
     },
     Stored {
         room: RoomId,
@@ -165,6 +173,7 @@ pub(crate) struct Applicant {
     /// Whether a seat that they hold already is to take this name too.
     pub renames: bool,
     pub summons: Summons,
+    pub sanctions: Sanctions,
 }
 
 struct Mailbox {

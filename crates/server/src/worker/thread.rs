@@ -84,6 +84,7 @@ impl Worker {
                 self.attend(room, |room, _| room.handle_nudge(player, nudge));
             }
             Mail::Evict { room, player } => self.attend(room, |room, _| room.evict(player)),
+            Mail::Visit { room, visit } => self.attend(room, |room, _| visit(room)),
             Mail::Stored { room, round } => self.attend(room, |room, _| room.handle_stored(round)),
             Mail::Ring { room } => self.attend(room, Room::listen),
             Mail::Report { room, from, report } => {

@@ -1,5 +1,6 @@
 //! Hosts and replicas playing real games over simulated links.
 
+mod agents;
 mod claims;
 mod drawing;
 mod election;
@@ -25,6 +26,7 @@ macro_rules! routed {
         #[allow(clippy::duplicate_mod)]
         mod $name {
             mod actions;
+            mod chat;
             mod commands;
             mod convergence;
             mod input;
@@ -74,6 +76,13 @@ static DUEL: LazyLock<Build> = LazyLock::new(|| game("duel"));
 static YARD: LazyLock<Build> = LazyLock::new(|| game("yard"));
 static PLAINS: LazyLock<Build> = LazyLock::new(|| game("plains"));
 static SECRETS: LazyLock<Build> = LazyLock::new(|| game("secrets"));
+
+/// A game of these declarations and rules alone.
+fn written(declares: &str, rules: &str) -> Build {
+    let game = format!("import {{ defineGame, f }} from 'tickroom'; export const game = defineGame({{ {declares} }});");
+    let rules = format!("import {{ game }} from './game'; export default game.rules({{ {rules} }});");
+    Build::from_files(&[("game.ts", &game), ("rules.ts", &rules)]).unwrap_or_else(|error| panic!("{}", error.render_plain()))
+}
 
 /// `duel`, with one change to its declarations.
 fn duel_with(from: &str, to: &str) -> Build {

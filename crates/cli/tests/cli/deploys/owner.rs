@@ -40,7 +40,7 @@ fn post(site: &Site, game: &str, headers: &[(&str, &str)], body: &[u8]) -> (u16,
 }
 
 #[test]
-fn it_answers_the_token_alone_and_never_a_browser() {
+fn it_answers_the_token_alone_and_no_other_sites_page() {
     let site = Site::serve_with(MATCH, &[&DATA[..], &["--admin-host", "Deploy.example"]].concat());
     let (bearer, origin) = (bearer(&site), site.url.replace("/dots/", ""));
     let owner = ("authorization", &*bearer);
@@ -51,8 +51,8 @@ fn it_answers_the_token_alone_and_never_a_browser() {
         (&[("authorization", short)], 401, "bad-token"),
         (&[("authorization", &long)], 401, "bad-token"),
         (&[owner, ("origin", &origin)], 403, "bad-origin"),
-        (&[owner, ("origin", site.admin.trim_end_matches('/'))], 403, "bad-origin"),
-        (&[owner, ("sec-fetch-site", "same-origin")], 403, "bad-origin"),
+        (&[owner, ("origin", "null")], 403, "bad-origin"),
+        (&[owner, ("sec-fetch-site", "same-site")], 403, "bad-origin"),
         (&[owner, ("host", "rebound.example")], 403, "bad-host"),
     ] {
         assert_eq!(post(&site, "dots", headers, b""), (status, code.into()));

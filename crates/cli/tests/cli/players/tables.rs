@@ -27,7 +27,7 @@ fn no_statement_walks_a_table_or_a_whole_game() {
     let (site, mut checked, mut walks) = (serve(&[]), 0, String::new());
     let verbs = ["SELECT ", "INSERT ", "UPDATE ", "DELETE "];
     let folders =
-        ["players", "boards", "replays"].map(|name| format!("{CRATE}/../server/src/{name}"));
+        ["players", "boards", "replays", "agents"].map(|name| format!("{CRATE}/../server/src/{name}"));
     let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
     // The shelf is for the owner's command, which is given no game.
     for file in files

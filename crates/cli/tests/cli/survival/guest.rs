@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use tickroom_engine::schema::columns::room;
-use tickroom_engine::{EntityId, KindId, Rows, Seat};
+use tickroom_engine::{EntityId, KindId, Rows, Seat, Span, Verdict};
 use tickroom_room::wire::Hello;
-use tickroom_room::{Refusal, Replica, relay};
+use tickroom_room::{Refusal, Replica, View, relay};
 use tickroom_server::clock;
 use tungstenite::{Message, WebSocket};
 use ureq::http::Uri;
@@ -158,8 +158,31 @@ impl Guest {
         self.transmit();
     }
 
+    /// Sends a command whose arguments are given as a script would stream them, and waits for its verdict.
+    pub fn command(&mut self, name: &str, mut stream: &[f64]) -> Verdict {
+        struct Reply(Option<Verdict>);
+        impl View for Reply {
+            fn reply(&mut self, _: u32, verdict: &Verdict) {
+                self.0 = Some(verdict.clone());
+            }
+        }
+        let schema = Arc::clone(self.replica.world().schema());
+        let at = schema.commands.iter().position(|command| command.name == name).unwrap();
+        let layout = &schema.commands[at].layout;
+        self.replica.command(at as u16, &Rows::parse(layout, &Span::whole(layout), &mut stream).unwrap());
+        let mut reply = Reply(None);
+        while reply.0.is_none() {
+            self.step_into(&mut reply).unwrap();
+        }
+        reply.0.unwrap()
+    }
+
     /// Takes one message.
     pub fn step(&mut self) -> Result<(), String> {
+        self.step_into(&mut ())
+    }
+
+    fn step_into(&mut self, view: &mut impl View) -> Result<(), String> {
         self.transmit();
         if let Message::Binary(message) = self.socket.read().map_err(|_| LOST)? {
             if let Some(refusal) = Refusal::decode(&message) {
@@ -169,7 +192,7 @@ impl Guest {
                 self.replica.handle_message(clock::now(), &message);
             }
         }
-        self.replica.update(clock::now(), &mut ());
+        self.replica.update(clock::now(), view);
         Ok(())
     }
 

@@ -89,7 +89,7 @@ pub struct Site {
     pub server: Running,
     pub scratch: Scratch,
     pub address: Address,
-    command: Vec<&'static str>,
+    command: Vec<String>,
 }
 
 impl Site {
@@ -97,11 +97,11 @@ impl Site {
         Site::run(game(declarations), "serve", options)
     }
 
-    pub fn run(scratch: Scratch, command: &'static str, options: &[&'static str]) -> Site {
+    pub fn run(scratch: Scratch, command: &'static str, options: &[&str]) -> Site {
         let command = [&[command, "dots", "--listen", "127.0.0.1:0"], options].concat();
         let server = scratch.start(&command);
         let address = Address::fetch(server.stdout.next_with("http://"));
-        Site { server, scratch, address, command }
+        Site { server, scratch, address, command: command.into_iter().map(String::from).collect() }
     }
 
     pub fn pid(&self) -> Pid {
@@ -122,7 +122,7 @@ impl Site {
     }
 
     pub fn start(&mut self) {
-        self.server = self.scratch.start(&self.command);
+        self.server = self.scratch.start(&Vec::from_iter(self.command.iter().map(String::as_str)));
         self.address = Address::fetch(self.server.stdout.next_with("http://"));
     }
 

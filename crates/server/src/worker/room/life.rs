@@ -7,7 +7,7 @@ use std::time::Duration;
 use tickroom_engine::RestoreError;
 use tickroom_room::{Host, HostConfig, Refusal, Time};
 
-use super::{Room, Tools};
+use super::{Agents, Room, Tools};
 use crate::clock;
 use crate::identity::{random_bytes, random_instance};
 use crate::log::Level;
@@ -17,7 +17,7 @@ use crate::worker::gates::Gates;
 use crate::worker::load::Load;
 use crate::worker::phases::Phase;
 use crate::worker::saver::{Overgrown, Saver};
-use crate::worker::{Origin, Plan};
+use crate::worker::{Insight, Origin, Plan};
 
 /// How often a paused room attends to its watchers. Without any, it is not woken at all.
 pub(in crate::worker) const WATCH_GAP: Duration = Duration::from_millis(250);
@@ -62,7 +62,7 @@ impl Room {
             first_tick_at,
             durable: true,
         };
-        let (host, label, pause) = match origin {
+        let (mut host, label, pause) = match origin {
             Origin::New { name, automatic } => {
                 let label = Label {
                     game: Arc::clone(&lobby.game),
@@ -87,6 +87,10 @@ impl Room {
             }
         };
 
+        host.set_censor(crate::censor::censor);
+        if lobby.services.brain.is_some() {
+            host.await_answers();
+        }
         let has_save = pause.is_some();
         let mut room = Room {
             phase,
@@ -99,13 +103,16 @@ impl Room {
             saver: Saver::new(label, has_save, &host, lobby.services.config.forgive_after),
             host,
             gates: Gates::new(Arc::clone(lobby), (tools.worker, *id)),
+            agents: Agents::new(),
+            insight: Insight::default(),
+            is_closing: false,
             dozes_until: None,
             is_alert: false,
             pause,
             frozen: false,
             failure: None,
             was_slow: false,
-            fault_logged_at: HashMap::new(),
+            faults: HashMap::new(),
             _load: load,
             _counted: Counted::new(&lobby.metrics.rooms),
         };
@@ -154,6 +161,7 @@ impl Room {
 
     fn wait(&mut self) -> Next {
         self.host.rest();
+        self.insight = Insight::default();
         let (now, mut directory) = (clock::now(), self.lobby.directory.lock());
         let hold = Duration::from_millis(self.release.build.schema.survival.hold_ms.into());
         let Pause { unload_at, ends_at } = *self.pause.get_or_insert_with(|| Pause {
@@ -165,7 +173,8 @@ impl Room {
         }
 
         let is_deserted = self.saver.label.automatic && self.host.is_empty();
-        let is_over = ends_at.is_some_and(|ends_at| ends_at <= now || is_deserted);
+        let is_over =
+            self.is_closing || ends_at.is_some_and(|ends_at| ends_at <= now || is_deserted);
         if is_over && self.host.players().len() > 0 && self.release.build.schema.saves_on_leave() {
             for player in Vec::from_iter(self.host.players()) {
                 self.host.evict(now, player, Refusal::RoomOver);
@@ -174,6 +183,7 @@ impl Room {
         } else if is_over {
             directory.end(self.id);
             self.gates.close_all(&Refusal::RoomOver);
+            self.agents.close_all(&Refusal::RoomOver);
             Next::Gone
         } else if !self.gates.is_empty() {
             // Mail does not put this off, or a stream of it would leave the watchers unheard.
@@ -224,11 +234,13 @@ impl Room {
                 {
                     text += &format!("\nTo see it happen again: tickroom replay {id}");
                 }
+                self.lobby.faults.note((&self.saver.label.name, ""), &text, 1);
                 self.log(&tools.log, Level::Error, &text);
                 self.explain(refusal)
             }
         };
         self.gates.close_all(&refusal);
+        self.agents.close_all(&refusal);
     }
 
     fn save_changes(&mut self) {

@@ -1,6 +1,8 @@
 //! One room on its worker: its host, and what happens in and between its ticks.
 
+mod agents;
 mod life;
+mod owner;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use tickroom_engine::{Cause, Fault};
 use tickroom_room::relay::Hub;
 use tickroom_room::{Admission, Host, HostEvent, PlayerId, Refusal, Summons, Time};
 
+use self::agents::Agents;
 use self::life::Pause;
 pub(super) use self::life::{Departure, Next, WATCH_GAP};
 use super::gates::Gates;
@@ -19,7 +22,7 @@ use super::load::Load;
 use super::outpost::{OutpostId, Report};
 use super::phases::Phase;
 use super::saver::Saver;
-use super::{Applicant, Nudge, Place, WorkerId};
+use super::{Applicant, Insight, Nudge, Place, WorkerId};
 use crate::boards::RecordedRound;
 use crate::directory::RoomId;
 use crate::lobby::{Lobby, visitor};
@@ -51,6 +54,8 @@ pub(super) struct Room {
     release: Arc<Release>,
     host: Host,
     gates: Gates,
+    agents: Agents,
+    insight: Insight,
     saver: Saver,
     pause: Option<Pause>,
     /// The ticks before this time do nothing but count, so they wait for the room's next turn.
@@ -59,11 +64,14 @@ pub(super) struct Room {
     is_alert: bool,
     /// Stands still while a deploy works on its save.
     frozen: bool,
+    /// The owner has closed it, and it ends once its players have been seen off.
+    is_closing: bool,
     /// Why the rules cannot go on.
     failure: Option<String>,
     /// Whether the last tick took longer than its period, by the clock.
     was_slow: bool,
-    fault_logged_at: HashMap<String, Time>,
+    /// By handler: when its next fault may be logged, and how many have not been.
+    faults: HashMap<String, (Time, u64)>,
     _load: Load,
     _counted: Counted,
 }
@@ -80,7 +88,7 @@ impl Room {
     /// Asks the host, and tells the directory its answer.
     pub fn admit(
         &mut self,
-        Applicant { joiner, holding, renames, summons }: Applicant,
+        Applicant { joiner, holding, renames, summons, sanctions }: Applicant,
     ) -> Result<Admission, Refusal> {
         let (visitor, player, watches) = (visitor(&joiner), joiner.player, joiner.watch);
         let was_seated = self.host.holds_seat(player);
@@ -89,6 +97,7 @@ impl Room {
         let has_fields = holding.is_some() || (was_seated && self.saver.holdings.has(player));
         let answer =
             match watches || has_fields || self.release.build.schema.players.saved.is_empty() {
+                _ if self.is_closing => Err(Refusal::RoomOver),
                 true => self.host.handle_join(clock::now(), joiner),
                 false => Err(Refusal::SavesUnavailable),
             };
@@ -104,6 +113,11 @@ impl Room {
             self.lobby.services.workers.evict(worker, room, player);
         }
         if answer.is_ok() && !watches {
+            self.host.set_muted(player, sanctions.is_muted);
+            // A ban that came while they were on their way did not find them here.
+            if !self.lobby.players.are_current(&sanctions) {
+                self.host.hang_up_on(player);
+            }
             (self.pause, self.saver.dirty, self.saver.eventful) = (None, true, true);
         }
         answer
@@ -146,6 +160,7 @@ impl Room {
     pub fn handle_nudge(&mut self, player: PlayerId, nudge: Nudge) {
         match nudge {
             Nudge::Rename(name) => self.host.rename(player, name),
+            Nudge::Mute(is_muted) => self.host.set_muted(player, is_muted),
             Nudge::HangUp => {
                 self.saver.dirty = true;
                 self.host.hang_up_on(player);
@@ -172,6 +187,8 @@ impl Room {
     pub fn replace_rules(&mut self, release: &Arc<Release>) {
         self.host.replace_rules(Arc::clone(&release.build.schema), release.runner());
         self.release = Arc::clone(release);
+        self.insight.units.clear();
+        self.insight.ticks = 0.0;
     }
 
     /// Reads the sockets and runs the tick that is due, then as many overdue ones as fit in `slice`.
@@ -195,6 +212,8 @@ impl Room {
             let now = clock::now();
             let cost = clock::between(started, now);
             self.lobby.metrics.late_inputs.inc_by(self.host.take_late_inputs());
+            self.insight.note_tick(now, cost, self.host.players().len(), &self.gates.traffic);
+            self.wake_brain(now);
             self.tick_cost = (self.tick_cost * 7 + cost) / 8;
             self.lobby.metrics.tick_seconds.observe(cost.as_secs_f64());
             self.lobby.metrics.lateness_seconds.observe(lateness.as_secs_f64());
@@ -221,6 +240,7 @@ impl Room {
         if let Some(cpu) = cpu {
             self.host.handle_tick_cost(clock::after(Time(0), cpu.elapsed()));
         }
+        self.insight.note_work(self.host.work());
         self.saver.dirty = true;
         self.saver.eventful |= !self.host.was_uneventful();
         self.saver.eventful |= self.host.hub().is_some_and(Hub::take_changed);
@@ -255,6 +275,9 @@ impl Room {
                     self.saver.recorded = Some(RecordedRound::new(*recording, &self.release));
                 }
                 HostEvent::RoundEnded(result) => self.saver.result = Some(result),
+                HostEvent::Notice { pass, notice } => self.tell_agent(pass, notice),
+                HostEvent::Unseated { pass } => self.agents.close(pass, Refusal::SeatTaken),
+                HostEvent::Question(posed) => self.put_question(posed),
                 HostEvent::Failed(reason) => self.failure = Some(reason),
                 HostEvent::Fault(fault) => self.report(&fault, log),
                 HostEvent::Log(text) => self.log(log, Level::Info, &text),
@@ -280,12 +303,18 @@ impl Room {
             Cause::Thrown(_) | Cause::Engine(_) => self.lobby.metrics.handler_errors.inc(),
         };
         let now = clock::now();
-        let logged_at = self.fault_logged_at.get(&fault.handler);
-        if logged_at.is_some_and(|at| clock::between(*at, now) < FAULT_LOG_GAP) {
+        let (next_at, unlogged) = self.faults.entry(fault.handler.clone()).or_default();
+        *unlogged += 1;
+        if now < *next_at {
             return;
         }
-        self.fault_logged_at.insert(fault.handler.clone(), now);
+        *next_at = clock::after(now, FAULT_LOG_GAP);
         let text = fault.to_string();
+        self.lobby.faults.note(
+            (&self.saver.label.name, &fault.handler),
+            &text,
+            std::mem::take(unlogged),
+        );
         self.log(log, Level::Error, &text);
         self.lobby.last_fault.send_replace(Some(text));
     }

@@ -1,0 +1,168 @@
+//! Signing the console in. A link's code is good once, and is traded for a session's token. Only
+//! the hashes of both are kept.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::{Method, StatusCode};
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use sqlx::SqliteConnection;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::access::Actor;
+use super::audit::Action;
+use super::call::{Answer, Done, Given, done};
+use super::{Failure, Owner, Routes};
+use crate::identity::random_bytes;
+use crate::store::Store;
+use crate::store::rooms::wall_clock_ms;
+
+pub(super) const TABLE: &str = "
+    CREATE TABLE console_keys (hash TEXT PRIMARY KEY, sort TEXT NOT NULL, until_ms BIGINT NOT NULL);";
+
+const HOUR_MS: i64 = 60 * 60 * 1000;
+/// Each sort of key, and how long it lasts.
+const LINK: (&str, i64) = ("link", HOUR_MS);
+const SESSION: (&str, i64) = ("session", 14 * 24 * HOUR_MS);
+const ID_CHARS: usize = 8;
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(make_link)).routes(routes!(sign_out))
+}
+
+/// Those that need no token.
+pub(super) fn open_routes() -> Routes {
+    Routes::new().routes(routes!(sign_in))
+}
+
+fn hash(secret: &str) -> String {
+    hex::encode(Sha256::digest(secret))
+}
+
+async fn add(to: &mut SqliteConnection, (sort, life_ms): (&str, i64)) -> sqlx::Result<String> {
+    let (secret, now) = (hex::encode(random_bytes::<24>()), wall_clock_ms());
+    sqlx::query("DELETE FROM console_keys WHERE until_ms <= $1")
+        .bind(now)
+        .execute(&mut *to)
+        .await?;
+    let insert = sqlx::query("INSERT INTO console_keys VALUES ($1, $2, $3)");
+    insert.bind(hash(&secret)).bind(sort).bind(now + life_ms).execute(to).await?;
+    Ok(secret)
+}
+
+async fn new_code(store: &Store) -> sqlx::Result<String> {
+    let mut turn = store.turn().await?;
+    let code = add(turn.connection(), LINK).await;
+    turn.finish(code).await
+}
+
+async fn is_good(store: &Store, (sort, _): (&str, i64), secret: &str) -> sqlx::Result<bool> {
+    let query =
+        sqlx::query("SELECT 1 FROM console_keys WHERE hash = $1 AND sort = $2 AND until_ms > $3");
+    Ok(query
+        .bind(hash(secret))
+        .bind(sort)
+        .bind(wall_clock_ms())
+        .fetch_optional(store.reader())
+        .await?
+        .is_some())
+}
+
+fn id_of(token: &str) -> String {
+    hash(token)[..ID_CHARS].into()
+}
+
+/// The id of the session that has this token.
+pub(super) async fn find(store: &Store, token: &str) -> sqlx::Result<Option<String>> {
+    Ok(is_good(store, SESSION, token).await?.then(|| id_of(token)))
+}
+
+pub(super) async fn first_code(store: &Store) -> sqlx::Result<Option<String>> {
+    let query = sqlx::query("SELECT 1 FROM console_keys WHERE sort = $1 AND until_ms > $2 LIMIT 1");
+    match query.bind(SESSION.0).bind(wall_clock_ms()).fetch_optional(store.reader()).await? {
+        Some(_) => Ok(None),
+        None => new_code(store).await.map(Some),
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Code {
+    /// What follows `#sign-in=` in a link.
+    code: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Session {
+    /// It does for 14 days what the owner's token does, but for making links.
+    token: String,
+}
+
+/// Makes the code of a sign-in link, which is good once, within an hour. It takes the owner's own token.
+#[utoipa::path(
+    post, path = "/sign-in-links", tag = "console",
+    responses((status = 200, description = "Done.", body = Code)),
+)]
+async fn make_link(
+    State(owner): State<Arc<Owner>>,
+    Extension(actor): Extension<Actor>,
+) -> Answer<Code> {
+    if !matches!(actor, Actor::Token) {
+        return Err(Failure::new(
+            StatusCode::FORBIDDEN,
+            "bad-token",
+            "only the token in owner.key makes sign-in links",
+        ));
+    }
+    Ok(Json(Code { code: new_code(&owner.services.store).await? }))
+}
+
+/// Trades a link's code for a session.
+#[utoipa::path(
+    post, path = "/sign-in", tag = "console",
+    security(()),
+    request_body = Code,
+    responses((status = 200, description = "Done.", body = Session)),
+)]
+async fn sign_in(
+    State(owner): State<Arc<Owner>>,
+    Given(Code { code }): Given<Code>,
+) -> Answer<Session> {
+    let error = "this link has been used or has expired; `tickroom console` prints a new one";
+    let refused = Failure::new(StatusCode::UNAUTHORIZED, "bad-link", error);
+    // Read first, so that a stranger's guesses never wait for the writer.
+    if !is_good(&owner.services.store, LINK, &code).await? {
+        return Err(refused);
+    }
+    let task = tokio::spawn(async move {
+        let mut turn = owner.services.store.turn().await?;
+        let traded = async {
+            let spend = sqlx::query("DELETE FROM console_keys WHERE hash = $1").bind(hash(&code));
+            match spend.execute(turn.connection()).await?.rows_affected() {
+                0 => Err(refused),
+                _ => Ok(add(turn.connection(), SESSION).await?),
+            }
+        };
+        let traded = traded.await;
+        let token = turn.finish(traded).await?;
+        Action::new(&Actor::Console(id_of(&token)), &Method::POST, "/sign-in".into())
+            .keep(&owner.services.store)
+            .await;
+        Ok(Json(Session { token }))
+    });
+    task.await?
+}
+
+/// Ends every console session, and voids every link.
+#[utoipa::path(
+    post, path = "/sign-out", tag = "console",
+    responses((status = 200, description = "Done.", body = Done)),
+)]
+async fn sign_out(State(owner): State<Arc<Owner>>) -> Answer<Done> {
+    let mut turn = owner.services.store.turn().await?;
+    let ended = sqlx::query("DELETE FROM console_keys").execute(turn.connection()).await;
+    done(turn.finish(ended).await?.rows_affected() as usize)
+}
