@@ -21,8 +21,12 @@ const SOURCES: [&str; 8] = [
 ];
 
 /// Cargo joins the features of what it builds together, and a replica must do without the host's.
-const BUILDS: [&[&str]; 2] =
-    [&["tickroom-web", "tickroom-web-relay"], &["tickroom-web-host", "tickroom-web-link"]];
+/// A host's rooms are small, so its protocol can afford to be 12 kB less to download.
+const BUILDS: [&str; 2] = [
+    "--package tickroom-web --package tickroom-web-relay",
+    "--package tickroom-web-host --package tickroom-web-link \
+        --config profile.wasm.package.tickroom-room.opt-level='z'",
+];
 
 fn main() -> ExitCode {
     match build_wasm() {
@@ -52,12 +56,12 @@ fn build_wasm() -> Result<PathBuf, String> {
     // OUT_DIR is TARGET_DIR/PROFILE/build/PACKAGE/out. A folder beside the profiles is shared by
     // all of them, and is not under the lock that the outer cargo holds.
     let target_dir = ancestor("OUT_DIR", 4).join("replica");
-    for packages in BUILDS {
+    for build in BUILDS {
         let status = toolchain
             .cargo()
             .current_dir(&workspace)
             .args(["build", "--profile", "wasm", "--target", TARGET])
-            .args(packages.iter().flat_map(|package| ["--package", package]))
+            .args(build.split_whitespace())
             .arg("--target-dir")
             .arg(&target_dir)
             .status()

@@ -1,6 +1,7 @@
 // The horde example, played as people play it.
 
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { enter, launch, newDevice, PHONE } from './support/browser.mjs';
@@ -46,4 +47,25 @@ test('on a phone, mobs find a lone player, who blasts some and is then overrun',
   await page.waitForFunction(() => tickroom.roster[0].kills > 0);
   await page.locator('#results').waitFor();
   assert.match(await page.textContent('#outcome'), /^Overrun in wave \d+$/);
+});
+
+test('the companion does as it is asked, and the director plans the next wave', async (t) => {
+  const game = copyGame(HORDE);
+  edit(game, 'game.ts', 'waveGrowth: 250', 'waveGrowth: 0');
+  edit(game, 'rules.ts', 'PLANNING_SECONDS = 15', 'PLANNING_SECONDS = 1');
+  const { url } = await startServer(t, 'dev', game);
+  const page = await enter(await newDevice(await launch(t)), url);
+  await page.waitForFunction(() => tickroom.shared.plan.pressure === 4);
+
+  await page.getByText(/Ask .Sage/).click();
+  await page.getByRole('button', { name: 'Hold west' }).click();
+  await page.getByRole('log').getByText('On it.').waitFor();
+  const [x, y] = JSON.parse(readFileSync(join(game, 'map.json'))).spots.posts[0];
+  await page.waitForFunction(
+    (post) => {
+      const { pos } = tickroom.get(tickroom.roster.find((seat) => seat.companion).body);
+      return Math.hypot(pos.x - post.x, pos.y - post.y) < 2;
+    },
+    { x, y },
+  );
 });

@@ -50,7 +50,14 @@ impl Drawing<'_> {
     pub fn refusal(&mut self, refusal: &Refusal) {
         self.start(Item::Refusal, &[]);
         write_text(self.out, refusal.code());
-        write_text(self.out, &refusal.to_string());
+        // A replica has three reasons of its own, and is sent the words for any other.
+        let message = match refusal {
+            Refusal::Received { message, .. } => message,
+            Refusal::BadMessage => Refusal::BadMessage.message(),
+            Refusal::TimedOut => Refusal::TimedOut.message(),
+            _ => Refusal::ConnectionLost.message(),
+        };
+        write_text(self.out, message);
         self.numbers(&[refusal.retry_ms().unwrap_or(0)]);
     }
 

@@ -33,7 +33,7 @@ fn with_open<T>(act: impl FnOnce(&mut Open) -> T) -> T {
 #[unsafe(no_mangle)]
 extern "C" fn open(now: f64) -> u32 {
     let Ok(schema) = BYTES.with_borrow(|bytes| Schema::from_bytes(bytes)).map(Arc::new) else {
-        return refuse(&Refusal::WrongVersion, &Refusal::WrongVersion.to_string());
+        return refuse(&Refusal::WrongVersion, Refusal::WrongVersion.message());
     };
     match NUMBERS.with_borrow(|numbers| read_hello(&schema, numbers)) {
         Ok(hello) => {

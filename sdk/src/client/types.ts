@@ -234,14 +234,14 @@ export interface Room<G extends AnyGame = AnyGame> extends Talking<G> {
     args?: GivenValues<Named<G, 'commands', C>>,
   ): Promise<void>;
 
-  /** Calls `listener` as the tick of each such effect is drawn. Returns a function that stops it. */
-  on<E extends EffectName<G>>(effect: E, listener: (effect: ViewEffect<G, E>) => void): () => void;
-
-  /** The same for what an AI does, says and is asked, and for the end of a vote. */
+  /** For what an AI does, says and is asked, and for the end of a vote. */
   on<E extends OwnEffectName<G>>(
     effect: E,
     listener: (effect: OwnEffects<G>[E]) => void,
   ): () => void;
+  /** Calls `listener` as the tick of each such effect is drawn. Returns a function that stops it. */
+  on<E extends EffectName<G>>(effect: E, listener: (effect: ViewEffect<G, E>) => void): () => void;
+
   /** Calls `listener` with each predicted effect that the host did not bear out. */
   on(
     effect: 'retract',

@@ -23,6 +23,15 @@ macro_rules! refusals {
                     Refusal::Received { code, .. } => code,
                 }
             }
+
+            /// Called on a constant, it brings no other message into a browser's download.
+            #[inline(always)]
+            pub fn message(&self) -> &str {
+                match self {
+                    $(Refusal::$name => $message,)*
+                    Refusal::Received { message, .. } => message,
+                }
+            }
         }
     };
 }

@@ -59,6 +59,7 @@ fn the_client_is_one_minified_module() {
             "_tickroom/client.js",
             "_tickroom/players.js",
             "_tickroom/replays.js",
+            "_tickroom/talk.js",
             "index.html",
             "view.ts"
         ]

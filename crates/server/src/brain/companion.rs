@@ -39,7 +39,8 @@ pub(crate) async fn play(brain: Arc<Brain>, seat: AgentSeat) {
     let [goals, lines, asks] = seat.minds().vocabularies().map(describe);
     let about = &seat.seating.schema.ai.about;
     let system = format!("{ROLE}\n\n{about}\n\nGoals: {goals}\nLines: {lines}\nAsks: {asks}");
-    let situation = Situation::default();
+    // The goal that it finds there is the floor's.
+    let situation = Situation { has_news: true, ..Situation::default() };
     let mut it =
         Companion { brain, seat, situation, system, considered: None, rests_until: Instant::now() };
     let mut failures = 0;

@@ -195,8 +195,9 @@ async fn write_failure(
     edition.keep(db, 0).await?;
     let (kind, seconds, file) = (Kind::Failure { room }, replay.seconds(), &replay.encode());
     write(db, Kept { id, edition: &edition.id, kind, seconds, file }).await?;
+    // The sum keeps the planner from walking all of the game's replays in the order of time.
     let sql = "SELECT id FROM replays WHERE game = $1 AND kind = 'failure'
-        ORDER BY at_ms DESC LIMIT 8 OFFSET $2";
+        ORDER BY at_ms + 0 DESC LIMIT 8 OFFSET $2";
     for (id,) in db.all::<(String,)>(sql, args![MOST_FAILURES]).await? {
         remove(db, &id).await?;
     }

@@ -17,14 +17,21 @@ fn game(ai: &str, more: &str) -> Build {
         ai: {{ {ai} goals: {{ heat: {{ args: {{ by: f.u8() }} }} }}, questions: {{ hot: {{ about: 'Hot?', picks: {{ by: f.u8() }} }} }} }}"
     );
     let rules = "join: () => ({ kind: 'hero' }),
-        tick(world) { if (world.tick % 20 === 0) world.ask('hot'); },
+        tick(world) {
+          if (world.tick % 20 === 0) world.ask('hot');
+          for (const { goal } of world.seats) if (goal.name === 'heat') world.shared.heat += goal.args.by;
+        },
         questions: { hot: { floor: () => ({ by: 1 }), settled({ picks }, world) { world.shared.heat += picks.by * 1000; } } },
-        kinds: { hero: { view: () => ({}), think(self, world) { world.shared.heat += self.seat.goal.args.by; } } }";
+        kinds: { hero: { view: () => ({}) } }";
     written(&declares, rules)
 }
 
 fn drivers(sim: &Sim) -> Vec<(u16, u32, u32)> {
-    sim.host.world().seats().map(|(seat, it)| (seat.0, it.row.words[seat::DRIVER], it.row.words[seat::AWAY])).collect()
+    sim.host
+        .world()
+        .seats()
+        .map(|(seat, it)| (seat.0, it.row.words[seat::DRIVER], it.row.words[seat::AWAY]))
+        .collect()
 }
 
 #[test]
@@ -56,7 +63,8 @@ fn a_person_takes_an_agents_open_seat_only_when_no_other_is_left() {
 fn people_never_get_a_companions_seat_and_the_built_in_brain_gives_way_to_an_agent() {
     let build = game("companions: 1,", "");
     let (mut sim, players) = settled::<3>(&build, 1, Conditions::default());
-    let refused = players.iter().filter(|who| matches!(sim.replica(**who).status(), Status::Closed(_)));
+    let refused =
+        players.iter().filter(|who| matches!(sim.replica(**who).status(), Status::Closed(_)));
     assert_eq!(refused.count(), 1);
     let brain = PassId::built_in(Seat(2));
     sim.host.handle_agent(brain, String::new()).unwrap();
@@ -91,7 +99,12 @@ fn a_rounds_replay_needs_neither_the_agent_nor_the_model() {
     let (mut sim, [_]) = settled(&build, 1, Conditions::default());
     sim.host.await_answers();
     sim.host.handle_agent(HAL, "Hal".into()).unwrap();
-    sim.host.handle_intent(HAL, 1, Intent { is_goal: true, name: "heat".into(), args: vec![3.0], ask: None });
+    sim.run_ms(100);
+    sim.host.handle_intent(
+        HAL,
+        1,
+        Intent { is_goal: true, name: "heat".into(), args: vec![3.0], ask: None },
+    );
     let mut answers = 0;
     while sim.recordings.is_empty() {
         sim.run_ms(300);

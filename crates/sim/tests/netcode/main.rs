@@ -79,9 +79,13 @@ static SECRETS: LazyLock<Build> = LazyLock::new(|| game("secrets"));
 
 /// A game of these declarations and rules alone.
 fn written(declares: &str, rules: &str) -> Build {
-    let game = format!("import {{ defineGame, f }} from 'tickroom'; export const game = defineGame({{ {declares} }});");
-    let rules = format!("import {{ game }} from './game'; export default game.rules({{ {rules} }});");
-    Build::from_files(&[("game.ts", &game), ("rules.ts", &rules)]).unwrap_or_else(|error| panic!("{}", error.render_plain()))
+    let game = format!(
+        "import {{ defineGame, f }} from 'tickroom'; export const game = defineGame({{ {declares} }});"
+    );
+    let rules =
+        format!("import {{ game }} from './game'; export default game.rules({{ {rules} }});");
+    Build::from_files(&[("game.ts", &game), ("rules.ts", &rules)])
+        .unwrap_or_else(|error| panic!("{}", error.render_plain()))
 }
 
 /// `duel`, with one change to its declarations.

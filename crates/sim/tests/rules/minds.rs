@@ -64,7 +64,8 @@ impl Room {
             let word = |(column, word): (&tickroom_engine::schema::Column, &u32)| {
                 column.choices.get(*word as usize).cloned().unwrap_or(word.to_string())
             };
-            let words = Vec::from_iter(declared.layout.words.iter().zip(&effect.payload.words).map(word));
+            let words =
+                Vec::from_iter(declared.layout.words.iter().zip(&effect.payload.words).map(word));
             format!("{} {}", declared.name, words.join(" "))
         }));
         lines
@@ -81,12 +82,17 @@ impl Room {
     }
 
     fn agent(&mut self, pass: u32) -> &mut Room {
-        self.record(Record::Agent { seat: MATE, pass, name: if pass == 0 { "" } else { "Hal" }.into() })
+        self.record(Record::Agent {
+            seat: MATE,
+            pass,
+            name: if pass == 0 { "" } else { "Hal" }.into(),
+        })
     }
 
     fn rules_on(&mut self, name: &str, args: &[f64], ask: Option<u32>) -> Result<(), Objection> {
         let intent = Intent { is_goal: name != "hi", name: name.into(), args: args.into(), ask };
-        let output = self.record(Record::Intent { seat: MATE, pass: 9, ticket: 1, intent }).output();
+        let output =
+            self.record(Record::Intent { seat: MATE, pass: 9, ticket: 1, intent }).output();
         let ruling = |(_, notice): &(_, Notice)| match notice {
             Notice::Ruled { ruling, .. } => Some(ruling.clone()),
             _ => None,
@@ -117,10 +123,23 @@ fn the_floor_drives_a_companion_and_thinks_again_when_its_goal_ends_or_a_watched
     let (floor, guard) = ("floor undefined undefined undefined", "floor guard 5 0 0 0");
     assert_eq!(room.join(0, "Ada").shows(), [floor.into(), format!("goal 3 started {guard}")]);
     assert_eq!(room.mate(), ("Sage".into(), seat::BOT));
-    assert_eq!(room.shows_for(45), [format!("46: {floor}"), format!("46: goal 3 expired {guard}"), format!("46: goal 3 started {guard}")]);
+    assert_eq!(
+        room.shows_for(45),
+        [
+            format!("46: {floor}"),
+            format!("46: goal 3 expired {guard}"),
+            format!("46: goal 3 started {guard}")
+        ]
+    );
 
-    assert_eq!(room.command(0, "open", &[8.0]).shows_for(6), ["47: -> Done".into(), format!("49: {floor}")]);
-    assert_eq!(room.command(0, "mood", &[4.0]).shows(), ["-> Done".into(), format!("goal 3 done {guard}")]);
+    assert_eq!(
+        room.command(0, "open", &[8.0]).shows_for(6),
+        ["47: -> Done".into(), format!("49: {floor}")]
+    );
+    assert_eq!(
+        room.command(0, "mood", &[4.0]).shows(),
+        ["-> Done".into(), format!("goal 3 done {guard}")]
+    );
     assert_eq!(room.shows_for(4), [format!("54: {floor}"), format!("57: {floor}")]);
     room.command(0, "mood", &[5.0]).shows_for(2);
     assert_eq!(room.shows().last().unwrap(), &format!("goal 3 failed {guard}"));
@@ -135,23 +154,31 @@ fn an_agent_gets_a_view_every_2_s_and_the_floor_gets_the_seat_back_while_it_is_a
     for tick in 2..=7 {
         for (_, notice) in &room.output().notices {
             let Notice::View { json, goals, .. } = notice else { panic!("{notice:?}") };
-            assert_eq!(*json, format!(r#"{{"open":[5,7],"friends":[{{"id":{ada}}}],"hurt":false,"notes":0.33}}"#));
+            assert_eq!(
+                *json,
+                format!(r#"{{"open":[5,7],"friends":[{{"id":{ada}}}],"hurt":false,"notes":0.33}}"#)
+            );
             assert_eq!(Vec::from_iter(goals.iter().map(|offer| offer.word)), [0, 1, 2]);
             views.push(tick);
         }
     }
     assert_eq!(views, [3, 5, 7]);
 
-    room.record(Record::Away { seat: MATE, away: true }).expect(&["floor undefined undefined undefined"]);
+    room.record(Record::Away { seat: MATE, away: true })
+        .expect(&["floor undefined undefined undefined"]);
     let body = room.simulation.world().body(MATE).unwrap().id;
     room.agent(0).tick();
-    assert_eq!((room.mate(), room.simulation.world().body(MATE).unwrap().id), (("Sage".into(), seat::BOT), body));
+    assert_eq!(
+        (room.mate(), room.simulation.world().body(MATE).unwrap().id),
+        (("Sage".into(), seat::BOT), body)
+    );
 }
 
 #[test]
 fn a_goal_must_fit_its_types_and_the_view_and_comes_once_in_3_s() {
     let mut room = held();
-    let [ada, own] = [Seat(0), MATE].map(|seat| f64::from(room.simulation.world().body(seat).unwrap().id.0));
+    let [ada, own] =
+        [Seat(0), MATE].map(|seat| f64::from(room.simulation.world().body(seat).unwrap().id.0));
     for (name, args, objection) in [
         ("dance", &[][..], Objection::Unknown),
         ("flee", &[], Objection::Unavailable),
@@ -184,12 +211,20 @@ fn lines_come_once_in_4_s_and_8_a_minute_through_a_reopening_and_a_restore() {
 fn only_an_ask_that_the_view_allows_opens_and_only_one_at_a_time() {
     let mut room = held();
     let not_now = r#"-> Refused("They cannot be asked that just now.")"#;
-    room.ask_to_guard(6.0).command(0, "$ask", &[3.0, 2.0, 0.0]).command(0, "$ask", &[3.0, 0.0, 0.0]).expect(&[not_now; 3]);
+    room.ask_to_guard(6.0)
+        .command(0, "$ask", &[3.0, 2.0, 0.0])
+        .command(0, "$ask", &[3.0, 0.0, 0.0])
+        .expect(&[not_now; 3]);
     let nobody = r#"-> Refused("You have no companion in that seat.")"#;
-    room.command(0, "$ask", &[0.0, 1.0, 5.0]).command(0, "$ask", &[900.0, 1.0, 5.0]).expect(&[nobody; 2]);
+    room.command(0, "$ask", &[0.0, 1.0, 5.0])
+        .command(0, "$ask", &[900.0, 1.0, 5.0])
+        .expect(&[nobody; 2]);
     room.command(0, "$report", &[0.0]).expect(&[r#"-> Refused("Only an AI has goals.")"#]);
     let busy = r#"-> Refused("They are thinking about another request.")"#;
-    assert_eq!(room.ask_to_guard(7.0).ask_to_guard(5.0).shows(), ["-> Done", busy, "ask 3 open 0 guard 7"]);
+    assert_eq!(
+        room.ask_to_guard(7.0).ask_to_guard(5.0).shows(),
+        ["-> Done", busy, "ask 3 open 0 guard 7"]
+    );
 }
 
 #[test]
@@ -204,7 +239,14 @@ fn a_goal_that_answers_an_ask_is_carried_through_for_60_s() {
     // Nor does the floor of a seat that is left alone think better of it.
     let mut room = room.restored(&GAME.build()).unwrap();
     let shown = room.agent(0).command(0, "open", &[9.0]).shows_for(50);
-    assert_eq!(shown[..3], ["15: -> Done", "64: floor undefined undefined undefined", "64: goal 3 expired ai guard 7 1 0 0"]);
+    assert_eq!(
+        shown[..3],
+        [
+            "15: -> Done",
+            "64: floor undefined undefined undefined",
+            "64: goal 3 expired ai guard 7 1 0 0"
+        ]
+    );
 }
 
 #[test]
@@ -220,7 +262,8 @@ fn after_4_s_the_floor_tries_once_and_that_closes_the_ask_whatever_it_does() {
         let mut room = held();
         room.command(0, "mood", &[mood]).ask_to_guard(7.0).tick();
         let shown = room.shows_for(12);
-        let is_as_expected = shown.len() == expected.len() && shown.iter().zip(&expected).all(|(line, start)| line.starts_with(start));
+        let is_as_expected = shown.len() == expected.len()
+            && shown.iter().zip(&expected).all(|(line, start)| line.starts_with(start));
         assert!(is_as_expected, "{shown:?}");
         assert_eq!(room.rules_on("guard", &[7.0, 0.0], Some(2)), Err(Objection::AskClosed));
     }
@@ -228,11 +271,15 @@ fn after_4_s_the_floor_tries_once_and_that_closes_the_ask_whatever_it_does() {
 
 #[test]
 fn a_view_that_writes_or_is_over_2_kb_is_an_error_and_allows_nothing() {
-    for (mood, error) in [(6.0, "a `view` may only read"), (7.0, "a view may have 2048 bytes of JSON")] {
+    for (mood, error) in
+        [(6.0, "a `view` may only read"), (7.0, "a view may have 2048 bytes of JSON")]
+    {
         let mut room = held();
         room.command(0, "mood", &[mood]).tick();
         assert!(room.tick()[0].contains(error));
-        assert!(matches!(&room.simulation.output().notices[0].1, Notice::View { json, .. } if json == "null"));
+        assert!(
+            matches!(&room.simulation.output().notices[0].1, Notice::View { json, .. } if json == "null")
+        );
         assert_eq!(room.rules_on("pace", &[1.0], None), Err(Objection::Unavailable));
     }
 }
@@ -243,7 +290,10 @@ fn companions_count_for_neither_the_bots_nor_the_start_of_a_round() {
     let mut room = Game { declares: &declares, ..GAME }.open();
     room.shows_for(2);
     let world = room.simulation.world();
-    assert_eq!((Vec::from_iter(world.seats().map(|(seat, _)| seat.0)), world.is_round_under_way()), (vec![0, 3], false));
+    assert_eq!(
+        (Vec::from_iter(world.seats().map(|(seat, _)| seat.0)), world.is_round_under_way()),
+        (vec![0, 3], false)
+    );
     room.join(1, "Ada").tick();
     assert!(room.simulation.world().is_round_under_way());
 }
@@ -254,9 +304,18 @@ fn a_mistaken_vocabulary_is_named() {
     for (ai, error) in [
         ("goals: { go: { args: { to: f.text(9) } } }", "`ai.goals.go.args.to` cannot be text"),
         ("goals: { go: { args: { to: f.ref() } } }", "needs `from`"),
-        ("goals: { go: { args: { to: f.vec() } } }", "must be f.oneOf(), f.bit(), a number field or f.ref()"),
-        ("goals: { go: { args: { to: f.u8() } }, run: { args: { to: f.bit() } } }", "must have the same type"),
-        ("goals: { go: { args: { to: f.u8({ min: 5, max: 2 }) } } }", "`ai.goals.go.args.to.max` must be a number from 5 to 255"),
+        (
+            "goals: { go: { args: { to: f.vec() } } }",
+            "must be f.oneOf(), f.bit(), a number field or f.ref()",
+        ),
+        (
+            "goals: { go: { args: { to: f.u8() } }, run: { args: { to: f.bit() } } }",
+            "must have the same type",
+        ),
+        (
+            "goals: { go: { args: { to: f.u8({ min: 5, max: 2 }) } } }",
+            "`ai.goals.go.args.to.max` must be a number from 5 to 255",
+        ),
         ("goals: { go: { args: { to: f.oneOf() } } }", "`ai.goals.go.args.to` must list"),
         ("goals: { none: {} }", "stands for nothing"),
         ("lines: { hi: {} }", "`ai.lines.hi.text` is missing"),
@@ -265,7 +324,10 @@ fn a_mistaken_vocabulary_is_named() {
         ("companions: 4", "must leave at least one"),
         ("companions: 1, peopleOnly: true", "cannot go with `peopleOnly`"),
         ("peopleOnly: true", "`kinds.hero.view` needs `ai` in game.ts"),
-        ("companions: 1, questions: { q: { about: 'Q', picks: { yes: f.bit() } } }", "needs `questions.q.floor`"),
+        (
+            "companions: 1, questions: { q: { about: 'Q', picks: { yes: f.bit() } } }",
+            "needs `questions.q.floor`",
+        ),
     ] {
         let declares = format!("kinds: {{ hero: {{ player: true }} }}, ai: {{ {ai} }}");
         let found = Game { declares: &declares, rules, ..Game::default() }.try_build().unwrap_err();

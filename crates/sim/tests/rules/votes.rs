@@ -43,7 +43,10 @@ impl Room {
 fn it_ends_once_every_person_who_is_there_has_voted() {
     let mut room = three();
     room.command(0, "$call", &[SKILL]).cast(0, 0).cast(0, 2).cast(1, 2).expect(&["-> Done"; 4]);
-    room.restored(&GAME.build()).unwrap().cast(2, 0).expect(&["skill hard 1,0,2 3 hard", "-> Done"]);
+    room.restored(&GAME.build())
+        .unwrap()
+        .cast(2, 0)
+        .expect(&["skill hard 1,0,2 3 hard", "-> Done"]);
     room.record(Record::Away { seat: Seat(2), away: true }).expect(&["skill hard 0,0,2 2 hard"]);
 }
 
@@ -52,16 +55,23 @@ fn it_ends_after_15_s_and_a_tie_or_silence_decides_nothing() {
     let mut room = three();
     room.command(0, "$call", &[SKILL]).cast(0, 0).cast(1, 2).tick();
     room.expect_until(20, &["17: skill none 1,0,1 3 normal"]);
-    room.command(1, "$call", &[SKILL]).expect_until(40, &["21: -> Done", "36: skill none 0,0,0 3 normal"]);
+    room.command(1, "$call", &[SKILL])
+        .expect_until(40, &["21: -> Done", "36: skill none 0,0,0 3 normal"]);
 }
 
 #[test]
 fn a_rematch_is_for_after_a_round_and_starts_the_next_if_it_is_won() {
-    for (option, outcome) in [(0, &["rematch yes 2,1 3 normal", "round 2"][..]), (1, &["rematch no 0,3 3 normal"])] {
+    for (option, outcome) in
+        [(0, &["rematch yes 2,1 3 normal", "round 2"][..]), (1, &["rematch no 0,3 3 normal"])]
+    {
         let mut room = three();
         room.command(0, "$call", &[REMATCH]).refuses("There can be no rematch just now.");
         room.command(0, "finish", &[]).tick();
-        room.command(0, "$call", &[REMATCH]).cast(0, option).cast(1, option).cast(2, 1).expect(&[outcome, &["-> Done"; 4]].concat());
+        room.command(0, "$call", &[REMATCH])
+            .cast(0, option)
+            .cast(1, option)
+            .cast(2, 1)
+            .expect(&[outcome, &["-> Done"; 4]].concat());
     }
 }
 

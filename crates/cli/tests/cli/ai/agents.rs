@@ -17,10 +17,19 @@ fn it_is_labelled_sees_only_its_view_and_says_only_what_fits_it() {
     let site = serve(COMPANION, &[]);
     let (owner, mut ada) = (Owner::of(&site), site.address.join(1, None));
     let (mut agent, welcome) = Agent::open(&site, &issue(&owner, Value::Null), None);
-    assert_eq!((&welcome["room"], &welcome["seat"], &welcome["resumed"]), (&json!(ada.room()), &json!(2), &json!(false)));
-    assert_eq!(welcome["goals"]["guard"]["args"]["properties"]["stance"]["enum"], json!(["firm", "loose"]));
+    assert_eq!(
+        (&welcome["room"], &welcome["seat"], &welcome["resumed"]),
+        (&json!(ada.room()), &json!(2), &json!(false))
+    );
+    assert_eq!(
+        welcome["goals"]["guard"]["args"]["properties"]["stance"]["enum"],
+        json!(["firm", "loose"])
+    );
     let view = agent.next(&["view"]);
-    assert_eq!((&view["view"], &view["goals"]), (&json!({ "gates": [5, 7] }), &json!({ "guard": { "gate": [5, 7] } })));
+    assert_eq!(
+        (&view["view"], &view["goals"]),
+        (&json!({ "gates": [5, 7] }), &json!({ "guard": { "gate": [5, 7] } }))
+    );
     let seat = seat_in(&owner, 2);
     assert_eq!((&seat["$driver"], &seat["$name"]), (&json!("ai"), &json!("Hal")));
 
@@ -28,23 +37,35 @@ fn it_is_labelled_sees_only_its_view_and_says_only_what_fits_it() {
         (guard(6), "not-in-view"),
         (json!({ "type": "goal", "name": "dance" }), "unknown-name"),
         (json!({ "type": "goal", "name": "guard", "args": { "gate": 5 } }), "bad-args"),
-        (json!({ "type": "goal", "name": "guard", "args": { "gate": 500, "stance": "firm" } }), "bad-args"),
+        (
+            json!({ "type": "goal", "name": "guard", "args": { "gate": 500, "stance": "firm" } }),
+            "bad-args",
+        ),
         (json!({ "type": "line", "name": "hi", "args": { "text": "free" } }), "bad-args"),
         (json!({ "type": "line", "name": "hi", "text": "free" }), "bad-message"),
         (json!({ "type": "chat", "text": "free" }), "bad-message"),
     ] {
         assert_eq!(agent.say(message.clone())["code"], code, "{message}");
     }
-    assert_eq!(agent.say(json!({ "type": "line", "name": "hi", "id": 4 })), json!({ "type": "ok", "id": 4 }));
+    assert_eq!(
+        agent.say(json!({ "type": "line", "name": "hi", "id": 4 })),
+        json!({ "type": "ok", "id": 4 })
+    );
     let early = agent.say(json!({ "type": "line", "name": "hi" }));
-    assert!(early["code"] == "too-soon" && (1..=4000).contains(&early["retryMs"].as_u64().unwrap()), "{early}");
+    assert!(
+        early["code"] == "too-soon" && (1..=4000).contains(&early["retryMs"].as_u64().unwrap()),
+        "{early}"
+    );
 
     assert_eq!(ada.command("$ask", &[2.0, 1.0]), Verdict::Done);
     let (ask, mut answer) = (agent.next(&["ask"]), guard(7));
     assert_eq!((&ask["name"], &ask["asker"]["seat"]), (&json!("come"), &json!(0)));
     answer["ask"] = ask["id"].clone();
     assert_eq!(agent.say(answer)["type"], "ok");
-    assert_eq!(seat_in(&owner, 2)["goal"], json!({ "name": "guard", "args": { "gate": 7, "stance": "loose" } }));
+    assert_eq!(
+        seat_in(&owner, 2)["goal"],
+        json!({ "name": "guard", "args": { "gate": 7, "stance": "loose" } })
+    );
     assert_eq!(agent.say(guard(5))["code"], "committed");
 
     agent.send(json!({ "type": "leave" }));
@@ -75,10 +96,15 @@ fn reopening_replaces_the_old_socket_and_an_early_retry_disturbs_nothing() {
     assert_eq!(first.next(&["error"])["code"], "replaced");
 
     let early = Agent::open(&site, &pass, None).1;
-    assert!(early["code"] == "agent-pace" && (1..=4000).contains(&early["retryMs"].as_u64().unwrap()), "{early}");
+    assert!(
+        early["code"] == "agent-pace" && (1..=4000).contains(&early["retryMs"].as_u64().unwrap()),
+        "{early}"
+    );
     assert_eq!(second.say(guard(7))["type"], "ok");
     // Were each retry to count, the pass would never open.
-    eventually(|| Some(Agent::open(&site, &pass, None)).filter(|(_, first)| first["resumed"] == true));
+    eventually(|| {
+        Some(Agent::open(&site, &pass, None)).filter(|(_, first)| first["resumed"] == true)
+    });
     assert_eq!(second.next(&["error"])["code"], "replaced");
 }
 
@@ -111,7 +137,10 @@ fn a_pass_is_for_its_room_and_its_time_until_it_is_revoked() {
         assert_eq!(Agent::open(&site, pass, room).1["code"], "bad-pass");
     }
     let (mut agent, _) = Agent::open(&site, &bound, None);
-    assert_eq!(Agent::open(&site, &issue(&owner, Value::Null), Some("yard")).1["code"], "room-full");
+    assert_eq!(
+        Agent::open(&site, &issue(&owner, Value::Null), Some("yard")).1["code"],
+        "room-full"
+    );
     owner.call("DELETE", &format!("passes/{}", bound["id"]), Value::Null);
     assert_eq!(agent.next(&["error"])["code"], "bad-pass");
     assert_eq!(Agent::open(&site, &bound, None).1["code"], "bad-pass");
@@ -125,6 +154,7 @@ fn a_pass_is_for_its_room_and_its_time_until_it_is_revoked() {
 #[test]
 fn a_game_that_declares_no_seats_for_it_is_for_people_only() {
     let site = Site::serve(&[], &[]);
-    let (pass, _ada) = (issue(&Owner::of(&site), Value::Null), site.address.greet(Hello::default()));
+    let (pass, _ada) =
+        (issue(&Owner::of(&site), Value::Null), site.address.greet(Hello::default()));
     assert_eq!(Agent::open(&site, &pass, None).1["code"], "people-only");
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tickroom_engine::Verdict;
 
 use super::mock::Mock;
 use super::{COMPANION, seat_in, serve};
@@ -15,7 +16,11 @@ const BY_MODEL: &str = "model none rush true 4";
 
 fn with_model(ai: &str, options: &[&str]) -> (Site, Guest, Mock) {
     let mock = Mock::start();
-    let site = serve(ai, &[&["--ai-model", "small", "--ai-url", &mock.url, "--ai-key-file", "key.txt"], options].concat());
+    let site = serve(
+        ai,
+        &[&["--ai-model", "small", "--ai-url", &mock.url, "--ai-key-file", "key.txt"], options]
+            .concat(),
+    );
     let guest = site.address.join(1, None);
     (site, guest, mock)
 }
@@ -32,7 +37,8 @@ fn by_floor(reason: &str) -> String {
 #[test]
 fn with_no_model_the_floors_settle_questions_and_drive_companions() {
     let site = serve(COMPANION, &[]);
-    site.address.join(1, None).command("consult", &[]);
+    let mut ada = site.address.join(1, None);
+    ada.command("consult", &[]);
     assert_eq!(settled(&site), by_floor("no-model"));
     let seat = seat_in(&Owner::of(&site), 2);
     assert_eq!((&seat["$driver"], &seat["goal"]["name"]), (&json!("bot"), &json!("guard")));
@@ -53,14 +59,27 @@ fn each_provider_is_asked_in_its_own_way_for_structured_output() {
     let openai = json!({ "type": "json_schema", "json_schema": { "name": "decision", "strict": true, "schema": schema } });
     let anthropic = json!({ "format": { "type": "json_schema", "schema": schema } });
     for (provider, head, (key, format), most) in [
-        ("openai", ["post /v1/chat/completions ", "authorization: bearer sk-secret\n"], ("response_format", openai), "max_completion_tokens"),
-        ("anthropic", ["anthropic-version: 2023-06-01", "x-api-key: sk-secret\n"], ("output_config", anthropic), "max_tokens"),
+        (
+            "openai",
+            ["post /v1/chat/completions ", "authorization: bearer sk-secret\n"],
+            ("response_format", openai),
+            "max_completion_tokens",
+        ),
+        (
+            "anthropic",
+            ["anthropic-version: 2023-06-01", "x-api-key: sk-secret\n"],
+            ("output_config", anthropic),
+            "max_tokens",
+        ),
     ] {
         let (site, mut ada, mock) = with_model("", &["--ai-provider", provider]);
         ada.command("consult", &[]);
         let call = mock.next();
         assert!(head.iter().all(|line| format!("{}\n", call.head).contains(line)), "{}", call.head);
-        assert_eq!((&call.body["model"], &call.body[key], &call.body[most]), (&json!("small"), &format, &json!(1024)));
+        assert_eq!(
+            (&call.body["model"], &call.body[key], &call.body[most]),
+            (&json!("small"), &format, &json!(1024))
+        );
         assert_eq!(call.situation(), json!({ "wave": 4 }));
         // The room goes on while the model thinks.
         ada.play(3);
@@ -72,7 +91,13 @@ fn each_provider_is_asked_in_its_own_way_for_structured_output() {
 #[test]
 fn a_bad_reply_or_a_late_one_leaves_it_to_the_floor() {
     let (site, mut ada, mock) = with_model("", &[]);
-    for reply in ["Sure!", "[]", r#"{"mix":"rush","boss":true}"#, &PICKS.replace('4', "9"), &PICKS.replace("rush", "storm")] {
+    for reply in [
+        "Sure!",
+        "[]",
+        r#"{"mix":"rush","boss":true}"#,
+        &PICKS.replace('4', "9"),
+        &PICKS.replace("rush", "storm"),
+    ] {
         ada.command("consult", &[]);
         mock.next().reply(reply);
         assert_eq!(settled(&site), by_floor("bad-reply"), "{reply}");
@@ -107,8 +132,11 @@ fn what_may_pass_is_tried_twice_more_and_no_sooner_than_the_endpoint_says() {
 
 #[test]
 fn what_no_retry_mends_rests_the_model_and_is_logged_without_the_key() {
-    let error = json!({ "error": { "message": "No good: sk-secret", "code": "insufficient_quota" } });
-    for (status, headers, error) in [(401, "", &error), (429, "", &error), (500, "x-should-retry: false\r\n", &error)] {
+    let error =
+        json!({ "error": { "message": "No good: sk-secret", "code": "insufficient_quota" } });
+    for (status, headers, error) in
+        [(401, "", &error), (429, "", &error), (500, "x-should-retry: false\r\n", &error)]
+    {
         let (site, mut ada, mock) = with_model("", &[]);
         ada.command("consult", &[]);
         mock.next().respond(status, headers, error.clone());
@@ -122,7 +150,10 @@ fn what_no_retry_mends_rests_the_model_and_is_logged_without_the_key() {
 #[test]
 fn neither_cap_is_passed_even_after_a_restart() {
     // A call may take some 1,800 tokens, and each of these takes 1,000.
-    for cap in [&["--ai-daily-tokens", "3300"][..], &["--ai-daily-cost", "3.3", "--ai-prices", "1000,1000"]] {
+    for cap in [
+        &["--ai-daily-tokens", "3300"][..],
+        &["--ai-daily-cost", "3.3", "--ai-prices", "1000,1000"],
+    ] {
         let (mut site, mut ada, mock) = with_model("", cap);
         let owner = Owner::of(&site);
         for spent in [1000, 2000] {
@@ -132,10 +163,15 @@ fn neither_cap_is_passed_even_after_a_restart() {
             eventually(|| (owner.get("/model")["model"]["tokens"] == spent).then_some(()));
         }
         site.restart();
-        let mut ada = site.address.greet(ada.vanish()).unwrap();
+        let mut ada = site.address.join(1, None);
         ada.command("consult", &[]);
         assert_eq!((settled(&site), mock.is_idle()), (by_floor("no-model"), true));
-        assert!(Owner::of(&site).get("/model")["model"]["trouble"].as_str().unwrap().contains("cap is spent"));
+        assert!(
+            Owner::of(&site).get("/model")["model"]["trouble"]
+                .as_str()
+                .unwrap()
+                .contains("cap is spent")
+        );
     }
 }
 
@@ -145,7 +181,8 @@ fn it_holds_a_companion_answers_its_asks_and_gives_it_back_to_the_floor_when_it_
     let owner = Owner::of(&site);
     let decide = |gate| json!({ "goal": { "name": "guard", "args": { "gate": gate, "stance": "loose" } }, "line": { "name": "hi", "args": {} } });
     let until = |driver: &str, gate: u8| {
-        let is_so = |seat: &Value| seat["$driver"] == driver && seat["goal"]["args"]["gate"] == gate;
+        let is_so =
+            |seat: &Value| seat["$driver"] == driver && seat["goal"]["args"]["gate"] == gate;
         eventually(|| Some(seat_in(&owner, 2)).filter(is_so))
     };
     let call = mock.next();
@@ -160,10 +197,12 @@ fn it_holds_a_companion_answers_its_asks_and_gives_it_back_to_the_floor_when_it_
     let mind = until("ai", 5)["$mind"].take();
     assert_eq!((&mind["carried"], &mind["byFloor"]), (&json!(true), &json!(false)));
 
-    ada.play(21);
-    ada.command("$ask", &[2.0, 1.0]);
+    eventually(|| (ada.command("$ask", &[2.0, 1.0]) == Verdict::Done).then_some(()));
     mock.next().respond(401, "", Value::Null);
-    eventually(|| Some(until("bot", 5)).filter(|seat| seat["asked"] == false && seat["$mind"]["byFloor"] == true));
+    eventually(|| {
+        Some(until("bot", 5))
+            .filter(|seat| seat["asked"] == false && seat["$mind"]["byFloor"] == true)
+    });
 }
 
 #[test]
@@ -177,10 +216,18 @@ fn mistaken_options_are_named_before_anything_starts() {
         ("--ai-model m --ai-daily-cost 1", "--ai-prices"),
         ("--ai-model m --ai-url localhost:8080", "--ai-url takes"),
         ("--ai-model m --ai-key-file dots/key.txt", "the API key"),
-        ("--ai-model m --ai-key-file key.txt --ai-url http://models.example", "plain HTTP would show the API key"),
+        (
+            "--ai-model m --ai-key-file key.txt --ai-url http://models.example",
+            "plain HTTP would show the API key",
+        ),
     ] {
-        let args = Vec::from_iter(["serve", "dots", "--listen", "127.0.0.1:0"].into_iter().chain(options.split(' ')));
+        let args = Vec::from_iter(
+            ["serve", "dots", "--listen", "127.0.0.1:0"].into_iter().chain(options.split(' ')),
+        );
         let output = scratch.command(&args).env_remove("TICKROOM_AI_KEY").output().unwrap();
-        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(error), "{options}");
+        assert!(
+            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(error),
+            "{options}"
+        );
     }
 }

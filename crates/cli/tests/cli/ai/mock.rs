@@ -24,9 +24,16 @@ pub struct Call {
 
 impl Mock {
     pub fn start() -> Mock {
-        let (listener, (sender, calls)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
+        let (listener, (sender, calls)) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
-        std::thread::spawn(move || listener.incoming().flatten().filter_map(read).try_for_each(|call| sender.send(call).ok()));
+        std::thread::spawn(move || {
+            listener
+                .incoming()
+                .flatten()
+                .filter_map(read)
+                .try_for_each(|call| sender.send(call).ok())
+        });
         Mock { url, calls }
     }
 
@@ -44,16 +51,25 @@ fn read(stream: TcpStream) -> Option<Call> {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let head = Vec::from_iter(lines).join("\n").to_lowercase();
-    let mut body = vec![0; head.lines().find_map(|line| line.strip_prefix("content-length: "))?.parse().ok()?];
+    let mut body =
+        vec![0; head.lines().find_map(|line| line.strip_prefix("content-length: "))?.parse().ok()?];
     reader.read_exact(&mut body).ok()?;
-    Some(Call { head, body: serde_json::from_slice(&body).ok()?, at: Instant::now(), stream: reader.into_inner() })
+    Some(Call {
+        head,
+        body: serde_json::from_slice(&body).ok()?,
+        at: Instant::now(),
+        stream: reader.into_inner(),
+    })
 }
 
 impl Call {
     /// Each of `headers` ends with its line. The caller may have hung up.
     pub fn respond(mut self, status: u16, headers: &str, body: Value) {
         let body = body.to_string();
-        let response = format!("HTTP/1.1 {status} Mock\r\nconnection: close\r\ncontent-length: {}\r\n{headers}\r\n{body}", body.len());
+        let response = format!(
+            "HTTP/1.1 {status} Mock\r\nconnection: close\r\ncontent-length: {}\r\n{headers}\r\n{body}",
+            body.len()
+        );
         self.stream.write_all(response.as_bytes()).ok();
     }
 
@@ -75,6 +91,9 @@ impl Call {
 
     /// The user's message, which is JSON.
     pub fn situation(&self) -> Value {
-        serde_json::from_str(self.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap()).unwrap()
+        serde_json::from_str(
+            self.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap(),
+        )
+        .unwrap()
     }
 }

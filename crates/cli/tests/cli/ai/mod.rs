@@ -65,8 +65,16 @@ fn issue(owner: &Owner, more: Value) -> Value {
 /// What the owner sees of a seat of the only room.
 fn seat_in(owner: &Owner, index: u16) -> Value {
     let room = owner.get("rooms")["rooms"][0]["name"].take();
-    let mut seats = owner.get(&format!("room/state?name={}&kind=$seat", room.as_str().unwrap()))["entities"].take();
-    seats.as_array_mut().unwrap().iter_mut().find(|seat| seat["$index"] == index).map(Value::take).unwrap_or_default()
+    let mut seats =
+        owner.get(&format!("room/state?name={}&kind=$seat", room.as_str().unwrap()))["entities"]
+            .take();
+    seats
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .find(|seat| seat["$index"] == index)
+        .map(Value::take)
+        .unwrap_or_default()
 }
 
 struct Agent(WebSocket<TcpStream>);

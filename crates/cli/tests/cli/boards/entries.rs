@@ -1,8 +1,9 @@
 //! Who is on a board, under what name, and who sees it.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Arcade, rows};
+use crate::console::Owner;
 use crate::survival::eventually;
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
@@ -64,14 +65,14 @@ fn a_name_follows_a_rename_and_an_alias_is_frozen_with_its_own_entry() {
 fn a_muted_player_sees_their_entry_and_nobody_else_does_even_after_signing_in() {
     let arcade = Arcade::new(&[]);
     let (owner, [ada, troll]) =
-        (arcade.owner(), ["Ada", "Troll"].map(|name| arcade.player().named(name)));
+        (Owner::of(&arcade.site), ["Ada", "Troll"].map(|name| arcade.player().named(name)));
     arcade.score(&ada, 5, "");
     arcade.score(&troll, 7, "Rude");
     let mute = format!(
         "players/{}/mute",
-        owner("GET", "scores/best")["entries"][0]["player"].as_str().unwrap()
+        owner.get("scores/best")["entries"][0]["player"].as_str().unwrap()
     );
-    assert_eq!(owner("POST", &mute)["muted"], true);
+    assert_eq!(owner.call("POST", &mute, Value::Null)["muted"], true);
 
     let troll = troll.user("troll");
     assert_eq!(arcade.score(&troll, 6, "")["rank"], 2);
@@ -81,11 +82,36 @@ fn a_muted_player_sees_their_entry_and_nobody_else_does_even_after_signing_in() 
         (vec!["1 Ada 5*".into()], &json!(1))
     );
     assert_eq!(arcade.board("best"), ["1 Ada 5"]);
-    let muted = &owner("GET", "muted")["muted"][0];
+    let muted = &owner.get("muted")["muted"][0];
     assert_eq!(muted["name"], "Troll");
-    let lifted = owner("DELETE", &format!("players/{}/mute", muted["player"].as_str().unwrap()));
+    let lifted = owner.call(
+        "DELETE",
+        &format!("players/{}/mute", muted["player"].as_str().unwrap()),
+        Value::Null,
+    );
     assert_eq!(lifted["entries"], 8, "two on each of four boards");
     assert_eq!(arcade.board("best"), ["1 Rude 7", "2 Troll 6", "3 Ada 5"]);
+}
+
+#[test]
+fn the_owner_takes_one_entry_off_or_a_replay_with_all_that_it_proves() {
+    let arcade = Arcade::new(&[]);
+    let (owner, ada) = (Owner::of(&arcade.site), arcade.player().named("Ada"));
+    arcade.score(&ada, 5, "");
+    arcade.score(&arcade.player(), 7, "Cheat");
+    let listed = owner.get("replays")["replays"].take();
+    let cheat = listed.as_array().unwrap().iter().find(|it| it["score"] == 7.0).unwrap();
+    let (replay, none) = (cheat["id"].as_str().unwrap(), || Value::Null);
+
+    assert_eq!(owner.call("DELETE", &format!("scores/best?replay={replay}"), none())["count"], 1);
+    assert_eq!(arcade.board("best"), ["1 Ada 5"]);
+    assert_eq!(arcade.board("today"), ["1 Cheat 7", "2 Ada 5"]);
+    assert_eq!(owner.call("DELETE", &format!("replays/{replay}"), none())["count"], 3);
+    assert_eq!(arcade.board("today"), ["1 Ada 5"]);
+    assert_eq!(ada.scores("week")["total"], 1);
+    assert_eq!(arcade.get(&format!("replays/{replay}/file")).0, 404);
+    assert_eq!(arcade.count("SELECT COUNT(*) FROM replay_files"), 1);
+    assert!(owner.failure("DELETE", &format!("replays/{replay}"), none()).starts_with("404"));
 }
 
 #[test]

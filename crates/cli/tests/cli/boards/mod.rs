@@ -92,14 +92,6 @@ impl Arcade {
         rows(&self.get(&format!("scores/{query}")).1)
     }
 
-    /// Returns a function that makes the owner's calls about this game.
-    fn owner(&self) -> impl Fn(&str, &str) -> Value + use<> {
-        let url = self.site.server.stdout.next_with("admin ").replace("admin ", "");
-        let key = std::fs::read_to_string(self.site.data().join("owner.key")).unwrap();
-        let headers = [("authorization", format!("Bearer {}", key.trim()))];
-        move |method, path| request(method, &format!("{url}games/dots/{path}"), &headers, "").1
-    }
-
     fn count(&self, sql: &'static str) -> i64 {
         self.site.query::<(i64,)>(sql)[0].0
     }

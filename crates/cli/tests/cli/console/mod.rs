@@ -23,14 +23,22 @@ impl Owner {
     /// Call it once after each start.
     pub fn of(site: &Site) -> Owner {
         let url = site.server.stdout.next_with("admin ").replace("admin ", "");
-        Owner { url, token: fs::read_to_string(site.data().join("owner.key")).unwrap().trim().into() }
+        Owner {
+            url,
+            token: fs::read_to_string(site.data().join("owner.key")).unwrap().trim().into(),
+        }
     }
 
     /// A `path` with no slash at its start is below the game's.
     pub fn send(&self, method: &str, path: &str, body: Value) -> (u16, Value) {
         let path = path.strip_prefix('/').map_or(format!("games/dots/{path}"), String::from);
         let body = if body.is_null() { String::new() } else { body.to_string() };
-        request(method, &format!("{}{path}", self.url), &[("authorization", format!("Bearer {}", self.token))], &body)
+        request(
+            method,
+            &format!("{}{path}", self.url),
+            &[("authorization", format!("Bearer {}", self.token))],
+            &body,
+        )
     }
 
     #[track_caller]

@@ -30,20 +30,37 @@ export default game.rules({
     guest.play(50);
 
     let listed = &owner.get("rooms?search=.")["rooms"][0];
-    assert_eq!((&listed["name"], &listed["status"], &listed["players"]), (&json!(".."), &json!("running"), &json!(1)));
+    assert_eq!(
+        (&listed["name"], &listed["status"], &listed["players"]),
+        (&json!(".."), &json!("running"), &json!(1))
+    );
     let room = owner.get("room?name=..");
     let second = room["seconds"].as_array().unwrap().last().unwrap();
-    assert!(second["tickMs"].as_f64() > Some(0.0) && second["sentBytes"].as_u64() > Some(0) && second["players"] == 1, "{second}");
+    assert!(
+        second["tickMs"].as_f64() > Some(0.0)
+            && second["sentBytes"].as_u64() > Some(0)
+            && second["players"] == 1,
+        "{second}"
+    );
     assert_eq!(room["handlers"][0]["handler"], "rules.tick");
     let error = room["errors"][0]["text"].as_str().unwrap();
-    assert!(error.contains("rules.ts:6") && error.contains("throw new Error('out of dots')"), "{error}");
+    assert!(
+        error.contains("rules.ts:6") && error.contains("throw new Error('out of dots')"),
+        "{error}"
+    );
     assert!(room["errors"][0]["count"].as_u64() > Some(20));
     assert_eq!(room["seats"][0]["player"], room["people"][0]["player"]);
 
     let shared = &owner.get("room/state?name=..")["entities"][0];
-    assert_eq!((&shared["deck"], &shared["odds"]), (&json!([{ "rank": 7, "note": "é" }]), &json!({ "a.b": 0.1 })));
+    assert_eq!(
+        (&shared["deck"], &shared["odds"]),
+        (&json!([{ "rank": 7, "note": "é" }]), &json!({ "a.b": 0.1 }))
+    );
     let dots = owner.get("room/state?name=..&kind=dot");
-    assert_eq!((&dots["entities"][0]["mood"], &dots["dots"]), (&json!("calm"), &json!([[2, 2.0, 3.0]])));
+    assert_eq!(
+        (&dots["entities"][0]["mood"], &dots["dots"]),
+        (&json!("calm"), &json!([[2, 2.0, 3.0]]))
+    );
     for path in ["room?name=other", "room/state?name=..&kind=blot", "/games/blots/rooms"] {
         assert_eq!(owner.failure("GET", path, Value::Null), "404 not-found");
     }
@@ -83,7 +100,9 @@ fn closing_a_room_keeps_what_its_leave_rule_saves_for_players() {
     for name in ["awake", "asleep"] {
         let player = owner.get(&format!("room?name={name}"))["people"][0]["player"].take();
         owner.call("DELETE", &format!("room?name={name}"), Value::Null);
-        let stored = || owner.get(&format!("players/{}", player.as_str().unwrap()))["stored"]["saves"]["server:gold"].as_u64();
+        let stored = || {
+            owner.get(&format!("players/{}", player.as_str().unwrap()))["stored"]["saves"]["server:gold"].as_u64()
+        };
         assert_eq!(eventually(stored), 5, "{name}");
     }
 }

@@ -30,7 +30,10 @@ fn a_kick_keeps_a_player_out_of_that_room_through_a_restart_until_it_is_lifted()
     site.restart();
     let (owner, troll) = (Owner::of(&site), troll.at(&site));
     assert_eq!(refusal(troll.try_join(&room)), "kicked");
-    assert_eq!(refusal(troll.greet(Hello { watch: true, room: Some(room.clone()), ..Hello::default() })), "kicked");
+    assert_eq!(
+        refusal(troll.greet(Hello { watch: true, room: Some(room.clone()), ..Hello::default() })),
+        "kicked"
+    );
     assert_eq!(owner.call("DELETE", &kick, Value::Null)["count"], 1);
     troll.join(&room);
     owner.call("POST", &kick, json!({ "minutes": 1e-9 }));
@@ -46,12 +49,11 @@ fn a_mute_takes_at_once_and_outlasts_a_reconnect_a_new_room_and_a_restart() {
     owner.call("POST", &mute, Value::Null);
     seat.play(2);
     assert!(!may_chat(&mut seat));
-    assert!(!may_chat(&mut troll.greet(seat.vanish()).unwrap()));
-    let mut seat = troll.join("b");
-    assert!(!may_chat(&mut seat));
+    assert!(!may_chat(&mut troll.join("a")));
+    assert!(!may_chat(&mut troll.join("b")));
 
     site.restart();
-    let mut seat = troll.at(&site).greet(seat.vanish()).unwrap();
+    let mut seat = troll.at(&site).join("b");
     assert!(!may_chat(&mut seat));
     Owner::of(&site).call("DELETE", &mute, Value::Null);
     seat.play(2);
@@ -99,5 +101,8 @@ fn players_are_found_by_name_and_id_and_deleted_with_their_seats() {
     assert_eq!(owner.get(&path)["stored"]["saves"]["level"], 3);
     owner.call("DELETE", &path, Value::Null);
     assert_eq!(seat.refusal(), "signed-out");
-    assert_eq!((found("").len(), owner.failure("GET", &path, Value::Null)), (2, "404 not-found".into()));
+    assert_eq!(
+        (found("").len(), owner.failure("GET", &path, Value::Null)),
+        (2, "404 not-found".into())
+    );
 }

@@ -10,5 +10,5 @@ mod records;
 mod saves;
 mod tables;
 
-pub use device::{Device, race, request};
-pub use game::serve_with_sign_in;
+pub use device::{Device, post, race, request};
+pub use game::{serve, serve_with_sign_in};

@@ -26,8 +26,8 @@ fn a_database_of_the_first_version_gains_them() {
 fn no_statement_walks_a_table_or_a_whole_game() {
     let (site, mut checked, mut walks) = (serve(&[]), 0, String::new());
     let verbs = ["SELECT ", "INSERT ", "UPDATE ", "DELETE "];
-    let folders =
-        ["players", "boards", "replays", "agents"].map(|name| format!("{CRATE}/../server/src/{name}"));
+    let folders = ["players", "boards", "replays", "agents"]
+        .map(|name| format!("{CRATE}/../server/src/{name}"));
     let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
     // The shelf is for the owner's command, which is given no game.
     for file in files

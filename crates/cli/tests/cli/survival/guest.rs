@@ -169,7 +169,8 @@ impl Guest {
         let schema = Arc::clone(self.replica.world().schema());
         let at = schema.commands.iter().position(|command| command.name == name).unwrap();
         let layout = &schema.commands[at].layout;
-        self.replica.command(at as u16, &Rows::parse(layout, &Span::whole(layout), &mut stream).unwrap());
+        self.replica
+            .command(at as u16, &Rows::parse(layout, &Span::whole(layout), &mut stream).unwrap());
         let mut reply = Reply(None);
         while reply.0.is_none() {
             self.step_into(&mut reply).unwrap();

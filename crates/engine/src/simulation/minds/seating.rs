@@ -59,11 +59,9 @@ impl Simulation {
         self.world.set_word(holder, seat::DRIVER, if pass == 0 { seat::BOT } else { seat::AI });
         self.world.set_word(holder, seat::AWAY, 0);
         self.set_own(it, mind::PASS, pass);
+        // Whoever had the seat before does not count against a newcomer's pace.
         if !resumes {
             self.set_own(it, mind::LOOK_AT, 0);
-        }
-        // The floor's last try does not count against a newcomer's pace.
-        if !resumes && pass != 0 && self.own(it, mind::BY_FLOOR) == 1 {
             self.set_own(it, mind::GOAL_AT, 0);
         }
         self.repeat_ask(it);
