@@ -18,6 +18,7 @@ const COLORS = [
   '#52e3d6',
   '#9aa8ff',
   '#d4ff6b',
+  '#d9a3ff',
 ];
 
 /** The point of the map that is in the middle of the window, and CSS pixels to the metre. */

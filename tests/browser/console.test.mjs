@@ -3,7 +3,15 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { enter, launch, newDevice, PHONE, reasonOf, untilStatus } from './support/browser.mjs';
+import {
+  DESKTOP,
+  enter,
+  launch,
+  newDevice,
+  PHONE,
+  reasonOf,
+  untilStatus,
+} from './support/browser.mjs';
 import { untilChatHas, writeParty } from './support/party.mjs';
 import { edit, lineOf, startServer } from './support/tickroom.mjs';
 
@@ -17,7 +25,10 @@ async function signIn(t) {
   const owner = await (await newDevice(browser, WIDE)).newPage();
   await owner.goto(link);
   await owner.getByRole('link', { name: 'party' }).waitFor();
-  const troll = await enter(await newDevice(browser), `${server.url}?room=den&as=${TROLL}`);
+  const troll = await enter(
+    await newDevice(browser, DESKTOP, /banned/),
+    `${server.url}?room=den&as=${TROLL}`,
+  );
   return { game, server, browser, link, owner, troll };
 }
 

@@ -39,8 +39,8 @@ export function company(declarations: { ai?: Declared } | undefined): Extension 
       if (role === 'floor') {
         const shape = named(shapes.commands, '$ask');
         return (self) => {
-          const ask = askFrom(read(shape, stream()) as Plain);
-          give(decision(ai, shapes, handler(handleOf(self, kind), ask, world)));
+          const ask = askFrom(ai, read(shape, stream()) as Plain);
+          give(decision(shapes, handler(handleOf(self, kind), ask, world)));
         };
       }
       if (role === 'chat') {
@@ -106,8 +106,8 @@ function give(numbers: readonly number[]): void {
 }
 
 /** What is left out takes its `init`, so a misspelt name would otherwise pass unnoticed. */
-function strictly(shape: StructShape, value: unknown, known?: readonly string[]): number[] {
-  const names = known ?? shape.fields.map(({ key }) => key);
+function strictly(shape: StructShape, value: unknown): number[] {
+  const names = shape.fields.map(({ key }) => key);
   const numbers = encode(shape, value);
   const stray = Object.keys(value as object).find((key) => !names.includes(key));
   if (stray !== undefined)
@@ -121,13 +121,16 @@ function effectOf(shapes: Shapes, part: (typeof PARTS)[number]): StructShape {
   return shapes.effects.find(({ name }) => name === wanted)!;
 }
 
-function askFrom({ seat, name, args }: Plain): object | undefined {
+/** The row has the arguments of every ask, and a floor gets only this one's. */
+function askFrom(ai: Declared, { seat, name, args }: Plain): object | undefined {
   if (name === 'none') return undefined;
   const id = checked(call(op.SeatAt, seat as number));
-  return { name, args, by: id === 0 ? undefined : handleOf(id, SEAT_KIND) };
+  const keys = Object.keys(ai.asks![name as string].args ?? {});
+  const own = Object.fromEntries(keys.map((key) => [key, (args as Plain)[key]]));
+  return { name, args: own, by: id === 0 ? undefined : handleOf(id, SEAT_KIND) };
 }
 
-function decision(ai: Declared, shapes: Shapes, result: unknown = {}): number[] {
+function decision(shapes: Shapes, result: unknown = {}): number[] {
   const { goal, line, ...rest } = (result ?? {}) as Plain;
   if (Object.keys(rest).length > 0) throw mismatch("floor's result", '{ goal, line }', result);
   const phrase = (part: 'goals' | 'lines', given: unknown): number[] => {
@@ -141,10 +144,9 @@ function decision(ai: Declared, shapes: Shapes, result: unknown = {}): number[] 
         `one of '${names.values.slice(1).join("', '")}'`,
         name,
       );
-    const known = Object.keys(ai[part]![name as string].args ?? {});
     return [
       names.values.indexOf(name as string),
-      ...strictly({ ...args, name: `\`${name}\`` }, values, known),
+      ...strictly({ ...args, name: `\`${name}\`` }, values),
     ];
   };
   return [...phrase('goals', goal), ...phrase('lines', line)];

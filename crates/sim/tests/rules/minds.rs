@@ -270,6 +270,26 @@ fn after_4_s_the_floor_tries_once_and_that_closes_the_ask_whatever_it_does() {
 }
 
 #[test]
+fn a_floor_may_hand_back_the_ask_or_the_current_goal_as_it_is() {
+    let declares = GAME.declares.replace("when: 'hurt' } },", "args: { far: f.bit() } } },");
+    let rules = GAME.rules.replace(
+        "if (mood === 2) for (;;);",
+        "if (ask) return { goal: mood ? self.seat.goal : ask };",
+    );
+    let rules = rules.replace("mood === 1", "false");
+    for (mood, gate) in [(0.0, 7), (1.0, 5)] {
+        let mut room = Game { declares: &declares, rules: &rules, ..GAME }.open();
+        room.join(0, "Ada").shows_for(2);
+        let shown = room
+            .command(0, "mood", &[mood])
+            .command(0, "$ask", &[3.0, 1.0, 7.0, 0.0])
+            .shows_for(2)
+            .concat();
+        assert!(shown.contains(&format!("started floor guard {gate}")), "{shown}");
+    }
+}
+
+#[test]
 fn a_view_that_writes_or_is_over_2_kb_is_an_error_and_allows_nothing() {
     for (mood, error) in
         [(6.0, "a `view` may only read"), (7.0, "a view may have 2048 bytes of JSON")]
