@@ -32,7 +32,7 @@ export async function call<T>(
   const response = await fetch(path, {
     method,
     headers: { authorization: `Bearer ${localStorage.getItem(KEY)}` },
-    body: typeof body === 'object' ? JSON.stringify(body) : body,
+    ...(body !== undefined && { body: typeof body === 'object' ? JSON.stringify(body) : body }),
     credentials: 'omit',
   }).catch(() => undefined);
   const answer = await response?.json().catch(() => undefined);

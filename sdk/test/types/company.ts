@@ -43,7 +43,7 @@ game.rules({
         const { goal } = self.seat;
         if (goal.name === 'guard' && goal.args.gate === 'north') world.goalDone();
         // @ts-expect-error 'gate' does not exist
-        if (goal.name === 'rest') goal.args.gate;
+        if (goal.name === 'rest') console.log(goal.args.gate);
       },
     },
   },

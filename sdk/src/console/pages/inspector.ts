@@ -98,8 +98,10 @@ export function inspector(page: GamePage, name: string): HTMLElement {
   return card('State', controls, make('div', { className: 'state' }, entities.element, map));
 }
 
-function fields({ id: _, ...entity }: Record<string, unknown>, showsOwn: boolean): HTMLElement[] {
-  const shown = Object.entries(entity).filter(([key]) => showsOwn || !key.startsWith('$'));
+function fields(entity: Record<string, unknown>, showsOwn: boolean): HTMLElement[] {
+  const shown = Object.entries(entity).filter(
+    ([key]) => key !== 'id' && (showsOwn || !key.startsWith('$')),
+  );
   return shown.map(([key, value]) =>
     make('span', {}, make('b', {}, key), ` ${JSON.stringify(value)} `),
   );

@@ -13,7 +13,7 @@ fn path_of(device: &Device, action: &str) -> String {
 }
 
 fn may_chat(guest: &mut Guest) -> bool {
-    guest.command("$chat", &[0.0, 2.0, 'N' as u8 as f64, 'o' as u8 as f64]) == Verdict::Done
+    guest.command("$chat", &[0.0, 2.0, b'N'.into(), b'o'.into()]) == Verdict::Done
 }
 
 #[test]
