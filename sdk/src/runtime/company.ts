@@ -140,7 +140,7 @@ function decision(shapes: Shapes, result: unknown = {}): number[] {
     const { name, args: values = {} } = given as Plain;
     if (!names.values.includes(name as string, 1))
       throw mismatch(
-        `the ${part.slice(0, -1)}'s name`,
+        `${part.slice(0, -1)}.name`,
         `one of '${names.values.slice(1).join("', '")}'`,
         name,
       );

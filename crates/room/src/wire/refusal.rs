@@ -94,7 +94,7 @@ impl Refusal {
     /// How long the client is to wait before it tries again.
     pub fn retry_ms(&self) -> Option<u32> {
         match self {
-            Refusal::ServerFull => Some(FULL_RETRY_MS),
+            Refusal::ServerFull | Refusal::NoRoom => Some(FULL_RETRY_MS),
             Refusal::Received { retry_ms, .. } => *retry_ms,
             _ => None,
         }

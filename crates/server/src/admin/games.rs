@@ -168,6 +168,8 @@ struct ModelUse {
     daily_cost: Option<f64>,
     /// Why it is not being asked just now.
     trouble: Option<String>,
+    /// Why a reply was last of no use.
+    last_waste: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -194,6 +196,7 @@ async fn describe_model(State(owner): State<Arc<Owner>>) -> Answer<Brain> {
             cost,
             daily_cost,
             trouble: brain.trouble(),
+            last_waste: brain.last_waste(),
         }),
     }))
 }

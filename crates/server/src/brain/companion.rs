@@ -132,14 +132,21 @@ impl Companion {
 
     /// A goal that is a little early waits for its turn.
     async fn say(&self, is_goal: bool, phrase: Value, ask: Option<u32>) -> bool {
-        let Ok(mut said) = Said::read(phrase) else { return false };
-        said.ask = ask;
-        match self.seat.say(is_goal, said.clone()).await {
-            Err(refusal) if is_goal && refusal.code() == "too-soon" => {
-                sleep(Duration::from_millis(refusal.retry_ms().unwrap_or(0).into())).await;
-                self.seat.say(is_goal, said).await.is_ok()
+        let said = async {
+            let mut said = Said::read(phrase)?;
+            said.ask = ask;
+            match self.seat.say(is_goal, said.clone()).await {
+                Err(refusal) if is_goal && refusal.code() == "too-soon" => {
+                    sleep(Duration::from_millis(refusal.retry_ms().unwrap_or(0).into())).await;
+                    self.seat.say(is_goal, said).await
+                }
+                outcome => outcome,
             }
-            outcome => outcome.is_ok(),
+        };
+        let refusal = said.await.err();
+        if let Some(refusal) = refusal.as_ref().filter(|_| is_goal) {
+            self.brain.note_waste(&format!("its goal was refused: {refusal}"));
         }
+        refusal.is_none()
     }
 }

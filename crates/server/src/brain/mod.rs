@@ -68,6 +68,8 @@ pub(crate) struct Brain {
     client: ureq::Agent,
     calls: Arc<Semaphore>,
     health: Mutex<Health>,
+    /// Why a reply was last of no use, and when that was last logged.
+    waste: Mutex<Option<(String, Instant)>>,
 }
 
 #[derive(Default)]
@@ -87,6 +89,7 @@ impl Brain {
             client,
             calls,
             health: Mutex::default(),
+            waste: Mutex::default(),
         }
     }
 
@@ -98,6 +101,20 @@ impl Brain {
             .as_ref()
             .filter(|(until, _)| Instant::now() < *until)
             .map(|(_, why)| why.clone())
+    }
+
+    pub fn last_waste(&self) -> Option<String> {
+        self.waste.lock().as_ref().map(|(why, _)| why.clone())
+    }
+
+    /// A reply came too late or did not fit.
+    fn note_waste(&self, why: &str) {
+        let (mut waste, why) = (self.waste.lock(), printable(&format!("{why:.300}")));
+        let logged_at = waste.as_ref().map(|(_, at)| *at).filter(|at| at.elapsed() < REST);
+        if logged_at.is_none() {
+            tracing::warn!("a reply of the model's was of no use: {why}");
+        }
+        *waste = Some((why, logged_at.unwrap_or_else(Instant::now)));
     }
 
     fn rest(&self, span: Duration, why: String) {
@@ -112,6 +129,18 @@ impl Brain {
 
     /// The model's reply, which is JSON but may not fit the schema. Dropping the future abandons it.
     pub async fn consult(
+        self: &Arc<Brain>,
+        prompt: &Prompt,
+        patience: Duration,
+    ) -> Result<Value, Lapse> {
+        self.try_until(prompt, patience).await.inspect_err(|lapse| match lapse {
+            Lapse::Timeout => self.note_waste(&format!("it took over {patience:?}")),
+            Lapse::BadReply => self.note_waste("it was not JSON; the model may lack structured output, or need more --ai-reply-tokens"),
+            Lapse::NoModel => {}
+        })
+    }
+
+    async fn try_until(
         self: &Arc<Brain>,
         prompt: &Prompt,
         patience: Duration,

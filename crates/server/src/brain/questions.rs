@@ -26,7 +26,9 @@ pub(crate) async fn answer(
     };
     let patience = Duration::from_secs(question.timeout_ticks.into()) / game.tick_rate;
     let reply = brain.consult(&prompt, patience).await?;
-    let picks =
-        reply.as_object().map(|picks| read_arguments(&question.picks, &question.layout, picks));
-    picks.and_then(Result::ok).ok_or(Lapse::BadReply)
+    let given = reply.as_object().cloned().unwrap_or_default();
+    read_arguments(&question.picks, &question.layout, &given).map_err(|why| {
+        brain.note_waste(&format!("in `{}`, {why}", question.name));
+        Lapse::BadReply
+    })
 }

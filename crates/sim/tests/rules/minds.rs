@@ -290,6 +290,16 @@ fn a_floor_may_hand_back_the_ask_or_the_current_goal_as_it_is() {
 }
 
 #[test]
+fn a_deploy_that_changes_the_vocabulary_ends_the_goal() {
+    let mut room = held();
+    room.ask_to_guard(7.0).tick();
+    assert_eq!(room.rules_on("guard", &[7.0, 1.0], Some(2)), Ok(()));
+    let declares = GAME.declares.replace("eager: f.bit()", "eager: f.oneOf('no', 'yes')");
+    let shown = room.restored(&Game { declares: &declares, ..GAME }.build()).unwrap().shows_for(3);
+    assert!(shown.len() == 1 && shown[0].starts_with("4: goal 3 failed"), "{shown:?}");
+}
+
+#[test]
 fn a_view_that_writes_or_is_over_2_kb_is_an_error_and_allows_nothing() {
     for (mood, error) in
         [(6.0, "a `view` may only read"), (7.0, "a view may have 2048 bytes of JSON")]

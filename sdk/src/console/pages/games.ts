@@ -17,6 +17,7 @@ interface Model {
   readonly cost: number;
   readonly dailyCost: number | null;
   readonly trouble: string | null;
+  readonly lastWaste: string | null;
 }
 
 export function gamesPage(page: Page): Child[] {
@@ -65,6 +66,8 @@ function describe(model: Model | null): Child[] {
       code(model.name),
       ` has used ${count(model.tokens)} of today's ${count(model.dailyTokens)} tokens${cost}.`,
     ),
+    model.lastWaste &&
+      make('p', { className: 'hint' }, `The last reply that was of no use: ${model.lastWaste}`),
     model.trouble && make('p', { className: 'fault' }, `It is not being asked: ${model.trouble}`),
   ];
 }
@@ -90,7 +93,7 @@ export function buildsPage(page: GamePage): Child[] {
       },
     ],
     String,
-    'No build has been stored.',
+    'No build is stored. Under tickroom dev none is.',
   );
   page.keep(
     async () =>

@@ -102,6 +102,12 @@ fn a_bad_reply_or_a_late_one_leaves_it_to_the_floor() {
         mock.next().reply(reply);
         assert_eq!(settled(&site), by_floor("bad-reply"), "{reply}");
     }
+    assert!(
+        Owner::of(&site).get("/model")["model"]["lastWaste"]
+            .as_str()
+            .unwrap()
+            .contains("in `pace`, `mix`")
+    );
     ada.command("consult", &[]);
     let slow = mock.next();
     assert_eq!(settled(&site), by_floor("timeout"));

@@ -66,6 +66,18 @@ impl Simulation {
     }
 
     fn run_mind(&mut self, it: Mind) {
+        // A deploy has changed the vocabulary, so the arguments that the seat has may mean anything.
+        if self
+            .own_list(it, mind::FITS_LIST)
+            .first()
+            .is_some_and(|it_was| *it_was != it.of.fingerprint)
+        {
+            self.end_goal(it, goals::Status::Failed);
+            if self.open_ask(it).is_some() {
+                self.close_ask(it, asks::Status::Unanswered);
+            }
+            self.set_own(it, mind::LOOK_AT, 0);
+        }
         if self.has_come(it, mind::GOAL_UNTIL) {
             self.end_goal(it, goals::Status::Expired);
         }
