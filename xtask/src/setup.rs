@@ -146,11 +146,22 @@ pub fn coturn() -> Result {
     debian_package("coturn", "coturn's turnserver")
 }
 
+/// The database and the load balancer that clusters are tested with.
+pub fn cluster_servers() -> Result {
+    if shell::find_on_path("initdb").is_none() && !Path::new("/usr/lib/postgresql").exists() {
+        debian_package("postgresql", "PostgreSQL's initdb and postgres")?;
+    }
+    if shell::find_on_path("nginx").is_none() && !Path::new("/usr/sbin/nginx").exists() {
+        debian_package("nginx", "nginx")?;
+    }
+    Ok(())
+}
+
 fn debian_package(name: &str, need: &str) -> Result {
     let is_root = shell::probe(Command::new("id").arg("-u")).is_some_and(|user| user == "0");
     if !is_root || shell::find_on_path("apt-get").is_none() {
         let help = format!("on Debian, `sudo apt-get install {name}`");
-        return Err(format!("the browser tests need {need} ({help})").into());
+        return Err(format!("the tests need {need} ({help})").into());
     }
     shell::install(Command::new("apt-get").args(["update", "--quiet"]))?;
     shell::install(

@@ -12,6 +12,11 @@ const WASM_PACKAGES: [&str; 4] =
     ["tickroom-web", "tickroom-web-host", "tickroom-web-link", "tickroom-web-relay"];
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
+/// Those that are run again with PostgreSQL as the store, less what is about SQLite's own file.
+const STORE_TESTS: &str =
+    "players:: boards:: console:: survival::sleep matchmaking::ratings neither_cap 
+    --skip players::tables --skip tokens_are_in_no_file";
+
 pub fn run() -> Result {
     let mut stages = Stages::default();
     let outcome = run_stages(&mut stages);
@@ -36,6 +41,13 @@ fn run_stages(stages: &mut Stages) -> Result {
     // the browser tests. Building a single package would compile its dependencies again.
     stages.run("build", || cargo(&["build", "--workspace", "--bins", "--examples", "--tests"]))?;
     stages.run("Rust tests", || cargo(&["test", "--workspace", "--no-fail-fast"]))?;
+    stages.run("store tests on PostgreSQL", || {
+        let mut command = shell::cargo();
+        command
+            .args(["test", "--workspace", "--test", "cli", "--"])
+            .args(STORE_TESTS.split_whitespace());
+        shell::run(command.env("TEST_ON_POSTGRES", "1"))
+    })?;
     stages.run("TypeScript tests", || npm("test"))?;
     stages.run("browser tests", || {
         shell::run(
@@ -53,6 +65,7 @@ fn set_up() -> Result<(Toolchain, Node)> {
     let node = setup::workspace_packages()?;
     setup::chromium()?;
     setup::coturn()?;
+    setup::cluster_servers()?;
     Ok((wasm, node))
 }
 

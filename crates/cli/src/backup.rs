@@ -71,6 +71,7 @@ fn back_up(options: &Options) -> Result<Copied> {
 fn explain(error: BackupError) -> Report {
     let help = match error {
         BackupError::NoDatabase(_) => "name the folder that `serve` was given, or give its --data",
+        BackupError::Shared(_) => "back that up with pg_dump",
         BackupError::Exists(_) => "give --out a new name",
         _ => "see that the data can be read, and that --out can be written and its disk has space",
     };

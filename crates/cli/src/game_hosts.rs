@@ -7,7 +7,7 @@ use clap::Args;
 use miette::{IntoDiagnostic, Result};
 use tickroom_server::{Game, GameHost, GameHosts};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(id = "game_hosts")]
 pub struct Options {
     /// Serve each game only at a host of its own, so that none can read another's browser storage:

@@ -36,6 +36,15 @@ pub fn parse_address(text: &str) -> Result<SocketAddr, String> {
 pub fn cannot_start(address: SocketAddr, error: StartError) -> Report {
     let help = match &error {
         StartError::Listen(error) => return cannot_listen(address, error),
+        StartError::Peers { .. } => {
+            "give --peer-listen an address of this machine's, and --peer-address if others know it by another"
+        }
+        StartError::Store(StoreError::Unreachable { .. }) => {
+            "check --database against the server's address, users, databases and TLS setting"
+        }
+        StartError::Store(StoreError::Shared(_)) => {
+            "give --database; or, to go back to what the folder had before, delete its node.txt"
+        }
         StartError::Threads(_) => "ask for fewer with --workers",
         StartError::Store(StoreError::InUse { .. }) => {
             "stop that server, or give this one a folder of its own with --data"

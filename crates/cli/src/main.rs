@@ -3,6 +3,7 @@
 mod admin;
 mod backup;
 mod build;
+mod cluster;
 mod console;
 mod data;
 mod deploy;
@@ -17,6 +18,7 @@ mod limits;
 mod load;
 mod logs;
 mod model;
+mod moving;
 mod new;
 mod output;
 mod rendezvous;
@@ -54,6 +56,8 @@ enum Command {
     Console(console::Options),
     /// Copy a server's data, while it runs or not
     Backup(backup::Options),
+    /// Copy a data folder into PostgreSQL, for a cluster to serve
+    Move(moving::Options),
     /// Check a game and report what it builds to
     Build(build::Options),
     /// Write a game as static files, which play offline and by invite link
@@ -83,6 +87,7 @@ fn main() -> Result<()> {
         Command::Deploy(options) => deploy::run(&options),
         Command::Console(options) => console::run(&options),
         Command::Backup(options) => backup::run(&options),
+        Command::Move(options) => moving::run(&options),
         Command::Build(options) => build::run(&options),
         Command::Export(options) => export::run(&options),
         Command::Rendezvous(options) => rendezvous::run(*options),

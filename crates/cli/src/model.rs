@@ -19,7 +19,7 @@ enum Dialect {
     Anthropic,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "The built-in brain")]
 #[group(id = "model", requires = "ai_model")]
 pub struct Options {

@@ -25,7 +25,7 @@ pub struct Options {
     limits: crate::limits::Options,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Link rooms")]
 pub struct Ice {
     /// A STUN server for browsers, such as stun:example.com:3478. Repeat it for several

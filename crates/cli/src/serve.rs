@@ -1,12 +1,13 @@
 //! `tickroom serve`: serves games, and takes deploys, until it is told to stop.
 
+use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use clap::Args;
 use miette::{IntoDiagnostic, Report, Result};
-use tickroom_server::admin::Admin;
+use tickroom_server::admin::{Admin, Listening};
 use tickroom_server::{AdoptError, Config, Server};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
@@ -45,6 +46,9 @@ pub struct Options {
     storage: crate::data::Options,
 
     #[command(flatten)]
+    cluster: crate::cluster::Options,
+
+    #[command(flatten)]
     sign_in: crate::sign_in::Options,
 
     #[command(flatten)]
@@ -65,34 +69,62 @@ pub fn run(options: Options) -> Result<()> {
     let folders: Vec<PathBuf> = games.iter().map(|(_, folder)| folder.clone()).collect();
 
     let (stopping, stopped) = mpsc::channel();
-    stop::on_signal(move || stopping.send(()).unwrap_or_default())?;
+    let signalled = stopping.clone();
+    stop::on_signal(move || signalled.send(Stop::Asked).unwrap_or_default())?;
 
     let mut config =
-        Config { allowed_origins: options.network.allowed_origins, ..Config::default() };
-    config.ice = options.ice.servers()?;
+        Config { allowed_origins: options.network.allowed_origins.clone(), ..Config::default() };
+    config.ice = options.ice.clone().servers()?;
     options.limits.apply_to(&mut config);
     options.submissions.apply_to(&mut config);
     options.storage.apply_to(&mut config, &options.dir, &folders)?;
-    let hosts = options.hosts.hosts(&games)?;
-    config.hosts = hosts.clone();
-    config.sign_in = options.sign_in.verifier(&folders)?;
-    config.model = options.model.model(&folders)?;
+    config.hosts = options.hosts.clone().hosts(&games)?;
+    config.sign_in = options.sign_in.clone().verifier(&folders)?;
+    config.model = options.model.clone().model(&folders)?;
+    config.cluster = options.cluster.config()?;
     // Someone who names the owner's address may mean to deploy the first game.
     let may_be_empty = options.owner.admin.is_some();
-    if games.is_empty() && !may_be_empty && !config.data.as_deref().is_some_and(Path::exists) {
+    if games.is_empty()
+        && !may_be_empty
+        && !config.data.as_deref().is_some_and(Path::exists)
+        && config.cluster.is_none()
+    {
         return Err(hosting::no_games(&options.dir));
     }
     config.workers = options.workers.unwrap_or(config.workers);
     config.max_load = f64::from(options.max_load) / 100.0;
     config.gate_above = options.gate_above;
-    let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
+    let mut address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
+    loop {
+        let (server, admin) = start(&options, address, config.clone())?;
+        let ousting = stopping.clone();
+        server.on_ousted(move || ousting.send(Stop::Ousted).unwrap_or_default());
+        address = server.address();
+        let stop = stopped.recv().into_diagnostic()?;
+        drop(admin);
+        if let Stop::Asked = stop {
+            return hosting::stop(server);
+        }
+        tracing::error!(
+            "other nodes have taken this one's lease and its rooms, so it drops its players and joins afresh"
+        );
+    }
+}
+
+enum Stop {
+    Asked,
+    Ousted,
+}
+
+fn start(options: &Options, address: SocketAddr, config: Config) -> Result<(Server, Listening)> {
+    let (games, hosts) = (hosting::games_in(&options.dir)?, config.hosts.clone());
     let mut server =
         Server::bind(address, config).map_err(|error| hosting::cannot_start(address, error))?;
     tracing::info!("the owner's token is in {}", Admin::token_file(&server).display());
     let admin = options.owner.bind(&server)?;
 
     let games = server.adopt(&games).map_err(cannot_adopt)?;
-    if games.is_empty() && !may_be_empty {
+    if games.is_empty() && options.owner.admin.is_none() {
         return Err(hosting::no_games(&options.dir));
     }
     game_hosts::report(&hosts, &games)?;
@@ -103,15 +135,14 @@ pub fn run(options: Options) -> Result<()> {
     crate::admin::show_console(&server, &admin)?;
     heap::trim();
     server.start();
+    let dir = options.dir.clone();
     let admin = admin.start(&server, move |name| {
-        let mut games = hosting::games_in(&options.dir).ok()?.into_iter();
+        let mut games = hosting::games_in(&dir).ok()?.into_iter();
         games.find(|(game, _)| game == name).map(|(_, folder)| folder)
     });
     tracing::info!("listening on {}", server.address());
 
-    stopped.recv().into_diagnostic()?;
-    drop(admin);
-    hosting::stop(server)
+    Ok((server, admin))
 }
 
 fn cannot_adopt(error: AdoptError) -> Report {

@@ -10,7 +10,7 @@ use tickroom_server::jwt::{Keys, Verifier};
 
 use crate::data;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Your own sign-in")]
 #[command(group = ArgGroup::new("jwt_keys").requires("jwt_issuer"))]
 #[group(id = "sign_in")]

@@ -8,9 +8,12 @@ use std::sync::Arc;
 
 use tickroom_rules::{Build, BuildError};
 
+use crate::cluster::Cluster;
 use crate::log::printable;
+use crate::server::Services;
 use crate::store::Store;
 use crate::store::builds::{self, FolderNote};
+use crate::switch::Part;
 use crate::{Game, Release, Server, StoreError, Switch, SwitchError};
 
 /// A game has a folder, and no build that can be served.
@@ -32,6 +35,13 @@ impl Server {
     /// Adds the games of these names and folders, and then those that exist only by a deploy.
     pub fn adopt(&mut self, folders: &[(String, PathBuf)]) -> Result<Vec<Arc<Game>>, AdoptError> {
         let (runtime, store) = (self.services.runtime.clone(), Arc::clone(&self.services.store));
+        if let Some(cluster) = &self.services.cluster {
+            runtime.block_on(cluster.follow_builds(&self.services))?;
+            for (name, folder) in folders {
+                runtime.block_on(self.adopt_for_all(cluster, name, folder))?;
+            }
+            return Ok(self.games.all());
+        }
         for (name, folder) in folders {
             runtime.block_on(adopt(&self.add_game(name), &store, folder))?;
         }
@@ -43,6 +53,64 @@ impl Server {
             }
         }
         Ok(self.games.all())
+    }
+
+    /// A folder that no node has had before is deployed to them all.
+    async fn adopt_for_all(
+        &self,
+        cluster: &Cluster,
+        name: &str,
+        folder: &Path,
+    ) -> Result<(), AdoptError> {
+        let (services, shown) = (&self.services, printable(name));
+        let build = match Build::load(folder) {
+            Ok(build) => build,
+            Err(error) if self.games.find(name).is_none() => {
+                return Err(AdoptError::Build { folder: folder.into(), error });
+            }
+            Err(error) => {
+                let error = printable(&error.render_plain());
+                tracing::error!(
+                    "{shown}: the stored build keeps serving; the folder does not build\n{error}"
+                );
+                return Ok(());
+            }
+        };
+        let hash = Some(build.hash_hex());
+        let is_news = async || {
+            Ok::<_, AdoptError>(!builds::has_seen(services.store.reader(), name, &hash).await?)
+        };
+        let deploy = async {
+            // Another node may have had the turn for this very folder.
+            if is_news().await? {
+                match self
+                    .games
+                    .install(services, name, (Release::new(build), Switch::Deploy), Part::Leading)
+                    .await
+                {
+                    Ok(switched) => {
+                        tracing::info!("{shown}: adopted the folder's build: {switched}")
+                    }
+                    Err(
+                        error @ (SwitchError::Refused { .. }
+                        | SwitchError::Elsewhere { is_refusal: true, .. }),
+                    ) => {
+                        tracing::error!(
+                            "{shown}: the stored build keeps serving; the folder is refused: {}",
+                            printable(&error.to_string())
+                        );
+                    }
+                    Err(error) => return Err(error.into()),
+                }
+                supersede_folder(services, name, hash.clone()).await.map_err(SwitchError::from)?;
+            }
+            Ok(())
+        };
+        if is_news().await? {
+            cluster.in_deploy_turn(services, deploy).await
+        } else {
+            Ok(cluster.follow_builds(services).await.map(drop)?)
+        }
     }
 }
 
@@ -104,11 +172,14 @@ async fn adopt(game: &Arc<Game>, store: &Store, folder: &Path) -> Result<(), Ado
 }
 
 /// `None` also if it no longer builds, as may happen after an upgrade of the server.
-async fn active_build(store: &Store, game: &str) -> sqlx::Result<Option<Build>> {
+pub(crate) async fn active_build(store: &Store, game: &str) -> sqlx::Result<Option<Build>> {
     let Some(hash) = builds::history(store.reader(), game).await?.into_iter().next() else {
         return Ok(None);
     };
-    let built = Build::from_archive(&builds::archive(store.reader(), &hash).await?);
+    let archive = builds::archive(store.reader(), &hash).await?;
+    let built = tokio::task::spawn_blocking(move || Build::from_archive(&archive))
+        .await
+        .map_err(std::io::Error::from)?;
     if let Err(error) = &built {
         let (game, error) = (printable(game), printable(&error.render_plain()));
         tracing::error!("{game}: stored build {hash} no longer builds; deploy a new one\n{error}");
@@ -118,10 +189,16 @@ async fn active_build(store: &Store, game: &str) -> sqlx::Result<Option<Build>> 
 
 /// Records that a deploy or a rollback is later than the game's folder as that is now.
 pub(crate) async fn supersede_folder(
-    store: &Store,
+    services: &Services,
     game: &str,
     hash: Option<String>,
 ) -> Result<(), StoreError> {
+    let store = &services.store;
+    if let Some(hash) = hash.as_ref().filter(|_| services.cluster.is_some()) {
+        let mut transaction = store.begin().await?;
+        builds::note_seen(&mut transaction, game, hash).await?;
+        return Ok(transaction.commit().await?);
+    }
     let hash = hash.or(builds::folder(store.reader(), game).await?.hash);
     Ok(note_folder(store, game, FolderNote { hash, superseded: true }).await?)
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
 
-use crate::{GameHosts, IceServers, Limits, Model, jwt};
+use crate::{ClusterConfig, GameHosts, IceServers, Limits, Model, jwt};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -33,6 +33,8 @@ pub struct Config {
     pub gate_above: usize,
     /// The data folder. Without one, all that is stored goes when the server does.
     pub data: Option<PathBuf>,
+    /// With this, all is stored in PostgreSQL, and the servers that share it are one service.
+    pub cluster: Option<ClusterConfig>,
     /// Rooms that are awake, in one game.
     pub max_rooms: usize,
     /// Named and persistent rooms in one game, awake or asleep.
@@ -76,6 +78,7 @@ impl Default for Config {
             max_load: 0.8,
             gate_above: 256,
             data: None,
+            cluster: None,
             max_rooms: 10_000,
             max_kept_rooms: 50_000,
             max_saved_bytes: 2 << 30,

@@ -8,7 +8,8 @@
 //! 3. The `worker` thread that owns the room takes the raw socket. It sleeps between ticks and no
 //!    message wakes it: at each tick it reads every socket once, steps the room and writes once.
 //!
-//! Workers hand saves and results to the `store`, and never wait for the disk.
+//! Workers hand saves and results to the `store`, and never wait for the disk. In a `cluster`, a socket
+//! may first be passed to the node that has its room.
 //!
 //! ```no_run
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -31,6 +32,7 @@ mod brain;
 mod builds;
 mod censor;
 pub mod clock;
+mod cluster;
 mod config;
 mod directory;
 pub mod export;
@@ -61,6 +63,7 @@ mod worker;
 
 pub use brain::{Model, Provider};
 pub use builds::AdoptError;
+pub use cluster::ClusterConfig;
 pub use config::{AllowedOrigin, Config, InvalidOrigin};
 pub use game::Game;
 pub use guard::Limits;
@@ -71,6 +74,7 @@ pub use release::{Manifest, Release};
 pub use rendezvous::IceServers;
 pub use replays::Shelf;
 pub use server::{Server, StartError};
-pub use store::StoreError;
 pub use store::backup::{Backup, BackupError, Copied};
+pub use store::transfer::{MoveError, move_data};
+pub use store::{Database, InvalidDatabase, StoreError};
 pub use switch::{Changed, Switch, SwitchError, Switched};

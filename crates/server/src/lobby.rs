@@ -1,7 +1,7 @@
 //! The door to one game's rooms: takes a greeted socket, wakes its room if that sleeps, and posts
 //! it to the right worker.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -12,11 +12,12 @@ use tokio::sync::{RwLock, watch};
 
 use crate::agents::Agents;
 use crate::boards::Boards;
+use crate::cluster::Routed;
 use crate::directory::{Answer, Bar, Directory, Opening, Request, RoomId, Visitor};
 use crate::faults::Faults;
-use crate::identity::{guest_name, player_id};
+use crate::identity::guest_name;
 use crate::log::printable;
-use crate::matchmaking::{Guesses, Matchmaker};
+use crate::matchmaking::{FarRooms, Guesses, Matchmaker};
 use crate::metrics::GameMetrics;
 use crate::players::{Holding, Players};
 use crate::server::Services;
@@ -40,6 +41,11 @@ pub(crate) struct Lobby {
     /// Locked before the directory, by whoever needs both.
     pub matchmaker: Mutex<Matchmaker>,
     pub guesses: Mutex<Guesses>,
+    pub far_rooms: FarRooms,
+    /// In a cluster: held while claimed rooms are listed, and while a node is chosen for a newcomer.
+    pub adopting: Mutex<()>,
+    pub placing: Arc<tokio::sync::Mutex<()>>,
+    chores: Once,
     pub players: Players,
     pub boards: Boards,
     pub agents: Agents,
@@ -72,18 +78,25 @@ impl Door {
 impl Lobby {
     pub fn new(game: Arc<str>, services: Services) -> Lobby {
         let (store, owner) = (Arc::clone(&services.store), Arc::clone(&game));
-        let delete_save = Box::new(move |name: &Arc<str>| store.delete(&owner, name));
+        let amend_save = Box::new(move |name: &Arc<str>, players| match players {
+            Some(players) => store.relabel(&owner, name, players),
+            None => store.delete(&owner, name),
+        });
         Lobby {
             metrics: Arc::new(services.metrics.of_game(&game)),
             game,
             door: RwLock::default(),
             matchmaker: Mutex::default(),
             guesses: Mutex::new(Guesses::new()),
+            far_rooms: FarRooms::default(),
+            adopting: Mutex::default(),
+            placing: Arc::default(),
+            chores: Once::new(),
             players: Players::new(),
             boards: Boards::new(),
             agents: Agents::default(),
             faults: Faults::default(),
-            directory: Mutex::new(Directory::new(Arc::clone(&services.config), delete_save)),
+            directory: Mutex::new(Directory::new(Arc::clone(&services.config), amend_save)),
             last_fault: watch::Sender::new(None),
             waking: tokio::sync::Mutex::default(),
             full_reported_at: Mutex::default(),
@@ -123,11 +136,11 @@ impl Lobby {
     }
 
     /// Returns at once. The socket gets to its room, or is told why not.
-    pub fn admit(self: &Arc<Lobby>, hello: Hello, auth: Option<String>, socket: Socket) {
+    pub fn admit(self: &Arc<Lobby>, hello: Hello, routed: Routed, socket: Socket) {
         let lobby = Arc::clone(self);
         self.services.runtime.spawn(async move {
             let mut socket = Some(socket);
-            if let Err(refusal) = lobby.escort(hello, auth, &mut socket).await {
+            if let Err(refusal) = lobby.escort(hello, routed, &mut socket).await {
                 if refusal == Refusal::ServerFull {
                     lobby.report_full();
                 }
@@ -139,9 +152,11 @@ impl Lobby {
     /// Starts what goes on by itself for as long as the server runs.
     pub fn start_chores(self: &Arc<Lobby>) {
         let runtime = &self.services.runtime;
-        runtime.spawn(Arc::clone(self).keep_sweeping());
-        runtime.spawn(Arc::clone(self).keep_matching());
-        runtime.spawn(Arc::clone(self).keep_tidying());
+        self.chores.call_once(|| {
+            runtime.spawn(Arc::clone(self).keep_sweeping());
+            runtime.spawn(Arc::clone(self).keep_matching());
+            runtime.spawn(Arc::clone(self).keep_tidying());
+        });
     }
 
     /// Ends the sleeping rooms whose time is up.
@@ -162,6 +177,7 @@ impl Lobby {
     async fn keep_matching(self: Arc<Lobby>) {
         loop {
             let has_queue = self.matchmaker.lock().pass(&self);
+            self.report_openings().await;
             tokio::time::sleep(if has_queue { MATCH_GAP } else { SWEEP_GAP }).await;
         }
     }
@@ -183,11 +199,10 @@ impl Lobby {
     async fn escort(
         self: &Arc<Lobby>,
         hello: Hello,
-        auth: Option<String>,
+        Routed { entrant, mut holds, placing: _placing }: Routed,
         socket: &mut Option<Socket>,
     ) -> Result<(), Refusal> {
-        let Hello { token, room: name, name: given_name, watch, options, resume, build } = hello;
-        let entrant = self.identify(player_id(&token), auth.as_deref()).await?;
+        let Hello { room: name, name: given_name, watch, options, resume, build, .. } = hello;
         let door = self.door.read().await;
         let release = door.open_to(|page| page == build)?;
         let schema = &release.build.schema;
@@ -209,8 +224,18 @@ impl Lobby {
             is_guest: entrant.is_guest,
             kicked_from: &entrant.sanctions.kicked_from,
             loaded: None,
+            fresh_name: None,
+            is_booked: false,
         };
+        request.is_booked = self.may_be_booked_afar(request);
         self.matchmaker.lock().check_entry(&self.directory.lock(), request)?;
+        if !watch && self.services.cluster.is_some() {
+            // Nobody gives up a seat elsewhere for one that they cannot have. A booking has its seat.
+            if !request.is_booked {
+                self.directory.lock().returns_to(request, clock::now())?;
+            }
+            holds.extend(self.gather(&entrant.ids, !request.resuming).await?);
+        }
         let mut holding = None;
         if !watch && !schema.players.saved.is_empty() {
             let returns_to = || {
@@ -227,10 +252,18 @@ impl Lobby {
             // The room that they were leaving may have failed to open just now.
             returns_to()?;
         }
-        let (mut turn, mut loaded) = (None, None);
+        let (mut _order, mut far_summons) = (None, None);
+        if let Some(name) = request.name.filter(|_| request.is_booked) {
+            _order = Some(self.far_rooms.entering.lock().await);
+            far_summons = self.redeem_afar(joiner.player, name).await;
+            request.is_booked = far_summons.is_some();
+        }
+
+        let (mut turn, mut loaded, mut fresh_name) = (None, None, None::<Arc<str>>);
         loop {
             // Posting under the lock keeps a room's mail in the order of the directory's decisions.
-            let (room, name) = {
+            let asleep = {
+                let request = Request { fresh_name: fresh_name.as_deref(), ..request };
                 let mut matchmaker = self.matchmaker.lock();
                 let (mut directory, workers) = (self.directory.lock(), &self.services.workers);
                 matchmaker.check_entry(&directory, request)?;
@@ -245,15 +278,29 @@ impl Lobby {
                         let presence = (!watch).then(|| self.presence(entrant.player));
                         let (lobby, socket) =
                             (Arc::clone(self), socket.take().expect("it is let in once"));
-                        let summons = matchmaker.redeem(request);
+                        let booked = request
+                            .name
+                            .filter(|_| !watch)
+                            .and_then(|name| matchmaker.redeem(joiner.player, name));
+                        let summons = far_summons.or(booked).unwrap_or_default();
                         let sanctions = entrant.sanctions.clone();
-                        let applicant = Applicant { joiner, holding, renames, summons, sanctions };
+                        let applicant =
+                            Applicant { joiner, holding, renames, summons, sanctions, holds };
                         workers
                             .join((worker, room), Arrival { lobby, applicant, socket, presence });
                         return Ok(());
                     }
-                    Answer::Load { room, name } => (room, name),
+                    Answer::Load { room, name } => Some((room, name)),
+                    Answer::Name => None,
                 }
+            };
+            let Some((room, name)) = asleep else {
+                let (name, hold) = self
+                    .fresh_room(self.services.cluster.as_ref().expect("only a cluster asks"))
+                    .await?;
+                holds.push(hold);
+                fresh_name = Some(name);
+                continue;
             };
             if turn.is_none() {
                 // Whoever has the turn now may be waking this very room, so ask again afterwards.

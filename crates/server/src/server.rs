@@ -12,6 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::boards::Verifiers;
 use crate::brain::Brain;
+use crate::cluster::{Cluster, Tenure};
 use crate::games::Games;
 use crate::lobby::Lobby;
 use crate::metrics::Metrics;
@@ -29,6 +30,8 @@ const ACCEPT_BACKLOG: u32 = 4096;
 pub enum StartError {
     #[error("cannot listen: {0}")]
     Listen(io::Error),
+    #[error("cannot listen for other nodes on {address}: {error}")]
+    Peers { address: SocketAddr, error: io::Error },
     #[error("cannot start a thread: {0}")]
     Threads(io::Error),
     #[error(transparent)]
@@ -41,6 +44,7 @@ pub(crate) struct Services {
     pub config: Arc<Config>,
     pub workers: Workers,
     pub store: Arc<Store>,
+    pub cluster: Option<Arc<Cluster>>,
     pub metrics: Arc<Metrics>,
     pub verifiers: Arc<Verifiers>,
     pub cache: Arc<Cache>,
@@ -74,21 +78,39 @@ impl Server {
     pub fn bind(address: SocketAddr, config: Config) -> Result<Server, StartError> {
         // First, so that the same command run twice names the first server, and not just its port.
         let folder = DataFolder::take(config.data.as_deref())?;
-        let runtime = http_runtime()?;
+        // In a cluster it also carries the traffic of players whose rooms are elsewhere.
+        let runtime =
+            http_runtime(if config.cluster.is_some() { config.workers.get() } else { 1 })?;
         let (listener, address) = bind(&runtime, address)?;
         folder.sign(address)?;
 
         let markers = Markers::open(folder.path(), config.workers.get())?;
+        let games = Games::default();
+        let (cluster, store) = runtime.block_on(async {
+            let Some(shared) = &config.cluster else {
+                folder.ensure_unshared()?;
+                return Ok((
+                    None,
+                    Store::on_disk(&folder.database(), config.max_result_bytes).await?,
+                ));
+            };
+            let joined =
+                Cluster::join(shared, (games.clone(), &folder), config.max_result_bytes).await;
+            joined.map(|(cluster, store)| (Some(cluster), store))
+        })?;
         let (store, blamed, stored) = runtime.block_on(async {
-            let store = Store::open(&folder.database(), config.max_result_bytes).await?;
             let blamed = store.begin_run(&markers).await?;
-            let stored = rooms::list(store.reader()).await?;
+            let stored =
+                if cluster.is_some() { Vec::new() } else { rooms::list(store.reader()).await? };
             Ok::<_, StoreError>((Arc::new(store), blamed, stored))
         })?;
+        let tenure = cluster
+            .as_ref()
+            .map_or_else(|| Arc::new(Tenure::endless()), |it| Arc::clone(&it.tenure));
         runtime.spawn(Arc::clone(&store).keep_writing());
 
         let (workers, threads) =
-            Workers::start(config.workers, &markers).map_err(StartError::Threads)?;
+            Workers::start(config.workers, &markers, &tenure).map_err(StartError::Threads)?;
         let handle = runtime.handle().clone();
         Ok(Server {
             address,
@@ -101,12 +123,13 @@ impl Server {
                 config: Arc::new(config),
                 workers,
                 store,
+                cluster,
                 metrics: Arc::new(Metrics::new()),
                 verifiers: Arc::default(),
                 cache: Arc::default(),
                 runtime: handle,
             },
-            games: Games::default(),
+            games,
             stored,
             blamed,
             listener: Some(listener),
@@ -148,9 +171,28 @@ impl Server {
             game.lobby.start_chores();
         }
         let config = Arc::clone(&self.services.config);
-        let app = http::App::new(config, self.games.clone(), self.farewells.clone());
+        let cluster = self.services.cluster.clone();
+        let app = Arc::new(http::App::new(
+            config,
+            self.games.clone(),
+            self.farewells.clone(),
+            cluster.clone(),
+        ));
+        if let Some(cluster) = cluster {
+            self.runtime.block_on(cluster.start(&self.services, Arc::clone(&app)));
+        }
         let task = self.runtime.spawn(http::serve(listener, app));
         self.accepting = Some(AbortOnDropHandle::new(task));
+    }
+
+    /// Calls `ousted` if other nodes take this one's lease. It can then do nothing more, and has to be dropped.
+    pub fn on_ousted(&self, ousted: impl FnOnce() + Send + 'static) {
+        if let Some(cluster) = self.services.cluster.clone() {
+            self.runtime.spawn(async move {
+                cluster.ousted.cancelled().await;
+                ousted();
+            });
+        }
     }
 
     /// Sends every player `server-closing`, and saves every room at the last tick that it ran.
@@ -164,7 +206,8 @@ impl Server {
             return Ok(());
         }
         self.accepting = None;
-        let Services { workers, store, .. } = &self.services;
+        let Services { workers, store, cluster, .. } = &self.services;
+        cluster.iter().for_each(|cluster| cluster.close());
         let saved = self.runtime.block_on(async {
             for game in self.games.all() {
                 game.lobby.door.write().await.closed = true;
@@ -172,7 +215,11 @@ impl Server {
                 workers.order(&game.lobby, Order::Shelve { refusal, ended }).await;
             }
             self.markers.end_run();
-            store.flush().await
+            match cluster {
+                None => store.flush().await,
+                Some(cluster) if cluster.ousted.is_cancelled() => Ok(()),
+                Some(cluster) => store.flush().await.and(cluster.leave().await),
+            }
         });
 
         workers.stop();
@@ -181,6 +228,7 @@ impl Server {
             thread.join().ok();
         }
         self.runtime.block_on(async { tokio::join!(store.close(), self.farewells.finish()) });
+        cluster.iter().for_each(|cluster| cluster.forget());
         Ok(saved?)
     }
 }
@@ -193,9 +241,9 @@ impl Drop for Server {
     }
 }
 
-pub(crate) fn http_runtime() -> Result<Runtime, StartError> {
+pub(crate) fn http_runtime(threads: usize) -> Result<Runtime, StartError> {
     tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(1)
+        .worker_threads(threads)
         .max_blocking_threads(2)
         .thread_name("http")
         .enable_all()
@@ -213,7 +261,7 @@ pub(crate) fn bind(
     Ok((listener, address))
 }
 
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+pub(crate) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     // On Unix this lets a restart have its port back at once. On Windows it would let two
     // programs share a port.

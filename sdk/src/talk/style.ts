@@ -23,7 +23,8 @@ summary { padding-inline: 2px; font-weight: 600; }
 .name, .question { font-weight: 600; }
 .about, .more, .options, .count { color: #c3c8d4; font-size: 13px; font-weight: 400; }
 [aria-pressed='true'] .count { color: inherit; }
-.badge { padding: 0 5px; border: 1px solid; border-radius: 5px; color: var(--tickroom-accent, #8ab8ff); font-size: 11px; font-weight: 600; white-space: nowrap; }
+.badge { padding: 0 5px; border: 1px solid; border-radius: 5px; color: var(--tickroom-accent, #8ab8ff);
+  font-size: 11px; font-weight: 600; white-space: nowrap; }
 .note { color: #ffd0d3; }
 .choices, .canned, .options, .menu > div { display: flex; flex-wrap: wrap; gap: 6px; }
 .menu > div { margin: 2px 0; }

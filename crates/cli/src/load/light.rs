@@ -87,7 +87,7 @@ impl Light {
             }
         } else if let Some(refusal) = Refusal::decode(message) {
             return Err(refusal);
-        } else if message != wire::BEAT {
+        } else if message != wire::BEAT && !wire::is_talk(message) {
             let welcome = Welcome::decode(&self.schema, message)?;
             self.stage = Stage::InRoom(welcome.epoch);
             self.origin = self.hello_at + welcome.next_tick_in - self.span(welcome.next_tick);

@@ -28,6 +28,9 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 
+    #[command(flatten)]
+    url: crate::cluster::Url,
+
     /// Use the rules in DIR as they are now, and not those that it was made with, as to try a fix
     #[arg(long)]
     current: bool,
@@ -60,6 +63,8 @@ fn rerun(options: &Options) -> Result<report::Report> {
         ],
     };
     let shelves = folders.iter().filter_map(|folder| Shelf::open(folder).transpose());
+    let shelves =
+        options.url.database()?.map(|database| Shelf::shared(&database)).into_iter().chain(shelves);
     let mut shelves: Vec<Shelf> = shelves.collect::<Result<_, _>>().into_diagnostic()?;
 
     let file = read(&options.replay, &mut shelves)?;

@@ -24,6 +24,24 @@ fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 
+#[cfg(unix)]
+#[test]
+fn players_play_on_through_chat() {
+    let site = crate::survival::Site::serve(&["seats: 10"], &[]);
+    let (owner, args) = (
+        crate::console::Owner::of(&site),
+        "--players 10 --replicas 1 --warmup 0 --seconds 2 --json",
+    );
+    let mut run = site
+        .scratch
+        .start(&Vec::from_iter(["load", &site.address.url].into_iter().chain(args.split(' '))));
+    run.stdout.next_with("measuring");
+    assert_eq!(owner.call("POST", "announce", json!({ "text": "Hello" }))["count"], 1);
+    assert!(
+        run.stdout.next_with("done").contains(r#""decode_errors":0"#) && run.child.wait().is_ok()
+    );
+}
+
 #[test]
 fn players_are_seated_move_and_give_their_seats_back() {
     let scratch = Scratch::with_games(&["dots"]);

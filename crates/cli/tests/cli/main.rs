@@ -6,6 +6,8 @@ mod ai;
 mod boards;
 mod build;
 #[cfg(unix)]
+mod cluster;
+#[cfg(unix)]
 mod console;
 mod deploys;
 mod dev;

@@ -12,7 +12,7 @@ use crate::support::{Running, Scratch};
 
 const SITE: &str = "https://game.test";
 
-struct Guest(WebSocket<TcpStream>);
+pub struct Guest(WebSocket<TcpStream>);
 
 impl Guest {
     /// `host` is an address and a port.
@@ -28,18 +28,18 @@ impl Guest {
     }
 
     /// Also returns who is there.
-    fn join(host: &str, topic: u8, name: u8) -> (Guest, Value) {
+    pub fn join(host: &str, topic: u8, name: u8) -> (Guest, Value) {
         let mut guest = Guest::from_site(host, SITE, topic, name);
         let present = guest.news()["present"].take();
         (guest, present)
     }
 
-    fn send(&mut self, bytes: Vec<u8>) {
+    pub fn send(&mut self, bytes: Vec<u8>) {
         // A socket that has been refused may be closed already.
         self.0.send(Message::binary(bytes)).ok();
     }
 
-    fn read(&mut self) -> Message {
+    pub fn read(&mut self) -> Message {
         std::iter::repeat_with(|| self.0.read().unwrap())
             .find(|it| *it != Message::text("{}"))
             .unwrap()
@@ -54,7 +54,7 @@ impl Guest {
     }
 }
 
-fn parcel(to: u8, bytes: &[u8]) -> Vec<u8> {
+pub fn parcel(to: u8, bytes: &[u8]) -> Vec<u8> {
     [&[to; 6][..], &(bytes.len() as u16).to_be_bytes(), bytes].concat()
 }
 

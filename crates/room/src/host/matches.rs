@@ -11,14 +11,14 @@ use super::{Host, HostEvent, Placing, PlayerId, RoundResult, results};
 use crate::{Refusal, Time};
 
 /// What the queue has decided for a player.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Summons {
     pub team: Option<u16>,
     /// Set for the player whose arrival starts the match.
     pub kickoff: Option<Kickoff>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Kickoff {
     /// Bots join until this many seats are taken.
     pub fill: u16,

@@ -66,8 +66,19 @@ pub(super) async fn require_owner(
     mut request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
+    let is_of_another_node = |token: &str| {
+        owner
+            .services
+            .cluster
+            .as_ref()
+            .is_some_and(|cluster| cluster.knows_owner(&OwnerToken::hash_of(token)))
+    };
     let actor = match request.headers().typed_get::<Authorization<Bearer>>() {
-        Some(offered) if owner.access.token.is(offered.token()) => Some(Actor::Token),
+        Some(offered)
+            if owner.access.token.is(offered.token()) || is_of_another_node(offered.token()) =>
+        {
+            Some(Actor::Token)
+        }
         Some(offered) => {
             sessions::find(&owner.services.store, offered.token()).await?.map(Actor::Console)
         }

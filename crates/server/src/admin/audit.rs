@@ -17,7 +17,7 @@ use super::call::{Answer, Asked, PAGE, small_body};
 use super::{Failure, Owner, Routes, games};
 use crate::log::printable;
 use crate::players::tables::new_version;
-use crate::store::Store;
+use crate::store::{Store, args};
 
 /// An `id` is the microsecond of the call.
 pub(super) const TABLE: &str = "
@@ -79,12 +79,10 @@ impl Action {
         let kept = async {
             let mut turn = store.turn().await?;
             let written = async {
-                let trim =
-                    sqlx::query("DELETE FROM audit WHERE id < $1").bind(id - KEPT_MICROSECONDS);
-                trim.execute(turn.connection()).await?;
-                let insert = sqlx::query("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6)");
-                let insert = insert.bind(id).bind(actor).bind(method).bind(path).bind(detail);
-                insert.bind(i64::from(*status)).execute(turn.connection()).await
+                let to = turn.connection();
+                to.run("DELETE FROM audit WHERE id < $1", args![id - KEPT_MICROSECONDS]).await?;
+                let sql = "INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6)";
+                to.run(sql, args![*id, *actor, *method, *path, *detail, i64::from(*status)]).await
             };
             let written = written.await;
             turn.finish(written).await
@@ -146,8 +144,7 @@ struct Actions {
     responses((status = 200, description = "Done.", body = Actions)),
 )]
 async fn list_audit(State(owner): State<Arc<Owner>>, Asked(page): Asked<Page>) -> Answer<Actions> {
-    let query = sqlx::query_as("SELECT * FROM audit WHERE id < $1 ORDER BY id DESC LIMIT $2");
-    let query = query.bind(page.before.unwrap_or(i64::MAX)).bind(PAGE as i64);
+    let sql = "SELECT * FROM audit WHERE id < $1 ORDER BY id DESC LIMIT $2";
     let action = |(id, actor, method, path, detail, status): (i64, _, _, _, _, i64)| Action {
         id,
         at: id / 1000,
@@ -157,6 +154,11 @@ async fn list_audit(State(owner): State<Arc<Owner>>, Asked(page): Asked<Page>) -
         detail,
         status: status as u16,
     };
-    let rows = query.fetch_all(owner.services.store.reader()).await?;
+    let rows = owner
+        .services
+        .store
+        .reader()
+        .all(sql, args![page.before.unwrap_or(i64::MAX), PAGE as i64])
+        .await?;
     Ok(Json(Actions { actions: rows.into_iter().map(action).collect() }))
 }

@@ -12,11 +12,11 @@ use tokio::task::spawn_blocking;
 use super::{Deployed, Failure};
 use crate::builds::supersede_folder;
 use crate::games::Games;
-use crate::lobby::Lobby;
 use crate::log::printable;
 use crate::server::Services;
-use crate::store::{builds, rooms};
-use crate::{Game, Release, Switch, Switched};
+use crate::store::builds;
+use crate::switch::Part;
+use crate::{Release, Switch};
 
 const MAX_NAME_BYTES: usize = 255;
 
@@ -50,6 +50,15 @@ impl Deploys {
 
     async fn run(&self, name: &str, wish: Wish) -> Result<Deployed, Failure> {
         let _turn = self.turn.lock().await;
+        match &self.services.cluster {
+            Some(cluster) => {
+                cluster.in_deploy_turn(&self.services, self.run_alone(name, wish)).await
+            }
+            None => self.run_alone(name, wish).await,
+        }
+    }
+
+    async fn run_alone(&self, name: &str, wish: Wish) -> Result<Deployed, Failure> {
         let history = builds::history(self.services.store.reader(), name).await?;
         let game = self.games.find(name);
         if let Err(error) = self.services.config.hosts.host_of(name) {
@@ -67,10 +76,9 @@ impl Deploys {
 
         let build = spawn_blocking(move || Build::from_archive(&archive)).await??;
         let (hash, release) = (build.hash_hex(), Release::new(build));
-        let (switched, previous) = match game {
-            Some(game) => (game.switch(release, switch).await?, history.into_iter().next()),
-            None => (self.add_game(name, release, switch).await?, None),
-        };
+        let previous = game.and(history.into_iter().next());
+        let switched =
+            self.games.install(&self.services, name, (release, switch), Part::Leading).await?;
         self.outlast_restarts(name).await?;
         let rollback = switch == Switch::Rollback;
         Ok(Deployed { ok: true, game: name.into(), rollback, build: hash, previous, switched })
@@ -92,31 +100,12 @@ impl Deploys {
         }
     }
 
-    /// Players find it only once it has a build. Rooms may be stored from an earlier life.
-    async fn add_game(
-        &self,
-        name: &str,
-        release: Release,
-        switch: Switch,
-    ) -> Result<Switched, Failure> {
-        let lobby = Lobby::new(name.into(), self.services.clone());
-        let stored = rooms::list(self.services.store.reader()).await?;
-        for (label, bytes) in stored.iter().filter(|(label, _)| &*label.game == name) {
-            lobby.list_stored(label, *bytes, false);
-        }
-        let game = Arc::new(Game::new(lobby));
-        let switched = game.switch(release, switch).await?;
-        game.lobby.start_chores();
-        self.games.add(game);
-        Ok(switched)
-    }
-
     /// Loads the game's folder, so that the next start finds no news in it.
     async fn outlast_restarts(&self, name: &str) -> Result<(), Failure> {
         let (find_folder, game) = (Arc::clone(&self.find_folder), name.to_owned());
         let load = move || Some(Build::load(&find_folder(&game)?).ok()?.hash_hex());
         let hash = spawn_blocking(load).await?;
-        supersede_folder(&self.services.store, name, hash).await.map_err(|error| {
+        supersede_folder(&self.services, name, hash).await.map_err(|error| {
             let error = format!("the build is being served, but a restart may undo that: {error}");
             Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "failed", error)
         })

@@ -8,6 +8,7 @@ mod console;
 mod deploys;
 mod games;
 mod inspector;
+mod nodes;
 mod passes;
 mod players;
 mod report;
@@ -37,6 +38,7 @@ use self::access::Access;
 use self::deploys::Deploys;
 pub use self::report::{Deployed, Failure};
 pub use self::token::{OwnerToken, running_on};
+use crate::cluster::Service;
 use crate::games::Games;
 use crate::server::Services;
 use crate::{Limits, Server, http};
@@ -95,6 +97,7 @@ impl Admin {
         let file = Admin::token_file(server);
         let token =
             OwnerToken::read_or_make(&file).map_err(|error| AdminError::Token { file, error })?;
+        server.services.cluster.iter().for_each(|cluster| cluster.set_owner(token.hash()));
         let announcement = token::announce(data, address).map_err(AdminError::Announce)?;
         Ok(Admin { address, listener, access: Access { token, hosts }, announcement })
     }
@@ -154,9 +157,14 @@ fn router(owner: Arc<Owner>) -> Router {
         passes::routes(),
         audit::routes(),
         sessions::routes(),
+        nodes::routes(),
     ];
     let guarded = guarded.into_iter().fold(Routes::new(), Routes::merge);
+    if let Some(cluster) = &owner.services.cluster {
+        cluster.offer(Service::Owner, guarded.clone().with_state(Arc::clone(&owner)).into());
+    }
     let (router, api) = guarded
+        .route_layer(middleware::from_fn_with_state(Arc::clone(&owner), nodes::across_nodes))
         .route_layer(middleware::from_fn_with_state(Arc::clone(&owner), audit::record))
         .route_layer(middleware::from_fn_with_state(Arc::clone(&owner), access::require_owner))
         .merge(sessions::open_routes())

@@ -49,8 +49,7 @@ struct Passes {
     responses((status = 200, description = "Done.", body = Passes)),
 )]
 async fn list_passes(InGame { game }: InGame) -> Answer<Passes> {
-    let all =
-        passes::all(&mut game.db(&mut *game.services.store.reader().acquire().await?)).await?;
+    let all = passes::all(&mut game.db(&mut game.services.store.reader().acquire().await?)).await?;
     Ok(Json(Passes { passes: all.into_iter().map(PassSummary::from).collect() }))
 }
 

@@ -42,14 +42,15 @@ pub(super) async fn summaries(
     game: &Lobby,
     ids: &[PlayerId],
 ) -> Result<Vec<PlayerSummary>, Failure> {
+    let found = game.known_whereabouts(ids).await;
     let mut snapshot = game.services.store.reader().begin().await?;
     let (db, mut all) = (&mut game.db(&mut snapshot), Vec::new());
-    for &id in ids {
+    for (&id, found) in ids.iter().zip(found) {
         let Some(player) = heir_of(db, id).await? else { continue };
         let (sanctions, name) =
             (game.players.sanctions(db, player).await?, name_of(db, player).await?);
         let has_account = census::has_account(db, player).await?;
-        let room = game.directory.lock().home_of(id).map(|room| room.to_string());
+        let room = found.room;
         let (muted, banned) = (sanctions.is_muted, sanctions.check_ban().is_err());
         all.push(PlayerSummary {
             player: hex::encode(id.0),

@@ -73,7 +73,7 @@ impl From<BuildError> for Failure {
 impl From<SwitchError> for Failure {
     fn from(error: SwitchError) -> Failure {
         match error {
-            SwitchError::Refused { .. } => {
+            SwitchError::Refused { .. } | SwitchError::Elsewhere { is_refusal: true, .. } => {
                 let error = format!("refused, and nothing has changed: {error}");
                 Failure::new(StatusCode::CONFLICT, "refused", error)
             }

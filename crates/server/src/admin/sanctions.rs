@@ -90,8 +90,7 @@ struct Kick {
 )]
 async fn kick(OfPlayer { game, player }: OfPlayer, Given(given): Given<Kick>) -> Answer<Sanction> {
     let ids = game.ids_of(player).await?;
-    let home =
-        ids.iter().find_map(|id| game.directory.lock().home_of(*id)).map(|room| room.to_string());
+    let home = game.known_whereabouts(&ids).await.into_iter().find_map(|found| found.room);
     let room = given
         .room
         .or(home)
@@ -200,7 +199,7 @@ struct Muted {
 )]
 async fn list_muted(InGame { game }: InGame) -> Answer<Muted> {
     let ids = boards::muted(
-        &mut game.db(&mut *game.services.store.reader().acquire().await?),
+        &mut game.db(&mut game.services.store.reader().acquire().await?),
         MOST_LISTED,
     )
     .await?;

@@ -8,7 +8,6 @@ use axum::http::{Method, StatusCode};
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sqlx::SqliteConnection;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -17,8 +16,8 @@ use super::audit::Action;
 use super::call::{Answer, Done, Given, done};
 use super::{Failure, Owner, Routes};
 use crate::identity::random_bytes;
-use crate::store::Store;
 use crate::store::rooms::wall_clock_ms;
+use crate::store::{Connection, Store, args};
 
 pub(super) const TABLE: &str = "
     CREATE TABLE console_keys (hash TEXT PRIMARY KEY, sort TEXT NOT NULL, until_ms BIGINT NOT NULL);";
@@ -42,14 +41,14 @@ fn hash(secret: &str) -> String {
     hex::encode(Sha256::digest(secret))
 }
 
-async fn add(to: &mut SqliteConnection, (sort, life_ms): (&str, i64)) -> sqlx::Result<String> {
+async fn add(to: &mut Connection, (sort, life_ms): (&str, i64)) -> sqlx::Result<String> {
     let (secret, now) = (hex::encode(random_bytes::<24>()), wall_clock_ms());
-    sqlx::query("DELETE FROM console_keys WHERE until_ms <= $1")
-        .bind(now)
-        .execute(&mut *to)
-        .await?;
-    let insert = sqlx::query("INSERT INTO console_keys VALUES ($1, $2, $3)");
-    insert.bind(hash(&secret)).bind(sort).bind(now + life_ms).execute(to).await?;
+    to.run("DELETE FROM console_keys WHERE until_ms <= $1", args![now]).await?;
+    to.run(
+        "INSERT INTO console_keys VALUES ($1, $2, $3)",
+        args![hash(&secret), sort, now + life_ms],
+    )
+    .await?;
     Ok(secret)
 }
 
@@ -60,15 +59,8 @@ async fn new_code(store: &Store) -> sqlx::Result<String> {
 }
 
 async fn is_good(store: &Store, (sort, _): (&str, i64), secret: &str) -> sqlx::Result<bool> {
-    let query =
-        sqlx::query("SELECT 1 FROM console_keys WHERE hash = $1 AND sort = $2 AND until_ms > $3");
-    Ok(query
-        .bind(hash(secret))
-        .bind(sort)
-        .bind(wall_clock_ms())
-        .fetch_optional(store.reader())
-        .await?
-        .is_some())
+    let sql = "SELECT 1 FROM console_keys WHERE hash = $1 AND sort = $2 AND until_ms > $3";
+    Ok(store.reader().one::<()>(sql, args![hash(secret), sort, wall_clock_ms()]).await?.is_some())
 }
 
 fn id_of(token: &str) -> String {
@@ -81,8 +73,8 @@ pub(super) async fn find(store: &Store, token: &str) -> sqlx::Result<Option<Stri
 }
 
 pub(super) async fn first_code(store: &Store) -> sqlx::Result<Option<String>> {
-    let query = sqlx::query("SELECT 1 FROM console_keys WHERE sort = $1 AND until_ms > $2 LIMIT 1");
-    match query.bind(SESSION.0).bind(wall_clock_ms()).fetch_optional(store.reader()).await? {
+    let sql = "SELECT 1 FROM console_keys WHERE sort = $1 AND until_ms > $2 LIMIT 1";
+    match store.reader().one::<()>(sql, args![SESSION.0, wall_clock_ms()]).await? {
         Some(_) => Ok(None),
         None => new_code(store).await.map(Some),
     }
@@ -140,8 +132,11 @@ async fn sign_in(
     let task = tokio::spawn(async move {
         let mut turn = owner.services.store.turn().await?;
         let traded = async {
-            let spend = sqlx::query("DELETE FROM console_keys WHERE hash = $1").bind(hash(&code));
-            match spend.execute(turn.connection()).await?.rows_affected() {
+            match turn
+                .connection()
+                .run("DELETE FROM console_keys WHERE hash = $1", args![hash(&code)])
+                .await?
+            {
                 0 => Err(refused),
                 _ => Ok(add(turn.connection(), SESSION).await?),
             }
@@ -163,6 +158,6 @@ async fn sign_in(
 )]
 async fn sign_out(State(owner): State<Arc<Owner>>) -> Answer<Done> {
     let mut turn = owner.services.store.turn().await?;
-    let ended = sqlx::query("DELETE FROM console_keys").execute(turn.connection()).await;
-    done(turn.finish(ended).await?.rows_affected() as usize)
+    let ended = turn.connection().run("DELETE FROM console_keys", args![]).await;
+    done(turn.finish(ended).await? as usize)
 }

@@ -61,6 +61,14 @@ impl OwnerToken {
         Ok(OwnerToken(token))
     }
 
+    pub(super) fn hash(&self) -> String {
+        OwnerToken::hash_of(&self.0)
+    }
+
+    pub(super) fn hash_of(token: &str) -> String {
+        hex::encode(Sha256::digest(token))
+    }
+
     /// Digests are compared, so that not even the token's length shows in the time taken.
     pub(super) fn is(&self, offered: &str) -> bool {
         Sha256::digest(&self.0)[..].ct_eq(&Sha256::digest(offered)[..]).into()

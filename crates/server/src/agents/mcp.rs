@@ -31,7 +31,7 @@ use crate::lobby::Lobby;
 const IDLE: Duration = Duration::from_secs(120);
 const LONGEST_WAIT_SECONDS: f64 = 25.0;
 const POLL_GAP: Duration = Duration::from_millis(25);
-const MOST_BYTES: usize = 64 << 10;
+pub(crate) const MOST_BYTES: usize = 64 << 10;
 const INSTRUCTIONS: &str = "You play one seat in a multiplayer game, where everyone sees that you are an AI. \
     Call join once. Then call look, set a goal from those on offer, and look again with waitSeconds. \
     A person's ask must be answered within 4 seconds, or the game's own script answers it.";

@@ -45,8 +45,9 @@ struct Attendance {
 
 #[derive(Default)]
 struct Visits {
-    /// Where it was last seated, once it has been.
+    /// Where it was last seated, if that was on this node.
     place: Option<Place>,
+    has_opened: bool,
     /// The times of the last few openings after the first.
     reopened: VecDeque<Time>,
     is_revoked: bool,
@@ -68,12 +69,12 @@ impl Visits {
     }
 
     /// Returns the place that it had before.
-    fn note(&mut self, place: Place, now: Time) -> Option<Place> {
+    fn note(&mut self, place: Option<Place>, now: Time) -> Option<Place> {
         if self.reopened.len() == REOPENS_A_MINUTE {
             self.reopened.pop_front();
         }
-        self.reopened.extend(self.place.map(|_| now));
-        self.place.replace(place)
+        self.reopened.extend(std::mem::replace(&mut self.has_opened, true).then_some(now));
+        std::mem::replace(&mut self.place, place)
     }
 }
 
@@ -119,12 +120,15 @@ impl Lobby {
         }
         drop(door);
         let seat = outcome?;
-        if let Some(former) = visits.note(seat.place, clock::now()).filter(|it| *it != seat.place) {
+        if let Some(former) =
+            visits.note(Some(seat.place), clock::now()).filter(|it| *it != seat.place)
+        {
             self.services.workers.dismiss_agent(former, pass.id, Refusal::Replaced);
         }
         if pass.last_room.as_deref() != Some(&seat.seating.room) {
-            self.remember_room(pass.id, Arc::clone(&seat.seating.room));
+            self.remember_room(pass.id, Arc::clone(&seat.seating.room)).await;
         }
+        self.spread(crate::cluster::News::PassOpened(pass.id.0));
         Ok(seat)
     }
 
@@ -139,7 +143,13 @@ impl Lobby {
         Ok(own.map(|sitting| sitting.place).into_iter().chain(others).collect())
     }
 
-    async fn shut_out(&self, pass: PassId) {
+    pub(crate) async fn note_opened_elsewhere(&self, pass: PassId) {
+        if let Some(former) = self.agents.of(pass).visits.lock().await.note(None, clock::now()) {
+            self.services.workers.dismiss_agent(former, pass, Refusal::Replaced);
+        }
+    }
+
+    pub(crate) async fn shut_out(&self, pass: PassId) {
         let attendance = self.agents.of(pass);
         let mut visits = attendance.visits.lock().await;
         visits.is_revoked = true;
@@ -152,7 +162,6 @@ impl Lobby {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::directory::RoomId;
 
     #[test]
     fn after_the_first_reopening_a_pass_waits_4_s_and_has_8_a_minute() {
@@ -160,7 +169,7 @@ mod tests {
         let waits = Vec::from_iter((0..11).map(|_| {
             let wait = visits.wait(now);
             now = clock::after(now, wait);
-            visits.note((Default::default(), RoomId::default()), now);
+            visits.note(None, now);
             wait.as_secs()
         }));
         assert_eq!(waits, [0, 0, 4, 4, 4, 4, 4, 4, 4, 32, 4]);

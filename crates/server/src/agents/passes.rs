@@ -96,10 +96,11 @@ impl Lobby {
             return problem("not-found", "This game has no such pass.");
         }
         self.shut_out(id).await;
+        self.spread(crate::cluster::News::PassRevoked(id.0));
         Ok(())
     }
 
-    pub(super) async fn find_pass(&self, secret: &str) -> std::result::Result<Pass, Refusal> {
+    pub(crate) async fn find_pass(&self, secret: &str) -> std::result::Result<Pass, Refusal> {
         let sql = "SELECT id, name, room, last_room, at_ms, until_ms FROM passes
             WHERE game = $1 AND hash = $2";
         let mut connection = self.services.store.reader().acquire().await.map_err(Problem::from)?;
@@ -108,13 +109,14 @@ impl Lobby {
         found.map_err(Problem::from)?.map(pass).filter(is_good).ok_or_else(bad_pass)
     }
 
-    /// So that the pass finds its seat after a restart. It does not wait for the disk.
-    pub(super) fn remember_room(self: &Arc<Lobby>, pass: PassId, room: Arc<str>) {
+    /// So that the pass finds its seat after a restart, and from any node.
+    pub(super) async fn remember_room(self: &Arc<Lobby>, pass: PassId, room: Arc<str>) {
         let lobby = Arc::clone(self);
-        tokio::spawn(async move {
+        let remember = async move {
             let sql = "UPDATE passes SET last_room = $3 WHERE game = $1 AND id = $2";
-            // The failure has been logged, and the agent can still name its room.
-            lobby.run_alone(sql, args![i64::from(pass.0), &*room]).await.ok();
-        });
+            lobby.run_alone(sql, args![pass.0, *room]).await
+        };
+        // A failure has been logged, and the agent can still name its room.
+        tokio::spawn(remember).await.ok();
     }
 }

@@ -17,9 +17,9 @@ const WRITE_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Greeting {
-    pass: String,
-    room: Option<String>,
+pub(crate) struct Greeting {
+    pub pass: String,
+    pub room: Option<String>,
 }
 
 /// Returns the socket and the last word for it.

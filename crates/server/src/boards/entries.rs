@@ -1,7 +1,6 @@
 //! Entries: one for each player and alias on a list, replaced only by a better one.
 
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
+use sqlx::{FromRow, Row};
 use tickroom_room::PlayerId;
 
 use super::List;
@@ -24,17 +23,17 @@ pub(super) struct Entry {
     pub seat: i64,
 }
 
-impl sqlx::FromRow<'_, SqliteRow> for Entry {
-    fn from_row(row: &SqliteRow) -> sqlx::Result<Entry> {
-        Ok(Entry {
-            list: List { board: row.try_get("board")?, period: row.try_get("period")? },
-            player: id_of(row.try_get("player")?),
-            alias: row.try_get("alias")?,
-            place: (row.try_get("key")?, row.try_get("seq")?),
-            is_hidden: row.try_get::<i64, _>("hidden")? != 0,
-            replay: row.try_get("replay")?,
-            seat: row.try_get("seat")?,
-        })
+type Columns = (String, Vec<u8>, String, i64, String, f64, i64, bool, String, i64);
+
+impl<'r, R: Row> FromRow<'r, R> for Entry
+where
+    Columns: FromRow<'r, R>,
+{
+    fn from_row(row: &'r R) -> sqlx::Result<Entry> {
+        let (_, player, board, period, alias, key, seq, is_hidden, replay, seat) =
+            Columns::from_row(row)?;
+        let (list, player) = (List { board, period }, id_of(&player));
+        Ok(Entry { list, player, alias, place: (key, seq), is_hidden, replay, seat })
     }
 }
 
@@ -54,11 +53,20 @@ pub(super) async fn offer(db: &mut Db<'_>, entry: Entry) -> sqlx::Result<Entry> 
         Some(beaten) => remove(db, &beaten).await?,
         None => {}
     }
-    let sql = "INSERT INTO entries VALUES ($1, $2, $3, $4, $5, $6, $7, $8 = 1, $9, $10)";
-    let hidden = i64::from(*is_hidden);
+    let sql = "INSERT INTO entries VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
     db.run(
         sql,
-        args![*player, list.board, list.period, *alias, place.0, place.1, hidden, *replay, *seat],
+        args![
+            *player,
+            list.board,
+            list.period,
+            *alias,
+            place.0,
+            place.1,
+            *is_hidden,
+            *replay,
+            *seat
+        ],
     )
     .await?;
     settle(db, &entry, 1).await?;
@@ -136,7 +144,8 @@ impl<'a> Standings<'a> {
         if let Some((start, more)) = order::find(db, list, ahead).await? {
             let sql = "SELECT * FROM entries WHERE game = $1 AND board = $2 AND period = $3
                 AND hidden = FALSE AND (key, seq) >= ($4, $5) ORDER BY key, seq LIMIT $6 OFFSET $7";
-            let shown = args![list.board, list.period, start.0, start.1, count + hidden, more];
+            let most = count + hidden;
+            let shown = args![list.board, list.period, start.0, start.1, most, more];
             for (rank, entry) in (ahead + 1..).zip(db.all::<Entry>(sql, shown).await?) {
                 page.push((rank + self.hidden_before(entry.place), entry));
             }

@@ -64,7 +64,7 @@ pub(super) async fn count(
 pub(super) async fn ahead_of(db: &mut Db<'_>, list: &List, place: Place) -> sqlx::Result<i64> {
     let (start, _) = span_of(db, list, place).await?;
     let sql = "SELECT (
-        SELECT coalesce(sum(count), 0) FROM spans WHERE game = $1 AND board = $2 AND period = $3
+        SELECT CAST(coalesce(sum(count), 0) AS BIGINT) FROM spans WHERE game = $1 AND board = $2 AND period = $3
             AND (key, seq) < ($4, $5)
     ) + (
         SELECT count(*) FROM entries WHERE game = $1 AND board = $2 AND period = $3
@@ -73,8 +73,7 @@ pub(super) async fn ahead_of(db: &mut Db<'_>, list: &List, place: Place) -> sqlx
 }
 
 pub(super) async fn total(db: &mut Db<'_>, list: &List) -> sqlx::Result<i64> {
-    let sql =
-        "SELECT coalesce(sum(count), 0) FROM spans WHERE game = $1 AND board = $2 AND period = $3";
+    let sql = "SELECT CAST(coalesce(sum(count), 0) AS BIGINT) FROM spans WHERE game = $1 AND board = $2 AND period = $3";
     db.count(sql, args![list.board, list.period]).await
 }
 
@@ -87,7 +86,7 @@ pub(super) async fn find(
     if ahead < MOST_IN_A_SPAN {
         return Ok(Some((FIRST, ahead)));
     }
-    let sql = "SELECT key, seq, $4 - (reach - count) FROM (
+    let sql = "SELECT key, seq, CAST($4 - (reach - count) AS BIGINT) FROM (
         SELECT key, seq, count, sum(count) OVER (ORDER BY key, seq) AS reach
         FROM spans WHERE game = $1 AND board = $2 AND period = $3
     ) AS summed WHERE reach > $4 ORDER BY key, seq LIMIT 1";

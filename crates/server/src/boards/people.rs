@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 use tickroom_room::PlayerId;
 
 use super::entries::{self, Entry};
+use crate::cluster::Tiding;
 use crate::lobby::Lobby;
 use crate::players::sanctions::living;
 use crate::players::tables::{args, id_of};
 use crate::players::{Db, Result};
 use crate::replays;
-use crate::worker::Nudge;
 
 #[derive(Default)]
 pub(super) struct Signer {
@@ -20,8 +20,8 @@ pub(super) struct Signer {
 
 pub(super) async fn signer(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Signer> {
     let sql = "SELECT alias, muted FROM signers WHERE game = $1 AND player = $2";
-    let found = db.one::<(String, i64)>(sql, args![player]).await?;
-    Ok(found.map(|(alias, muted)| Signer { alias, is_muted: muted != 0 }).unwrap_or_default())
+    let found = db.one(sql, args![player]).await?;
+    Ok(found.map(|(alias, is_muted)| Signer { alias, is_muted }).unwrap_or_default())
 }
 
 pub(super) async fn note_alias(db: &mut Db<'_>, player: PlayerId, alias: &str) -> sqlx::Result<()> {
@@ -35,9 +35,9 @@ pub(super) async fn set_muted(
     player: PlayerId,
     is_muted: bool,
 ) -> sqlx::Result<()> {
-    let sql = "INSERT INTO signers VALUES ($1, $2, '', $3 = 1)
-        ON CONFLICT (game, player) DO UPDATE SET muted = ($3 = 1)";
-    db.run(sql, args![player, i64::from(is_muted)]).await?;
+    let sql = "INSERT INTO signers VALUES ($1, $2, '', $3)
+        ON CONFLICT (game, player) DO UPDATE SET muted = $3";
+    db.run(sql, args![player, is_muted]).await?;
     give(db, player, player, is_muted).await
 }
 
@@ -123,7 +123,7 @@ impl Lobby {
         };
         let done = done.await;
         let entries = turn.finish(done).await?;
-        self.enforce(&ids, || Nudge::Mute(is_muted));
+        self.tell(&ids, None, Tiding::Mute(is_muted));
         Ok(entries)
     }
 }

@@ -1,14 +1,14 @@
 //! Reading a board. All of one answer is from one moment.
 
 use serde_json::{Value, json};
-use sqlx::QueryBuilder;
+use sqlx::AssertSqlSafe;
 use tickroom_room::PlayerId;
 
 use super::entries::{Entry, Standings};
 use super::{List, calendar, period_name, wins};
 use crate::identity::guest_name;
 use crate::lobby::Lobby;
-use crate::players::tables::id_of;
+use crate::players::tables::{Arg, id_of};
 use crate::players::{Db, Result, problem};
 use crate::store::rooms::wall_clock_ms;
 
@@ -103,13 +103,12 @@ async fn names_of(
     db: &mut Db<'_>,
     players: Vec<PlayerId>,
 ) -> sqlx::Result<Vec<(PlayerId, String)>> {
-    let mut query = QueryBuilder::new("SELECT player, name FROM players WHERE game = ");
-    query.push_bind(db.game).push(" AND name IS NOT NULL AND player IN (NULL");
-    for player in players {
-        query.push(", ").push_bind(player.0.to_vec());
-    }
+    let places = String::from_iter((0..players.len()).map(|at| format!(", ${}", at + 2)));
+    let sql = format!(
+        "SELECT player, name FROM players WHERE game = $1 AND name IS NOT NULL AND player IN (NULL{places})"
+    );
     let rows: Vec<(Vec<u8>, String)> =
-        query.push(")").build_query_as().fetch_all(&mut *db.connection).await?;
+        db.all(AssertSqlSafe(sql), &Vec::from_iter(players.iter().map(Arg::from))).await?;
     Ok(rows.into_iter().map(|(id, name)| (id_of(&id), name)).collect())
 }
 

@@ -123,7 +123,13 @@ impl Lobby {
         let judged = self.judge(active, claim, call).await?;
         let mut turn = self.services.store.turn().await?;
         let case = Case { ticket: &ticket, digest, player, alias };
-        let verdict = case.close(&mut self.db(turn.connection()), judged).await;
+        let closed = async {
+            let db = &mut self.db(turn.connection());
+            // Again with the writer in hand, since other nodes have been judging too.
+            self.check_pace(db, player, received_at_ms).await?;
+            case.close(db, judged).await
+        };
+        let verdict = closed.await;
         let verdict = answer(turn.finish(verdict).await?)?;
         self.metrics.submissions.inc();
         self.boards.note_growth();

@@ -50,7 +50,7 @@ impl Lobby {
             (self.release().await?, &self.services.store, wall_clock_ms());
         let terms = (&release.build.schema.scoring, self.services.config.max_replay_bytes);
         let chore =
-            next_chore(&mut self.db(&mut *store.reader().acquire().await?), terms, now_ms).await?;
+            next_chore(&mut self.db(&mut store.reader().acquire().await?), terms, now_ms).await?;
         let Some(chore) = chore else { return Ok(false) };
         let mut turn = store.turn().await?;
         let done = carry_out(&mut self.db(turn.connection()), chore, now_ms).await;
@@ -64,13 +64,13 @@ async fn next_chore(
     now_ms: i64,
 ) -> sqlx::Result<Option<Chore>> {
     let sql = "SELECT 1 FROM verdicts WHERE game = $1 AND until_ms < $2 LIMIT 1";
-    if db.count(sql, args![now_ms]).await? > 0 {
+    if db.has(sql, args![now_ms]).await? {
         return Ok(Some(Chore::Verdicts));
     }
     for board in scoring.boards.iter().filter(|board| calendar(board).is_some()) {
         let oldest = List::new(board, List::at(board, now_ms).period - i64::from(board.keep));
         let sql = "SELECT 1 FROM entries WHERE game = $1 AND board = $2 AND period < $3 LIMIT 1";
-        if db.count(sql, args![oldest.board, oldest.period]).await? > 0 {
+        if db.has(sql, args![oldest.board, oldest.period]).await? {
             return Ok(Some(Chore::Periods(oldest)));
         }
     }

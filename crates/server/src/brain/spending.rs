@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use super::Model;
-use crate::store::Store;
 use crate::store::rooms::wall_clock_ms;
+use crate::store::{Store, args};
 
 pub(crate) const TABLE: &str = "
     CREATE TABLE spending (day BIGINT PRIMARY KEY, tokens BIGINT NOT NULL, cost DOUBLE PRECISION NOT NULL);";
@@ -30,12 +30,8 @@ impl Meter {
 
     /// The tokens, and their cost.
     pub async fn today(&self) -> sqlx::Result<(i64, f64)> {
-        let query = sqlx::query_as("SELECT tokens, cost FROM spending WHERE day = $1");
-        Ok(query
-            .bind(wall_clock_ms() / DAY_MS)
-            .fetch_optional(self.store.reader())
-            .await?
-            .unwrap_or_default())
+        let sql = "SELECT tokens, cost FROM spending WHERE day = $1";
+        Ok(self.store.reader().one(sql, args![wall_clock_ms() / DAY_MS]).await?.unwrap_or_default())
     }
 
     fn price(&self, Usage { input, output }: Usage) -> (i64, f64) {
@@ -75,14 +71,12 @@ impl Meter {
     ) -> sqlx::Result<bool> {
         let mut turn = self.store.turn().await?;
         let added = async {
-            let open = sqlx::query("INSERT INTO spending VALUES ($1, 0, 0) ON CONFLICT DO NOTHING");
-            open.bind(day).execute(turn.connection()).await?;
-            let add = sqlx::query(
-                "UPDATE spending SET tokens = tokens + $2, cost = cost + $3
-                WHERE day = $1 AND tokens + $2 <= $4 AND cost + $3 <= $5",
-            );
-            let add = add.bind(day).bind(tokens).bind(cost).bind(caps.0).bind(caps.1);
-            Ok(add.execute(turn.connection()).await?.rows_affected() == 1)
+            let to = turn.connection();
+            to.run("INSERT INTO spending VALUES ($1, 0, 0) ON CONFLICT DO NOTHING", args![day])
+                .await?;
+            let sql = "UPDATE spending SET tokens = tokens + $2, cost = cost + $3
+                WHERE day = $1 AND tokens + $2 <= $4 AND cost + $3 <= $5";
+            Ok(to.run(sql, args![day, tokens, cost, caps.0, caps.1]).await? == 1)
         };
         let added = added.await;
         turn.finish(added).await

@@ -49,6 +49,10 @@ pub(crate) struct Request<'a> {
     pub kicked_from: &'a [String],
     /// The sleeping room whose save the caller has at hand.
     pub loaded: Option<RoomId>,
+    /// In a cluster: a name that this node has claimed, for an automatic room to open under.
+    pub fresh_name: Option<&'a str>,
+    /// Whether a queue on another node has sent them.
+    pub is_booked: bool,
 }
 
 /// What the build that is being served declares.
@@ -72,6 +76,8 @@ pub(crate) enum Answer {
         room: RoomId,
         name: Arc<str>,
     },
+    /// Claim a fresh name, and ask again.
+    Name,
 }
 
 /// How a worker is to open a room that it does not have yet.
@@ -100,14 +106,14 @@ struct Listing {
     arriving: usize,
 }
 
-/// Deletes a room's save. It is called under the directory's lock, so that the deletion is queued
-/// before anything of the next room to have that name.
-pub(crate) type DeleteSave = Box<dyn Fn(&Arc<str>) + Send>;
+/// Given the players that a sleeping room still has, it stores those, and without any list it deletes the save.
+/// It is called under the directory's lock, so that this is queued before anything of the next room to have that name.
+pub(crate) type AmendSave = Box<dyn Fn(&Arc<str>, Option<Vec<PlayerId>>) + Send>;
 
 pub(crate) struct Directory {
     config: Arc<Config>,
     terms: Terms,
-    delete_save: DeleteSave,
+    amend_save: AmendSave,
     rooms: HashMap<RoomId, Listing>,
     names: HashMap<Arc<str>, RoomId>,
     /// Private lobbies, by invite code.
@@ -128,11 +134,11 @@ pub(crate) struct Directory {
 }
 
 impl Directory {
-    pub fn new(config: Arc<Config>, delete_save: DeleteSave) -> Directory {
+    pub fn new(config: Arc<Config>, amend_save: AmendSave) -> Directory {
         Directory {
             config,
             terms: Terms::default(),
-            delete_save,
+            amend_save,
             rooms: HashMap::new(),
             names: HashMap::new(),
             codes: HashMap::new(),
@@ -155,7 +161,10 @@ impl Directory {
     ) -> Result<Answer, Refusal> {
         let Some(room) = self.find(request, now)? else {
             let worker = pick_worker()?;
-            let (room, name) = self.list(request.name, worker)?;
+            if self.config.cluster.is_some() && request.name.or(request.fresh_name).is_none() {
+                return Ok(Answer::Name);
+            }
+            let (room, name) = self.list(request, worker)?;
             self.hold_place(room, request);
             let opening = Some(Opening::New { name, automatic: self.rooms[&room].automatic });
             return Ok(Answer::Reserved { room, worker, opening });
@@ -204,7 +213,7 @@ impl Directory {
             self.forget_home(player, room);
         }
         if listing.bytes > 0 {
-            (self.delete_save)(&listing.name);
+            (self.amend_save)(&listing.name, None);
         }
     }
 
@@ -224,6 +233,13 @@ impl Directory {
             true if named.is_none() => Err(Refusal::RoomOver),
             _ => Ok(named),
         }
+    }
+
+    /// Whether an automatic room that is awake has a free seat.
+    pub fn has_vacancy(&self) -> bool {
+        let mut listings = self.automatic.iter().map(|room| &self.rooms[room]);
+        listings
+            .any(|listing| listing.sleep().is_none() && listing.players.len() < self.terms.seats)
     }
 
     fn fullest_for(&self, request: Request, now: Time) -> Option<RoomId> {
@@ -270,11 +286,12 @@ impl Directory {
 
     fn list(
         &mut self,
-        name: Option<&str>,
+        Request { name, fresh_name, .. }: Request,
         worker: WorkerId,
     ) -> Result<(RoomId, Arc<str>), Refusal> {
         let automatic = name.is_none_or(|name| venue::of(name) == Venue::Public);
-        let name: Arc<str> = name.map_or_else(|| self.unused_name().into(), Arc::from);
+        let name: Arc<str> =
+            name.or(fresh_name).map_or_else(|| self.unused_name().into(), Arc::from);
         let (persistent, state) = (self.terms.persistent, State::Awake(worker));
         let listing = Listing::new(Arc::clone(&name), automatic, persistent, state);
         if self.awake >= self.config.max_rooms || !self.make_space_for(&listing) {

@@ -67,6 +67,21 @@ impl Directory {
     pub fn seat_freed(&mut self, room: RoomId, player: PlayerId) {
         self.forget_home(player, room);
         self.update_claim(room, player, |claim| claim.seated = false);
+        // No node has all the labels at hand, to see which of two that name a player is the later.
+        if let Some(listing) =
+            self.rooms.get(&room).filter(|it| it.sleep().is_some() && self.config.cluster.is_some())
+        {
+            (self.amend_save)(&listing.name, Some(self.players(room)));
+        }
+    }
+
+    /// Frees a player's seat if its room sleeps. The room finds out as it wakes.
+    pub fn free_sleeping_seat(&mut self, player: PlayerId) {
+        if let Some(room) =
+            self.homes.get(&player).copied().filter(|room| self.rooms[room].sleep().is_some())
+        {
+            self.seat_freed(room, player);
+        }
     }
 
     pub fn watcher_left(&mut self, room: RoomId) {
@@ -88,7 +103,8 @@ impl Directory {
         saved.retain(|&player| {
             let listing = self.rooms.get(&room);
             let has_space = listing.is_some_and(|listing| listing.has_seat_for(player, self.terms));
-            if has_space && !self.has_seated(player) {
+            // In a cluster, one who is not listed here may be seated at another node.
+            if has_space && !self.has_seated(player) && self.config.cluster.is_none() {
                 self.seat(room, player);
             }
             !self.is_home(player, room)

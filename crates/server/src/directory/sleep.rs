@@ -133,17 +133,23 @@ impl Directory {
 
     /// Gives the players of every sleeping match time to come back.
     pub fn grant_grace(&mut self, now: Time) {
+        self.endings.clone().into_iter().for_each(|(_, room)| self.wait_longer(room, now));
+    }
+
+    pub fn grant_grace_to(&mut self, name: &str, now: Time) {
+        self.names.get(name).copied().into_iter().for_each(|room| self.wait_longer(room, now));
+    }
+
+    fn wait_longer(&mut self, room: RoomId, now: Time) {
         let grace = self.terms.hold.max(GRACE);
-        for (ends_at, room) in self.endings.clone() {
-            self.update(room, |listing| {
-                let State::Asleep(sleep) = &mut listing.state else { return };
-                let opens_at = match sleep.bar {
-                    Some(Bar::DelayedUntil(until)) => until.max(now),
-                    _ => now,
-                };
-                sleep.ends_at = Some(ends_at.max(clock::after(opens_at, grace)));
-            });
-        }
+        self.update(room, |listing| {
+            let State::Asleep(sleep) = &mut listing.state else { return };
+            let opens_at = match sleep.bar {
+                Some(Bar::DelayedUntil(until)) => until.max(now),
+                _ => now,
+            };
+            sleep.ends_at = sleep.ends_at.map(|ends_at| ends_at.max(clock::after(opens_at, grace)));
+        });
     }
 
     pub fn end_overdue(&mut self, now: Time) {

@@ -20,7 +20,7 @@ impl Desk {
     fn new(persistent: bool) -> Desk {
         let config = Config { max_kept_rooms: 2, max_saved_bytes: 1000, ..Config::default() };
         let (delete, deleted) = mpsc::channel();
-        let delete = Box::new(move |name: &Arc<str>| delete.send(Arc::clone(name)).unwrap());
+        let delete = Box::new(move |name: &Arc<str>, _| delete.send(Arc::clone(name)).unwrap());
         let mut directory = Directory::new(Arc::new(config), delete);
         directory.set_terms(Terms {
             seats: 1,
@@ -40,10 +40,13 @@ impl Desk {
             is_guest: true,
             kicked_from: &[],
             loaded: None,
+            fresh_name: None,
+            is_booked: false,
         };
         loop {
             match self.directory.reserve(request, self.now, || Ok(WorkerId::default()))? {
                 Answer::Reserved { room, .. } => return Ok(room),
+                Answer::Name => unreachable!("it is in no cluster"),
                 Answer::Load { room, .. } => request.loaded = Some(room),
             }
         }

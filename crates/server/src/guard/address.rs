@@ -11,7 +11,7 @@ use ipnet::IpNet;
 pub(super) const FORWARDED_FOR: &str = "x-forwarded-for";
 
 /// One subscriber: an IPv4 address, or an IPv6 /64, in which a machine may take any address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Address(IpAddr);
 
 impl Address {

@@ -61,10 +61,14 @@ impl Guard {
 
     /// `None` if the connection is to be closed unanswered.
     pub fn accept(self: &Arc<Guard>, peer: IpAddr) -> Option<Pass> {
-        let pass = Pass { refusal: None, guard: Arc::clone(self), client: peer, slots: Vec::new() };
-        let pass = pass.enter(Scope::Server)?;
+        let pass = self.relayed(peer).enter(Scope::Server)?;
         // A proxy's connections are everybody's. They are counted once a request says whose.
         if pass.is_from_proxy() { Some(pass) } else { pass.enter_as_client() }
+    }
+
+    /// For a client whom another node has counted and passed on.
+    pub fn relayed(self: &Arc<Guard>, client: IpAddr) -> Pass {
+        Pass { refusal: None, guard: Arc::clone(self), client, slots: Vec::new() }
     }
 
     /// Logs what went wrong and its remedy, unless that remedy was given lately.
@@ -111,6 +115,10 @@ impl Pass {
             return Err(Refusal::TooManyGuests);
         }
         Ok(())
+    }
+
+    pub fn client(&self) -> IpAddr {
+        self.client
     }
 
     pub fn address(&self) -> Address {

@@ -6,21 +6,21 @@ mod dev;
 mod feel;
 mod hosts;
 mod listener;
-mod players;
+mod mcp;
+pub(crate) mod players;
 mod replays;
 mod site;
 mod upgrade;
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Path, RawQuery, Request, State};
+use axum::extract::{FromRequestParts, Path, RawQuery, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{any, get, post};
 use axum::{Router, middleware};
 use serde::Deserialize;
-use tickroom_room::Refusal;
 use tokio::net::TcpListener;
 
 pub(crate) use self::access::{is_local, is_same_origin};
@@ -28,33 +28,55 @@ pub use self::hosts::{GameHost, GameHosts, InvalidHost};
 pub(crate) use self::listener::listen;
 pub use self::site::gzip;
 pub(crate) use self::site::{File, Site};
+pub(crate) use self::upgrade::{Entrance, converse};
+use crate::cluster::{Cluster, Service};
 use crate::games::Games;
 use crate::rendezvous::{self, Topics};
 use crate::socket::Farewells;
-use crate::{Config, Game, agents};
+use crate::{Config, Game};
 
 pub(crate) struct App {
     pub config: Arc<Config>,
     pub games: Games,
     pub farewells: Farewells,
+    cluster: Option<Arc<Cluster>>,
     topics: Topics,
 }
 
 impl App {
-    pub fn new(config: Arc<Config>, games: Games, farewells: Farewells) -> App {
-        App { config, games, farewells, topics: Topics::default() }
+    pub fn new(
+        config: Arc<Config>,
+        games: Games,
+        farewells: Farewells,
+        cluster: Option<Arc<Cluster>>,
+    ) -> App {
+        App { config, games, farewells, cluster, topics: Topics::default() }
     }
 }
 
-pub(crate) async fn serve(listener: TcpListener, app: App) {
+pub(crate) async fn serve(listener: TcpListener, app: Arc<App>) {
+    if let Some(cluster) = &app.cluster {
+        cluster.offer(
+            Service::Mcp,
+            Router::new().route(mcp::PATH, any(mcp::answer)).with_state(Arc::clone(&app)),
+        );
+    }
     let limits = app.config.limits.clone();
-    listen(listener, router(Arc::new(app)), limits).await;
+    listen(listener, router(app), limits).await;
+}
+
+/// A load balancer is to send nobody to a node whose rooms stand still.
+async fn health(State(app): State<Arc<App>>) -> (StatusCode, &'static str) {
+    match app.cluster.as_ref().is_none_or(|cluster| cluster.tenure.is_good()) {
+        true => (StatusCode::OK, "ok\n"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "this node cannot reach the database\n"),
+    }
 }
 
 fn router(app: Arc<App>) -> Router {
     let mut router = Router::new()
         .route("/", get(home))
-        .route("/healthz", get("ok\n"))
+        .route("/healthz", get(health))
         .route("/{game}", get(add_slash))
         .route("/{game}/", get(file))
         .route("/{game}/{*file}", get(file))
@@ -62,7 +84,7 @@ fn router(app: Arc<App>) -> Router {
         .route("/{game}/_tickroom/ticket", post(boards::ticket))
         .route("/{game}/_tickroom/submit", post(boards::submit))
         .route("/{game}/_tickroom/scores/{*file}", get(boards::scores))
-        .route("/{game}/_tickroom/mcp", any(mcp))
+        .route(mcp::PATH, any(mcp::call))
         .route("/{game}/_tickroom/replays", get(replays::list))
         .route("/{game}/_tickroom/replays/{*file}", get(replays::replay))
         .route("/{game}/_tickroom/editions/{*file}", get(replays::edition))
@@ -131,13 +153,6 @@ async fn home(State(app): State<Arc<App>>, query: RawQuery, headers: HeaderMap) 
         })
         .collect();
     Html(include_str!("games.html").replace("<!-- games -->", &links)).into_response()
-}
-
-async fn mcp(State(app): State<Arc<App>>, target: Target, request: Request) -> Response {
-    match access::may_open_socket(request.headers(), &app.config) {
-        true => agents::mcp::serve(Arc::clone(&target.game.lobby), request).await,
-        false => access::refuse(&Refusal::BadOrigin),
-    }
 }
 
 async fn add_slash(target: Target, query: RawQuery) -> Response {

@@ -12,6 +12,7 @@ use serde_json::Value;
 use tickroom_room::Refusal;
 
 use super::{App, Target, access};
+use crate::cluster::Ask;
 use crate::guard::Pass;
 use crate::identity::player_id_of_text;
 use crate::players::{Call, Problem, problem};
@@ -27,7 +28,15 @@ pub(super) async fn call(
 ) -> Response {
     let lobby = Arc::clone(&target.game.lobby);
     let call = read_call(&app, target, request, MOST_BYTES).await;
-    respond(async { carry_out(lobby.answer(call?)).await }.await)
+    let answered = async {
+        let call = call?;
+        if let Some((node, cluster)) = lobby.node_for(&call).await?.zip(app.cluster.as_ref()) {
+            let reply = cluster.ask(node, &lobby.game, Ask::Call(call)).await;
+            return reply.map_err(|_| Refusal::SavesUnavailable.into());
+        }
+        Ok(reply(carry_out(Arc::clone(&lobby).answer(call)).await))
+    };
+    send(answered.await.unwrap_or_else(|problem| reply(Err(problem))))
 }
 
 /// In a task of its own, as a write must not be cancelled by a caller who hangs up.
@@ -37,11 +46,20 @@ pub(super) async fn carry_out(
     tokio::spawn(call).await.unwrap_or_else(|_| Err(Refusal::SavesUnavailable.into()))
 }
 
+/// A status and a body.
+pub(crate) fn reply(outcome: Result<Value, Problem>) -> (u16, Value) {
+    outcome.map_or_else(
+        |problem| (problem.status().as_u16(), problem.to_json()),
+        |answer| (200, answer),
+    )
+}
+
 pub(super) fn respond(outcome: Result<Value, Problem>) -> Response {
-    let (status, body) = match outcome {
-        Ok(answer) => (StatusCode::OK, answer),
-        Err(problem) => (problem.status(), problem.to_json()),
-    };
+    send(reply(outcome))
+}
+
+fn send((status, body): (u16, Value)) -> Response {
+    let status = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_GATEWAY);
     (status, [(CONTENT_TYPE, "application/json"), (CACHE_CONTROL, "no-store")], body.to_string())
         .into_response()
 }
@@ -75,5 +93,5 @@ pub(super) async fn read_call(
         let most = most_bytes >> 20;
         return problem("too-large", format!("The body was longer than {most} MiB, or broke off."));
     };
-    Ok(Call { name: file, body, device, auth, origin, address: pass.address() })
+    Ok(Call { name: file, body: body.into(), device, auth, origin, address: pass.address() })
 }

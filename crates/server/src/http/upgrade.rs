@@ -7,23 +7,36 @@ use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use hyper_util::rt::TokioIo;
+use serde::{Deserialize, Serialize};
+use tickroom_room::Refusal;
 use tickroom_room::wire::{Hello, read_auth};
-use tickroom_room::{PlayerId, Refusal};
 use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
 use super::{App, Target, access};
+use crate::cluster::{Detour, Hold, Key, Stage, Steering};
 use crate::guard::Pass;
-use crate::identity::player_id;
 use crate::socket::{Ended, Opening};
 use crate::{Game, agents, matchmaking, rendezvous};
+
+/// What a socket is for.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Entrance {
+    Play,
+    Queue,
+    Agent,
+    Rendezvous,
+}
+
+/// With the game, unless it is the rendezvous.
+type Wanted = (Entrance, Option<Arc<Game>>);
 
 pub(super) async fn play(
     State(app): State<Arc<App>>,
     target: Target,
     request: Request,
 ) -> Response {
-    upgrade(&Arc::clone(&app), request, |opening| greet(opening, app, target.game))
+    enter(app, (Entrance::Play, Some(target.game)), request)
 }
 
 pub(super) async fn queue(
@@ -31,11 +44,7 @@ pub(super) async fn queue(
     target: Target,
     request: Request,
 ) -> Response {
-    let farewells = app.farewells.clone();
-    upgrade(&app, request, |opening| async move {
-        let (opening, last_word) = matchmaking::serve(opening, target.game).await;
-        opening.close_with_text(last_word.map(|word| word.to_string()), &farewells);
-    })
+    enter(app, (Entrance::Queue, Some(target.game)), request)
 }
 
 pub(super) async fn agent(
@@ -43,18 +52,15 @@ pub(super) async fn agent(
     target: Target,
     request: Request,
 ) -> Response {
-    let (farewells, lobby) = (app.farewells.clone(), Arc::clone(&target.game.lobby));
-    upgrade(&app, request, |opening| async move {
-        let (opening, last_word) = agents::socket::serve(opening, lobby).await;
-        opening.close_with_text(last_word.map(|word| word.to_string()), &farewells);
-    })
+    enter(app, (Entrance::Agent, Some(target.game)), request)
 }
 
 pub(super) async fn meet(State(app): State<Arc<App>>, request: Request) -> Response {
-    upgrade(&Arc::clone(&app), request, |mut opening| async move {
-        let ended = rendezvous::attend(&mut opening, &app.topics, &app.config).await;
-        opening.close(ended.err().and_then(|Ended(refusal)| refusal), &app.farewells);
-    })
+    enter(app, (Entrance::Rendezvous, None), request)
+}
+
+fn enter(app: Arc<App>, wanted: Wanted, request: Request) -> Response {
+    upgrade(&Arc::clone(&app), request, |opening| converse(app, wanted, opening, None))
 }
 
 /// Answers the handshake, then runs `converse` on the socket unless it is refused.
@@ -102,7 +108,77 @@ fn upgrade<F: Future<Output = ()> + Send>(
     response
 }
 
-async fn greet(mut opening: Opening, app: Arc<App>, game: Arc<Game>) {
+/// Serves a socket, here or through the node that it belongs at. `relayed` is for one that has been passed here.
+pub(crate) async fn converse(
+    app: Arc<App>,
+    (entrance, game): Wanted,
+    mut opening: Opening,
+    relayed: Option<Stage>,
+) {
+    let name = game.as_ref().map_or("", |game| game.name()).to_owned();
+    let mut steering =
+        Steering::new(app.cluster.clone(), app.farewells.clone(), (entrance, name), relayed);
+    if let (Entrance::Play, Some(game)) = (entrance, &game) {
+        return greet(opening, &app, game, steering).await;
+    }
+    let _hold = loop {
+        match route(&app, (entrance, game.as_deref()), &mut opening, steering.stage).await {
+            Ok(hold) => break hold,
+            Err(detour) => match steering.follow(opening, detour).await {
+                Some(again) => opening = again,
+                None => return,
+            },
+        }
+    };
+    steering.stay(&mut opening).await;
+    let (opening, last_word) = match (entrance, game) {
+        (Entrance::Queue, Some(game)) => matchmaking::serve(opening, game).await,
+        (Entrance::Agent, Some(game)) => {
+            agents::socket::serve(opening, Arc::clone(&game.lobby)).await
+        }
+        (Entrance::Rendezvous, _) => {
+            let ended = rendezvous::attend(&mut opening, &app.topics, &app.config).await;
+            return opening.close(ended.err().and_then(|Ended(refusal)| refusal), &app.farewells);
+        }
+        // This node has yet to hear of a new game.
+        _ => (opening, None),
+    };
+    opening.close_with_text(last_word.map(|word| word.to_string()), &app.farewells);
+}
+
+/// A first message that makes no sense stays here, to be refused in the usual way.
+async fn route(
+    app: &App,
+    wanted: (Entrance, Option<&Game>),
+    opening: &mut Opening,
+    stage: Stage,
+) -> Result<Option<Hold>, Detour> {
+    let Some(cluster) = &app.cluster else { return Ok(None) };
+    match wanted {
+        (Entrance::Queue, Some(game)) => {
+            cluster.bring(&game.lobby.game, Key::Queue, stage).await.map(Some)
+        }
+        (Entrance::Rendezvous, _) => {
+            let first = opening.peek(app.config.hello_timeout).await.unwrap_or_default();
+            let Some(topic) = first.first_chunk() else { return Ok(None) };
+            cluster.bring(&"".into(), Key::Topic(*topic), stage).await.map(Some)
+        }
+        (Entrance::Agent, Some(game)) if stage == Stage::Entry => {
+            opening.take_text();
+            let first = opening.peek(app.config.hello_timeout).await.unwrap_or_default();
+            if let Ok(agents::socket::Greeting { pass, room }) = serde_json::from_slice(&first)
+                && let Ok(pass) = game.lobby.find_pass(&pass).await
+                && let Some(node) = game.lobby.node_for_agent(&pass, room.as_deref()).await
+            {
+                return Err(Detour::Elsewhere(node, Stage::Placed));
+            }
+            Ok(None)
+        }
+        _ => Ok(None),
+    }
+}
+
+async fn greet(mut opening: Opening, app: &App, game: &Game, mut steering: Steering) {
     let mut auth = None;
     let greeting = async {
         let first = opening.receive().await?;
@@ -110,25 +186,26 @@ async fn greet(mut opening: Opening, app: Arc<App>, game: Arc<Game>) {
         if auth.is_some() { opening.receive().await } else { Ok(first) }
     };
     let hello = match tokio::time::timeout(app.config.hello_timeout, greeting).await {
+        Ok(Ok(_)) if game.live().is_none() => Err(Some(Refusal::BuildChanged)),
         Ok(Ok(message)) => Hello::decode(&message).map_err(Some),
         Ok(Err(Ended(refusal))) => Err(refusal),
         Err(_timeout) => Err(Some(Refusal::TimedOut)),
     };
-    let hello = hello.and_then(|hello| {
-        let player = player_id(&hello.token);
-        opening.pass.admit_guest(player, holds_seat(&game, player))?;
-        Ok(hello)
-    });
-    let Ok(socket) = opening.detach(app.config.silence_timeout, app.farewells.clone()) else {
-        return;
+    let hello = match hello {
+        Ok(hello) => hello,
+        Err(refusal) => return steering.refuse(opening, refusal).await,
     };
-    match (hello, game.live()) {
-        (Ok(hello), Some(live)) => live.lobby.admit(hello, auth, socket),
-        (Ok(_), None) => socket.close(Some(Refusal::BuildChanged)),
-        (Err(refusal), _) => socket.close(refusal),
+    let routed = loop {
+        match game.lobby.route((&hello, auth.as_deref()), &opening.pass, steering.stage).await {
+            Ok(routed) => break routed,
+            Err(detour) => match steering.follow(opening, detour).await {
+                Some(again) => opening = again,
+                None => return,
+            },
+        }
+    };
+    steering.stay(&mut opening).await;
+    if let Ok(socket) = opening.detach(app.config.silence_timeout, app.farewells.clone()) {
+        game.lobby.admit(hello, routed, socket);
     }
-}
-
-fn holds_seat(game: &Game, player: PlayerId) -> bool {
-    game.live().is_some_and(|live| live.lobby.directory.lock().has_seated(player))
 }

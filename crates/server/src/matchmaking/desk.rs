@@ -18,6 +18,7 @@ use super::tickets::{Ticket, Waiting, Word};
 use crate::identity::player_id_of_text;
 use crate::lobby::Lobby;
 use crate::socket::{Ended, Opening};
+use crate::store::rooms;
 use crate::{Game, clock};
 
 const PARTY_BYTES: usize = 128;
@@ -100,10 +101,14 @@ async fn converse(socket: &mut Opening, lobby: &Arc<Lobby>) -> Result<std::conve
     say(socket, json!({ "rating": rating })).await?;
 
     let wish = read(socket, config.hello_timeout).await?;
-    let (player, door) = (entrant.seated_as, lobby.door.read().await);
+    let door = lobby.door.read().await;
     let schema = &door.open_to(|page| hex::encode(page) == build)?.build.schema;
     entrant.check_account(schema)?;
-    let mut held = Held { lobby, player, word: grant(socket, lobby, (player, rating), wish)? };
+    let found = look_up(lobby, &entrant.ids, &wish).await?;
+    // Their seat may be at another node, under another of their ids.
+    let player = found.home.as_ref().map_or(entrant.seated_as, |(id, _)| *id);
+    let mut held =
+        Held { lobby, player, word: grant(socket, lobby, (player, rating), (wish, found))? };
     drop(door);
 
     let (mut heard_at, mut beats) =
@@ -134,6 +139,43 @@ async fn converse(socket: &mut Opening, lobby: &Arc<Lobby>) -> Result<std::conve
     }
 }
 
+/// What has to be known of the rooms, on any node, in order to grant a wish.
+struct Found {
+    /// The id under which they have a seat, and its room.
+    home: Option<(PlayerId, Arc<str>)>,
+    /// The code that they gave, with its room; or for a new lobby, one that no room has.
+    coded: (String, Option<Arc<str>>),
+}
+
+async fn look_up(lobby: &Lobby, ids: &[PlayerId], wish: &Wish) -> Result<Found> {
+    if let Some(cluster) = &lobby.services.cluster {
+        cluster.until_settled().await;
+    }
+    let mut homes = ids.iter().zip(lobby.whereabouts(ids).await?);
+    let home = homes.find_map(|(id, whereabouts)| Some((*id, whereabouts.room?.into())));
+    let coded = loop {
+        let code = match wish {
+            Wish::Match(_) => break Default::default(),
+            Wish::Code { code } => codes::tidy(code),
+            Wish::Lobby => codes::random(),
+        };
+        let mut room = lobby.directory.lock().room_with_code(&code);
+        if room.is_none() && lobby.services.cluster.is_some() {
+            let stored = rooms::starting(
+                lobby.services.store.reader(),
+                &lobby.game,
+                &venue::private(&code, ""),
+            )
+            .await;
+            room = stored.map_err(|_| Refusal::SavesUnavailable)?.map(Arc::from);
+        }
+        if room.is_none() || !matches!(wish, Wish::Lobby) {
+            break (code, room);
+        }
+    };
+    Ok(Found { home, coded })
+}
+
 fn refuse<T>(code: &str, message: impl Into<String>) -> Result<T> {
     Err(Some(Refusal::Received { code: code.into(), message: message.into(), retry_ms: None }))
 }
@@ -142,9 +184,9 @@ fn grant(
     socket: &Opening,
     lobby: &Lobby,
     (player, rating): (PlayerId, Option<i32>),
-    wish: Wish,
+    (wish, Found { home, coded: (code, room) }): (Wish, Found),
 ) -> Result<watch::Receiver<Word>> {
-    let mut matchmaker = lobby.matchmaker.lock();
+    let (mut matchmaker, home) = (lobby.matchmaker.lock(), home.map(|(_, room)| room));
     let Some(pool) = &mut matchmaker.0 else {
         return refuse("no-match", "This game declares no `match` in game.ts.");
     };
@@ -160,12 +202,11 @@ fn grant(
     match wish {
         Wish::Lobby => {
             pool.issue(lobby, player, ticket);
-            pool.open_lobby(lobby, player);
+            pool.open_lobby(lobby, player, &code);
         }
-        Wish::Code { code } => {
-            let room = lobby.directory.lock().room_with_code(&codes::tidy(&code));
+        Wish::Code { .. } => {
             // One who is going back to their seat is not kept out by others' guesses.
-            let is_home = room.is_some() && room == lobby.directory.lock().home_of(player);
+            let is_home = room.is_some() && room == home;
             if !is_home
                 && !lobby.guesses.lock().allow(socket.pass.address(), room.is_some(), clock::now())
             {
@@ -176,7 +217,7 @@ fn grant(
             pool.direct(player, room);
         }
         Wish::Match(Search { party, stays, after, resumes }) => {
-            let (format, home) = (pool.format, lobby.directory.lock().home_of(player));
+            let format = pool.format;
             let home = home.filter(|home| match venue::of(home) {
                 _ if after.as_deref() == Some(home) => false,
                 Venue::Public => true,

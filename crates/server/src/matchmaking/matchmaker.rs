@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickroom_engine::Schema;
 use tickroom_engine::schema::matching::Venue;
-use tickroom_room::{Refusal, Summons, venue};
+use tickroom_room::{PlayerId, Refusal, Summons, venue};
 
 use super::pool::Pool;
 use super::queue::Format;
@@ -32,7 +32,7 @@ impl Matchmaker {
         let is_booked = |player| self.0.as_ref().is_some_and(|it| it.bookings.awaits(player, name));
         match (venue::of(name), request.visitor) {
             (Venue::Open, _) => Ok(()),
-            (_, Visitor::Player(player)) if is_booked(player) => Ok(()),
+            (_, Visitor::Player(player)) if request.is_booked || is_booked(player) => Ok(()),
             (Venue::Public, Visitor::Player(player)) if !directory.has_claim(name, player) => {
                 Err(if request.resuming { Refusal::MatchOver } else { Refusal::MatchOff })
             }
@@ -41,18 +41,11 @@ impl Matchmaker {
         }
     }
 
-    /// A request has had its place reserved.
-    pub fn redeem(&mut self, request: Request) -> Summons {
-        let (Some(pool), Some(name), Visitor::Player(player)) =
-            (&mut self.0, request.name, request.visitor)
-        else {
-            return Summons::default();
-        };
-        let is_booked = pool.bookings.awaits(player, name);
-        is_booked.then(|| pool.bookings.redeem(player)).flatten().unwrap_or_default()
+    /// A player has had their place in a room reserved. `None` if they were not booked there.
+    pub fn redeem(&mut self, player: PlayerId, room: &str) -> Option<Summons> {
+        self.0.as_mut().filter(|pool| pool.bookings.awaits(player, room))?.bookings.redeem(player)
     }
 
-    /// Its room calls this on its own thread, so nothing happens in it meanwhile.
     pub fn room_is_open(&mut self, lobby: &Lobby, room: &Arc<str>, is_idle: bool) {
         self.0.iter_mut().for_each(|pool| pool.room_is_open(lobby, room, is_idle));
     }

@@ -11,6 +11,7 @@ mod arenas;
 mod bookings;
 mod codes;
 mod desk;
+mod far;
 mod lineup;
 mod matchmaker;
 mod pool;
@@ -20,4 +21,5 @@ mod tickets;
 
 pub(crate) use self::codes::Guesses;
 pub(crate) use self::desk::serve;
+pub(crate) use self::far::{FarRooms, Opening};
 pub(crate) use self::matchmaker::Matchmaker;

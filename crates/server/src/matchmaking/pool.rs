@@ -12,14 +12,13 @@ use tokio::sync::watch;
 
 use super::arenas::Arenas;
 use super::bookings::{Bookings, Group};
-use super::codes;
 use super::queue::{Format, Lineup, Party, Queue};
 use super::refills::{clear, free_seats};
 use super::tickets::{Lack, Ticket, Waiting, Word};
 use crate::clock;
+use crate::cluster::Tiding;
 use crate::identity::random_name;
 use crate::lobby::Lobby;
-use crate::worker::Nudge;
 
 /// How long a pass may search, since rooms wait for its lock. The next goes on from there.
 const PASS_BUDGET: Time = Time::from_ms(15);
@@ -82,11 +81,9 @@ impl Pool {
         self.tell(player, Word::Room(room, number));
     }
 
-    pub fn open_lobby(&mut self, lobby: &Lobby, player: PlayerId) {
-        let is_unused = |code: &String| lobby.directory.lock().room_with_code(code).is_none();
-        let code = std::iter::repeat_with(codes::random).find(is_unused).expect("it is endless");
+    pub fn open_lobby(&mut self, lobby: &Lobby, player: PlayerId, code: &str) {
         let party = Party { members: vec![player], rating: 0, since: clock::now(), home: None };
-        let room = venue::private(&code, &random_name()).into();
+        let room = venue::private(code, &random_name()).into();
         self.book(lobby, room, vec![vec![(0, party)]], None);
     }
 
@@ -247,11 +244,7 @@ impl Pool {
         }
         // A winner who is to meet a bot has nobody to wait for.
         if let (true, Some(kickoff)) = (awaited.is_empty(), kickoff) {
-            if let Some(sitting) = lobby.directory.lock().sitting(&room) {
-                let winner = parties[0].1.members[0];
-                lobby.services.workers.nudge(sitting.place, winner, Nudge::Begin(kickoff));
-            }
-            return;
+            return lobby.nudge_in(&room, vec![parties[0].1.members[0]], Tiding::Begin(kickoff));
         }
         let is_closed = kickoff.is_some() && self.format.preset.is_closed();
         self.bookings.add(Group {

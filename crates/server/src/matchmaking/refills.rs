@@ -8,12 +8,12 @@ use tickroom_room::{PlayerId, Refusal};
 use super::bookings::Bookings;
 use super::pool::Pool;
 use crate::clock;
+use crate::cluster::Tiding;
 use crate::lobby::Lobby;
-use crate::worker::Nudge;
 
 impl Pool {
     pub fn room_is_open(&mut self, lobby: &Lobby, room: &Arc<str>, is_idle: bool) {
-        let Some(sitting) = lobby.directory.lock().sitting(room) else { return };
+        let Some(sitting) = lobby.company(room) else { return };
         let is_waiting = is_idle && !sitting.is_awaited && self.bookings.awaited_in(room) == 0;
         if self.format.preset == Preset::Arena {
             let free_in = free_seats(lobby, &self.bookings, self.format.seats);
@@ -49,16 +49,10 @@ pub(super) fn free_seats(
     bookings: &Bookings,
     seats: usize,
 ) -> impl Fn(&str) -> usize {
-    move |room| {
-        seats.saturating_sub(lobby.directory.lock().headcount(room) + bookings.awaited_in(room))
-    }
+    move |room| seats.saturating_sub(lobby.headcount(room) + bookings.awaited_in(room))
 }
 
-/// The word follows any join that is on its way, so a player who has only a reservation goes too.
 pub(super) fn clear(lobby: &Lobby, room: &str, refusal: Refusal, goes: impl Fn(&PlayerId) -> bool) {
-    let directory = lobby.directory.lock();
-    let Some(sitting) = directory.sitting(room) else { return };
-    for player in sitting.players.into_iter().filter(goes) {
-        lobby.services.workers.nudge(sitting.place, player, Nudge::Evict(refusal.clone()));
-    }
+    let players = lobby.company(room).into_iter().flat_map(|company| company.players);
+    lobby.nudge_in(room, players.filter(goes).collect(), Tiding::evict(&refusal));
 }

@@ -38,12 +38,12 @@ pub(crate) struct Caller {
 impl Caller {
     pub(crate) async fn of(db: &mut Db<'_>, Proof { device, site }: Proof) -> Result<Caller> {
         let sql = "SELECT player, active FROM sessions WHERE game = $1 AND device = $2";
-        let session: Option<(Option<Vec<u8>>, i64)> = db.one(sql, args![device]).await?;
+        let session: Option<(Option<Vec<u8>>, bool)> = db.one(sql, args![device]).await?;
         let (player, standing) = match (site, &session) {
             (_, Some((None, _))) => return Err(Refusal::SignedOut.into()),
             (Some(account), _) => (account, Standing::Site),
             (None, None) => (device, Standing::Guest),
-            (None, Some((Some(account), 1))) => (id_of(account), Standing::Passkey),
+            (None, Some((Some(account), true))) => (id_of(account), Standing::Passkey),
             (None, Some(_)) => return Err(Refusal::SignedOut.into()),
         };
         Ok(Caller { device, player, standing, is_unmerged: session.is_none() })
@@ -98,7 +98,7 @@ pub(crate) async fn heir_of(db: &mut Db<'_>, id: PlayerId) -> sqlx::Result<Optio
 pub(super) async fn is_guest(db: &mut Db<'_>, id: PlayerId) -> sqlx::Result<bool> {
     let sql = "SELECT 1 FROM sessions WHERE game = $1 AND device = $2
         UNION ALL SELECT 1 FROM sessions WHERE game = $1 AND player = $2 LIMIT 1";
-    Ok(db.one::<(i64,)>(sql, args![id]).await?.is_none())
+    Ok(!db.has(sql, args![id]).await?)
 }
 
 pub(super) async fn chosen_name(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<Option<String>> {

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tickroom_room::wire::is_room_name;
 use tickroom_room::{PlayerId, Refusal};
@@ -15,12 +14,12 @@ use super::problem::{Result, problem};
 use super::sanctions::living;
 use super::signing_in::Voucher;
 use super::standstill::Standstill;
-use super::tables::Db;
-use super::{accounts, friends, merge, names, passkeys, records, saves};
+use super::tables::{Db, new_version};
+use super::{Invitation, accounts, friends, merge, names, passkeys, records, saves};
 use crate::Release;
+use crate::cluster::{News, NodeId, Tiding};
 use crate::guard::Address;
 use crate::lobby::Lobby;
-use crate::worker::Nudge;
 
 const LABEL_CHARS: usize = 64;
 const WRITES: [&str; 11] = [
@@ -37,9 +36,10 @@ const WRITES: [&str; 11] = [
     "friends/remove",
 ];
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Call {
     pub name: String,
-    pub body: Bytes,
+    pub body: Vec<u8>,
     pub device: PlayerId,
     /// The site's token.
     pub auth: Option<String>,
@@ -91,6 +91,25 @@ pub(crate) fn parse_id(text: &str) -> Result<PlayerId> {
 }
 
 impl Lobby {
+    /// The other node that has to answer: for a passkey's two calls the same one, and for a change to
+    /// saved fields the one whose room has them.
+    pub(crate) async fn node_for(&self, call: &Call) -> Result<Option<NodeId>> {
+        let is_bound = call.name.starts_with("passkeys/") || call.name == "conflicts/resolve";
+        if self.services.cluster.is_none() || !(is_bound || call.auth.is_some()) {
+            return Ok(None);
+        }
+        let mut connection = self.services.store.reader().acquire().await?;
+        let db = &mut self.db(&mut connection);
+        let player = heir_of(db, call.device).await?.unwrap_or(call.device);
+        // With a site's token, a guest's first call is their sign-in.
+        if !is_bound && player != call.device {
+            return Ok(None);
+        }
+        let ids = ids_of(db, player).await?;
+        drop(connection);
+        Ok(self.node_for_call(call.device, &ids).await)
+    }
+
     /// Run it in a task of its own, as a write must not be cancelled.
     pub(crate) async fn answer(self: Arc<Lobby>, call: Call) -> Result<Value> {
         self.players.count_call(call.device)?;
@@ -140,11 +159,13 @@ impl Lobby {
             "conflicts/list" => json!({ "conflicts": merge::conflicts(db, player).await? }),
             "friends/peek" => friends::peek(db, player, &call.get::<String>("code")?).await?,
             "friends/list" => {
-                let describe = |(name, id): (String, PlayerId)| {
-                    let playing = self.players.playing.get(id).is_some();
-                    json!({ "id": hex::encode(id.0), "name": name, "playing": playing })
-                };
-                let friends = friends::list(db, player).await?.into_iter().map(describe);
+                let friends = friends::list(db, player).await?;
+                let found = self
+                    .known_whereabouts(&Vec::from_iter(friends.iter().map(|(_, id)| *id)))
+                    .await;
+                let friends = friends.iter().zip(found).map(|((name, id), found)| {
+                    json!({ "id": hex::encode(id.0), "name": name, "playing": found.is_playing })
+                });
                 json!({ "friends": Value::from_iter(friends) })
             }
             "friends/invite" => {
@@ -157,7 +178,10 @@ impl Lobby {
                 if !friends::are_friends(db, player, friend).await? {
                     return problem("not-found", "Only a friend can be invited.");
                 }
-                self.players.invitations.send((player, name_of(db, player).await?), friend, &room);
+                let from = (player, name_of(db, player).await?);
+                let invitation = Invitation { id: new_version(), from, to: friend, room };
+                self.players.deliver(invitation.clone());
+                self.spread(News::Invitation(invitation));
                 json!({})
             }
             _ => return problem("not-found", "There is no such call."),
@@ -181,9 +205,7 @@ impl Lobby {
             ["rename", "delete", "sessions/revoke", "sign-out"].contains(&&*call.name);
         let ids = match is_for_rooms {
             true => {
-                caller
-                    .ids(&mut self.db(&mut *self.services.store.reader().acquire().await?))
-                    .await?
+                caller.ids(&mut self.db(&mut self.services.store.reader().acquire().await?)).await?
             }
             false => Vec::new(),
         };
@@ -200,12 +222,15 @@ impl Lobby {
 
         self.go_on(standstill, caller.player).await?;
         match &*call.name {
-            "rename" => self
-                .nudge(&ids, || Nudge::Rename(answer["name"].as_str().unwrap_or_default().into())),
+            "rename" => self.tell(
+                &ids,
+                None,
+                Tiding::Rename(answer["name"].as_str().unwrap_or_default().into()),
+            ),
             // A seat that stayed would write its fields back if their site began the account again.
             "delete" => self.unseat(release, &ids, Refusal::SignedOut).await,
             // Whichever device has the seat must say again who it is.
-            "sessions/revoke" | "sign-out" => self.nudge(&ids, || Nudge::HangUp),
+            "sessions/revoke" | "sign-out" => self.tell(&ids, None, Tiding::HangUp),
             "passkeys/add" => self.directory.lock().signed_in(caller.player),
             _ => {}
         }
@@ -290,7 +315,7 @@ impl Lobby {
         let (reader, origin) = (self.services.store.reader(), call.origin.as_deref());
         let assertion =
             self.players.ceremonies.assertion(&self.game, proof.device, origin, credential)?;
-        let (account, _) = assertion.check(&mut self.db(&mut *reader.acquire().await?)).await?;
+        let (account, _) = assertion.check(&mut self.db(&mut reader.acquire().await?)).await?;
         self.sign_in(proof, account, Voucher::Passkey(&assertion, &label)).await?;
         let mut connection = reader.acquire().await?;
         let db = &mut self.db(&mut connection);
@@ -312,7 +337,7 @@ impl Lobby {
             Result::Ok(ids_of(db, player).await?)
         };
         let named = named.await;
-        self.nudge(&turn.finish(named).await?, || Nudge::Rename(name.clone()));
+        self.tell(&turn.finish(named).await?, None, Tiding::Rename(name.clone()));
         Ok(name)
     }
 }

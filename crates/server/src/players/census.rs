@@ -35,7 +35,9 @@ pub(crate) async fn page(db: &mut Db<'_>, after: &[u8], most: i64) -> sqlx::Resu
 /// Those who have chosen a name that starts like this.
 pub(crate) async fn named(db: &mut Db<'_>, start: &str, most: i64) -> sqlx::Result<Vec<PlayerId>> {
     let sql = "SELECT player FROM players
-        WHERE game = $1 AND lower(name) >= lower($2) AND lower(name) < lower($3) ORDER BY lower(name) LIMIT $4";
+        WHERE game = $1 AND lower(name) >= $2 AND lower(name) < $3 ORDER BY lower(name) LIMIT $4";
+    // The tables' `lower` changes only ASCII.
+    let start = start.to_ascii_lowercase();
     let end = format!("{start}{}", char::MAX);
     Ok(db
         .all::<(Vec<u8>,)>(sql, args![start, end, most])

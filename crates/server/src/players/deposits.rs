@@ -11,6 +11,7 @@ use tickroom_room::PlayerId;
 use super::caller::heir_of;
 use super::saves::{self, Entry, SERVER};
 use super::tables::Db;
+use crate::store::Connection;
 use crate::worker::{Nudge, Place, Workers};
 
 /// The right to write one player's saved fields.
@@ -37,6 +38,8 @@ pub(crate) struct Deposit {
     /// Every saved field's key, with the version that the room built on. Zero if there was none.
     pub expected: Vec<(String, i64)>,
     pub changed: Vec<Arc<Entry>>,
+    /// The versions that those have replaced while waiting. A commit that seemed to fail may have stored any.
+    pub replaced: Vec<i64>,
 }
 
 /// One for each player, however long the disk takes.
@@ -47,10 +50,18 @@ pub(crate) struct Deposits(HashMap<(Arc<str>, PlayerId), Deposit>);
 pub(crate) struct Refused(Vec<(Arc<Lease>, Vec<Entry>)>);
 
 impl Deposits {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn extend(&mut self, deposits: Vec<Deposit>) {
         for mut new in deposits {
             let key = (Arc::clone(&new.lease.game), new.lease.player);
             if let Some(mut old) = self.0.remove(&key) {
+                new.replaced = old.replaced;
+                let is_replaced =
+                    |old: &&Arc<Entry>| new.changed.iter().any(|new| new.key == old.key);
+                new.replaced.extend(old.changed.iter().filter(is_replaced).map(|old| old.version));
                 old.changed.retain(|old| new.changed.iter().all(|new| new.key != old.key));
                 new.changed.extend(old.changed);
                 new.expected = old.expected;
@@ -60,16 +71,22 @@ impl Deposits {
     }
 
     /// A player's are written together or not at all, since one may have paid for another.
-    pub async fn write(&self, connection: &mut sqlx::SqliteConnection) -> sqlx::Result<Refused> {
+    pub async fn write(&self, connection: &mut Connection) -> sqlx::Result<Refused> {
         let mut refused = Vec::new();
-        for Deposit { lease, expected, changed } in self.0.values() {
+        for Deposit { lease, expected, changed, replaced } in self.0.values() {
             let db = &mut Db { connection, game: &lease.game };
             let Some(player) = heir_of(db, lease.player).await? else { continue };
             let stored = saves::entries(db, player, SERVER).await?;
             let version_of = |key: &str| {
                 stored.iter().find(|entry| entry.key == key).map_or(0, |entry| entry.version)
             };
-            if expected.iter().all(|(key, version)| version_of(key) == *version) {
+            let is_own = |version| {
+                replaced.contains(&version) || changed.iter().any(|it| it.version == version)
+            };
+            if expected
+                .iter()
+                .all(|(key, version)| version_of(key) == *version || is_own(version_of(key)))
+            {
                 for entry in changed {
                     saves::put(db, player, entry).await?;
                 }
@@ -84,6 +101,7 @@ impl Deposits {
     pub fn settle(&mut self, written: &Deposits, Refused(refused): Refused) {
         for (key, old) in &written.0 {
             let Some(new) = self.0.get_mut(key) else { continue };
+            new.replaced.clear();
             for entry in &old.changed {
                 new.changed.retain(|waiting| !Arc::ptr_eq(waiting, entry));
                 let expected = new.expected.iter_mut().filter(|(key, _)| *key == entry.key);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tickroom_room::PlayerId;
 use tokio::sync::Notify;
@@ -118,10 +119,17 @@ struct Open {
     in_order: VecDeque<(i64, (PlayerId, PlayerId))>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Invitation {
+    pub(super) id: i64,
+    pub(super) from: (PlayerId, String),
+    pub(super) to: PlayerId,
+    pub(super) room: String,
+}
+
 impl Invitations {
-    pub fn send(&self, (from, name): (PlayerId, String), to: PlayerId, room: &str) {
+    pub fn deliver(&self, Invitation { id, from: (from, name), to, room }: Invitation) {
         let mut open = self.current();
-        let id = new_version();
         let invitation =
             json!({ "id": id, "from": { "id": hex::encode(from.0), "name": name }, "room": room });
         open.by_pair.insert((to, from), (id, invitation));

@@ -54,6 +54,7 @@ impl Holding {
             lease: Arc::clone(&self.lease),
             expected: expected.collect(),
             changed,
+            replaced: Vec::new(),
         })
     }
 }

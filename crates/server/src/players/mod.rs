@@ -35,6 +35,7 @@ use tickroom_room::PlayerId;
 pub(crate) use self::calls::{Call, parse_id};
 use self::deposits::Lease;
 pub(crate) use self::deposits::{Deposit, Deposits};
+pub(crate) use self::friends::Invitation;
 use self::friends::Invitations;
 pub(crate) use self::holding::Holding;
 use self::passkeys::Ceremonies;
@@ -42,6 +43,7 @@ pub(crate) use self::problem::{Problem, Result, problem};
 use self::register::Register;
 pub(crate) use self::sanctions::Sanctions;
 pub(crate) use self::saves::Entry;
+pub(crate) use self::seating::Entrant;
 pub(crate) use self::tables::{Db, TABLES};
 use crate::clock;
 use crate::guard::{Allowances, Bucket};
@@ -74,6 +76,19 @@ impl Players {
             sanctions_changed: AtomicU64::new(0),
             pausing: tokio::sync::Mutex::default(),
         }
+    }
+
+    pub fn is_playing(&self, player: PlayerId) -> bool {
+        self.playing.get(player).is_some()
+    }
+
+    /// Whether a room has their saved fields, or what it wrote has yet to be stored.
+    pub fn has_fields_out(&self, player: PlayerId) -> bool {
+        self.leases.get(player).is_some()
+    }
+
+    pub fn deliver(&self, invitation: Invitation) {
+        self.invitations.deliver(invitation);
     }
 
     pub fn count_call(&self, device: PlayerId) -> Result<()> {

@@ -8,9 +8,9 @@ use tickroom_room::{PlayerId, Refusal};
 use super::caller::{heir_of, ids_of};
 use super::tables::{args, id_of};
 use super::{Db, Players, Result, problem};
+use crate::cluster::Tiding;
 use crate::lobby::Lobby;
 use crate::store::rooms::wall_clock_ms;
-use crate::worker::Nudge;
 
 /// A ban is a bar from the room `''`, which stands for the whole game.
 pub(crate) const TABLE: &str = "
@@ -153,12 +153,6 @@ impl Lobby {
         Ok(ids_of(db, player).await?)
     }
 
-    /// Call it once a sanction has been committed, for those of these ids that are seated.
-    pub(crate) fn enforce(&self, ids: &[PlayerId], nudge: impl Fn() -> Nudge) {
-        self.players.sanctions_changed.fetch_add(1, SeqCst);
-        self.nudge(ids, nudge);
-    }
-
     /// Stores the bar and takes the player's seat, if it is there. Run it in a task of its own.
     pub(crate) async fn impose(self: &Arc<Lobby>, mut bar: Bar) -> Result<Bar> {
         let mut turn = self.services.store.turn().await?;
@@ -169,21 +163,17 @@ impl Lobby {
             Result::Ok(ids_of(db, bar.player).await?)
         };
         let stored = stored.await;
-        let mut ids = turn.finish(stored).await?;
-        ids.retain(|id| {
-            bar.room.is_none()
-                || self.directory.lock().home_of(*id).as_deref() == bar.room.as_deref()
-        });
+        let ids = turn.finish(stored).await?;
         let refusal =
             told(if bar.room.is_some() { Refusal::Kicked } else { Refusal::Banned }, &bar.reason);
-        self.enforce(&ids, || Nudge::Evict(refusal.clone()));
+        self.tell(&ids, bar.room.as_deref(), Tiding::evict(&refusal));
         Ok(bar)
     }
 
     /// Lifts a player's ban, or else all their kicks. Returns how many there were.
     pub(crate) async fn pardon(&self, id: PlayerId, is_ban: bool) -> Result<u64> {
         let player = *self.ids_of(id).await?.last().expect("their own is among them");
-        let sql = "DELETE FROM bars WHERE game = $1 AND player = $2 AND (room = '') = ($3 = 1)";
-        self.run_alone(sql, args![player, i64::from(is_ban)]).await
+        let sql = "DELETE FROM bars WHERE game = $1 AND player = $2 AND (room = '') = $3";
+        self.run_alone(sql, args![player, is_ban]).await
     }
 }

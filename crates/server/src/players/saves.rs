@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sqlx::FromRow;
-use sqlx::sqlite::SqliteRow;
+use sqlx::{FromRow, Row};
 use tickroom_room::PlayerId;
 
 use super::problem::{Result, problem};
@@ -28,9 +27,16 @@ pub(crate) struct Entry {
     pub value: String,
 }
 
-impl FromRow<'_, SqliteRow> for Entry {
-    fn from_row(row: &SqliteRow) -> sqlx::Result<Entry> {
-        FromRow::from_row(row).map(|(key, version, value)| Entry { key, version, value })
+impl<'r, R: Row> FromRow<'r, R> for Entry
+where
+    (String, i64, String): FromRow<'r, R>,
+{
+    fn from_row(row: &'r R) -> sqlx::Result<Entry> {
+        <(String, i64, String)>::from_row(row).map(|(key, version, value)| Entry {
+            key,
+            version,
+            value,
+        })
     }
 }
 
@@ -88,7 +94,7 @@ pub(super) fn describe(entry: Option<&Entry>) -> sqlx::Result<Value> {
 
 /// The keys and bytes that count against the quota, which rules' keys do not.
 async fn usage(db: &mut Db<'_>, player: PlayerId) -> sqlx::Result<(i64, i64)> {
-    let sql = "SELECT count(*), coalesce(sum(bytes), 0) FROM saves WHERE game = $1 AND player = $2
+    let sql = "SELECT count(*), CAST(coalesce(sum(bytes), 0) AS BIGINT) FROM saves WHERE game = $1 AND player = $2
         AND substr(key, 1, length($3)) <> $3";
     Ok(db.one(sql, args![player, SERVER]).await?.unwrap_or_default())
 }

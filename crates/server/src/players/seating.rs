@@ -14,6 +14,7 @@ use super::problem::{Problem, Result};
 use super::saves::{self, SERVER};
 use super::{Db, Sanctions, names, ratings};
 use crate::Release;
+use crate::cluster::{News, Tiding};
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::log::printable;
@@ -28,6 +29,8 @@ pub(crate) struct Entrant {
     /// The id to seat them under, which is a guest's if they signed in from that seat.
     pub seated_as: PlayerId,
     pub player: PlayerId,
+    /// All under which they may hold a seat.
+    pub ids: Vec<PlayerId>,
     pub is_guest: bool,
     pub chosen_name: Option<String>,
     pub sanctions: Sanctions,
@@ -84,6 +87,7 @@ impl Lobby {
         Ok(Entrant {
             seated_as,
             player: caller.player,
+            ids,
             is_guest: caller.standing == Standing::Guest,
             chosen_name,
             sanctions,
@@ -218,7 +222,9 @@ impl Lobby {
         ids: &[PlayerId],
         refusal: Refusal,
     ) {
-        self.nudge(ids, || Nudge::Evict(refusal.clone()));
+        self.tell(ids, None, Tiding::evict(&refusal));
+        // If another node does not answer, the word above is all that can be done.
+        let _holds = self.gather(ids, true).await;
         let deadline = Instant::now() + PATIENCE;
         for id in ids {
             // A room that cannot be read has been logged, and must not hold up the player.
@@ -229,11 +235,41 @@ impl Lobby {
         }
     }
 
-    /// Tells the room in which a player sits under any of these ids.
-    pub(super) fn nudge(&self, ids: &[PlayerId], nudge: impl Fn() -> Nudge) {
+    /// Takes a player's seat for the sake of one at another node.
+    pub(crate) async fn see_off_player(self: &Arc<Lobby>, player: PlayerId) {
+        let door = self.door.read().await;
+        self.tell_here(&[player], None, &Tiding::evict(&Refusal::Replaced));
+        let Some(release) = &door.release else { return };
+        let schema = &release.build.schema;
+        if schema.saves_on_leave()
+            && self.directory.lock().check_exit(player, crate::clock::now()).is_err()
+        {
+            return;
+        }
+        if schema.players.saved.is_empty()
+            || self.leave_sleeping_room(release, player).await.is_ok()
+        {
+            self.directory.lock().free_sleeping_seat(player);
+        }
+    }
+
+    /// Tells the room, on any node, in which a player sits under any of these ids; or only the one that is named.
+    pub(crate) fn tell(&self, ids: &[PlayerId], room: Option<&str>, tiding: Tiding) {
+        self.tell_here(ids, room, &tiding);
+        self.spread(News::Player { ids: ids.to_vec(), room: room.map(String::from), tiding });
+    }
+
+    pub(crate) fn tell_here(&self, ids: &[PlayerId], room: Option<&str>, tiding: &Tiding) {
+        if tiding.is_sanction() {
+            self.players.sanctions_changed.fetch_add(1, std::sync::atomic::Ordering::SeqCst);
+        }
         let directory = self.directory.lock();
-        for (id, place) in ids.iter().filter_map(|id| Some((*id, directory.place_of(*id)?))) {
-            self.services.workers.nudge(place, id, nudge());
+        let is_there =
+            |id: &&PlayerId| room.is_none() || directory.home_of(**id).as_deref() == room;
+        for (id, place) in
+            ids.iter().filter(is_there).filter_map(|id| Some((*id, directory.place_of(*id)?)))
+        {
+            self.services.workers.nudge(place, id, tiding.nudge());
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use sqlx::SqliteConnection;
 use tickroom_room::{PlayerId, Refusal};
 
 use super::caller::{Caller, Proof, chosen_name, heir_of, name_of, set_name};
@@ -12,11 +11,12 @@ use super::standstill::Standstill;
 use super::tables::{Db, args};
 use super::{accounts, merge, names};
 use crate::Release;
+use crate::cluster::{Key, Tiding};
 use crate::identity::site_account;
 use crate::jwt::Rejection;
 use crate::lobby::Lobby;
 use crate::players::tables::Arg;
-use crate::worker::Nudge;
+use crate::store::Connection;
 
 /// Why a device may have an account.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub(super) enum Voucher<'a> {
 }
 
 impl Lobby {
-    pub(crate) fn db<'a>(&'a self, connection: &'a mut SqliteConnection) -> Db<'a> {
+    pub(crate) fn db<'a>(&'a self, connection: &'a mut Connection) -> Db<'a> {
         Db { connection, game: &self.game }
     }
 
@@ -107,10 +107,14 @@ impl Lobby {
         let Some(name) = turn.finish(merged).await? else { return Ok(()) };
 
         self.go_on(standstill, account).await?;
-        self.nudge(&[guest], || Nudge::Rename(name.clone()));
+        self.tell(&[guest], None, Tiding::Rename(name));
         self.directory.lock().signed_in(guest);
         if let Some(presence) = self.players.playing.get(guest) {
             self.players.playing.share(account, || presence);
+            // Friends ask the node that has the account's claim.
+            if let Some(cluster) = &self.services.cluster {
+                cluster.take_one(&self.game, Key::Player(account)).await.ok();
+            }
         }
         Ok(())
     }

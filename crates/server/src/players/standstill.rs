@@ -12,6 +12,7 @@ use super::problem::Result;
 use super::saves::{self, SERVER};
 use super::seating::{PATIENCE, RETRY_GAP};
 use crate::Release;
+use crate::cluster::Hold;
 use crate::lobby::Lobby;
 use crate::worker::Nudge;
 
@@ -20,6 +21,8 @@ use crate::worker::Nudge;
 pub(super) struct Standstill<'a> {
     /// The leases that no room had. Joins wait for them.
     _spare: Vec<Arc<Lease>>,
+    /// Keep other nodes from seating any of them.
+    _holds: Vec<Hold>,
     /// That of the one seat that stays, whose room has saved and stands still.
     paused: Option<(Arc<Lease>, MutexGuard<'a, ()>)>,
 }
@@ -42,6 +45,7 @@ impl Lobby {
         account: PlayerId,
     ) -> Result<Standstill<'_>> {
         let mut seated = self.ids_with(first, account).await?;
+        let _holds = self.gather(&seated, true).await?;
         seated.retain(|id| self.directory.lock().has_seated(*id));
         self.unseat(release, seated.get(1..).unwrap_or_default(), Refusal::Replaced).await;
 
@@ -55,7 +59,7 @@ impl Lobby {
             }
             sleep(RETRY_GAP).await;
         };
-        let mut standstill = Standstill { _spare: spare, paused: None };
+        let mut standstill = Standstill { _spare: spare, _holds, paused: None };
         if let Some((lease, turn)) = held {
             let (done, is_done) = oneshot::channel();
             lease.nudge(Nudge::Pause(done));

@@ -6,10 +6,11 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::SystemTime;
 
-use sqlx::query::Query;
-use sqlx::sqlite::{SqliteArguments, SqliteRow};
-use sqlx::{FromRow, Sqlite, SqliteConnection};
+use sqlx::SqlSafeStr;
 use tickroom_room::PlayerId;
+
+pub(crate) use crate::store::{Arg, args};
+use crate::store::{Connection, Row};
 
 /// A guest has no row anywhere until they store something. A session's `device` is the hash of a
 /// token, and so also the id of the guest that had it: the row sends on whatever comes late for that
@@ -103,108 +104,36 @@ pub(crate) const TABLES: &str = "
         PRIMARY KEY (game, player, friend)
     );";
 
-/// A connection, for one game.
+/// A connection, for one game. In every statement `$1` is the game, and the arguments are from `$2` on.
 pub(crate) struct Db<'a> {
-    pub connection: &'a mut SqliteConnection,
+    pub connection: &'a mut Connection,
     pub game: &'a str,
 }
 
-/// A parameter. In every statement `$1` is the game, and these are from `$2` on.
-#[derive(Clone, Copy)]
-pub(crate) enum Arg<'a> {
-    Bytes(&'a [u8]),
-    Text(&'a str),
-    Whole(i64),
-    Number(f64),
-}
-
-impl<'a> From<&'a PlayerId> for Arg<'a> {
-    fn from(player: &'a PlayerId) -> Arg<'a> {
-        Arg::Bytes(&player.0)
-    }
-}
-
-impl<'a> From<&&'a str> for Arg<'a> {
-    fn from(text: &&'a str) -> Arg<'a> {
-        Arg::Text(text)
-    }
-}
-
-impl<'a> From<&'a String> for Arg<'a> {
-    fn from(text: &'a String) -> Arg<'a> {
-        Arg::Text(text)
-    }
-}
-
-impl From<&i64> for Arg<'_> {
-    fn from(whole: &i64) -> Self {
-        Arg::Whole(*whole)
-    }
-}
-
-impl From<&f64> for Arg<'_> {
-    fn from(number: &f64) -> Self {
-        Arg::Number(*number)
-    }
-}
-
-impl<'a> From<&&'a [u8]> for Arg<'a> {
-    fn from(bytes: &&'a [u8]) -> Arg<'a> {
-        Arg::Bytes(bytes)
-    }
-}
-
-impl<'a> From<&'a Vec<u8>> for Arg<'a> {
-    fn from(bytes: &'a Vec<u8>) -> Arg<'a> {
-        Arg::Bytes(bytes)
-    }
-}
-
-macro_rules! args {
-    ($($arg:expr),*) => { &[$($crate::players::tables::Arg::from(&$arg)),*] };
-}
-pub(crate) use args;
-
 impl Db<'_> {
-    fn query(&self, sql: &'static str, args: &[Arg]) -> Query<'static, Sqlite, SqliteArguments> {
-        args.iter().fold(sqlx::query(sql).bind(self.game), |query, arg| match *arg {
-            Arg::Bytes(bytes) => query.bind(bytes),
-            Arg::Text(text) => query.bind(text),
-            Arg::Whole(whole) => query.bind(whole),
-            Arg::Number(number) => query.bind(number),
-        })
-    }
-
     /// Returns how many rows it changed.
     pub(crate) async fn run(&mut self, sql: &'static str, args: &[Arg<'_>]) -> sqlx::Result<u64> {
-        Ok(self.query(sql, args).execute(&mut *self.connection).await?.rows_affected())
+        self.connection.run(sql, &[args![self.game], args].concat()).await
     }
 
-    pub(crate) async fn all<Row>(
+    pub(crate) async fn all<R: Row>(
+        &mut self,
+        sql: impl SqlSafeStr,
+        args: &[Arg<'_>],
+    ) -> sqlx::Result<Vec<R>> {
+        self.connection.all(sql, &[args![self.game], args].concat()).await
+    }
+
+    pub(crate) async fn one<R: Row>(
         &mut self,
         sql: &'static str,
         args: &[Arg<'_>],
-    ) -> sqlx::Result<Vec<Row>>
-    where
-        Row: for<'r> FromRow<'r, SqliteRow>,
-    {
-        self.query(sql, args)
-            .fetch_all(&mut *self.connection)
-            .await?
-            .iter()
-            .map(Row::from_row)
-            .collect()
-    }
-
-    pub(crate) async fn one<Row>(
-        &mut self,
-        sql: &'static str,
-        args: &[Arg<'_>],
-    ) -> sqlx::Result<Option<Row>>
-    where
-        Row: for<'r> FromRow<'r, SqliteRow>,
-    {
+    ) -> sqlx::Result<Option<R>> {
         Ok(self.all(sql, args).await?.pop())
+    }
+
+    pub(crate) async fn has(&mut self, sql: &'static str, args: &[Arg<'_>]) -> sqlx::Result<bool> {
+        Ok(self.one::<()>(sql, args).await?.is_some())
     }
 
     pub(crate) async fn count(&mut self, sql: &'static str, args: &[Arg<'_>]) -> sqlx::Result<i64> {

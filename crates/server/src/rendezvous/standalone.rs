@@ -19,11 +19,11 @@ pub struct Rendezvous {
 impl Rendezvous {
     /// Of `config`, only the origins, the limits, the timeouts and the ICE servers count.
     pub fn start(address: SocketAddr, config: Config) -> Result<Rendezvous, StartError> {
-        let runtime = http_runtime()?;
+        let runtime = http_runtime(1)?;
         let (listener, address) = bind(&runtime, address)?;
         let farewells = Farewells::new(runtime.handle().clone());
-        let app = http::App::new(Arc::new(config), Games::default(), farewells);
-        runtime.spawn(http::serve(listener, app));
+        let app = http::App::new(Arc::new(config), Games::default(), farewells, None);
+        runtime.spawn(http::serve(listener, Arc::new(app)));
         Ok(Rendezvous { address, _runtime: runtime })
     }
 

@@ -123,7 +123,7 @@ pub(crate) async fn remove(db: &mut Db<'_>, id: &str) -> sqlx::Result<bool> {
 }
 
 /// Its id, kind, room, round, player, score, seconds, time, bytes and whether it is loose.
-pub(crate) type Listed = (String, String, String, i64, Vec<u8>, f64, f64, i64, i64, i64);
+pub(crate) type Listed = (String, String, String, i64, Vec<u8>, f64, f64, i64, i64, bool);
 
 /// The newest of those that come before this time and id.
 pub(crate) async fn newest(
@@ -143,7 +143,7 @@ pub(crate) async fn excess(
     most_bytes: u64,
     count: i64,
 ) -> sqlx::Result<Vec<String>> {
-    let sql = "SELECT coalesce(sum(bytes), 0) FROM replays WHERE game = $1 AND loose = TRUE";
+    let sql = "SELECT CAST(coalesce(sum(bytes), 0) AS BIGINT) FROM replays WHERE game = $1 AND loose = TRUE";
     let mut over = db.count(sql, args![]).await? - i64::try_from(most_bytes).unwrap_or(i64::MAX);
     let sql =
         "SELECT id, bytes FROM replays WHERE game = $1 AND loose = TRUE ORDER BY at_ms LIMIT $2";

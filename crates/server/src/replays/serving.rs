@@ -37,7 +37,7 @@ async fn describe(db: &mut Db<'_>, id: &str) -> Result<Value> {
 
 impl Lobby {
     pub(crate) async fn describe_replay(&self, id: &str) -> Result<Value> {
-        describe(&mut self.db(&mut *self.services.store.reader().acquire().await?), id).await
+        describe(&mut self.db(&mut self.services.store.reader().acquire().await?), id).await
     }
 
     /// The newest first. Whoever knows a room's name may watch it live too.
@@ -61,10 +61,10 @@ impl Lobby {
 
     pub(crate) async fn replay_file(&self, id: &str) -> Result<Arc<File>> {
         let reader = self.services.store.reader();
-        let (_, kind, ..) = find(&mut self.db(&mut *reader.acquire().await?), id).await?;
+        let (_, kind, ..) = find(&mut self.db(&mut reader.acquire().await?), id).await?;
         let read = async {
             let sql = "SELECT shown FROM replay_files WHERE game = $1 AND id = $2";
-            let found = self.db(&mut *reader.acquire().await?).one(sql, args![id]).await?;
+            let found = self.db(&mut reader.acquire().await?).one(sql, args![id]).await?;
             found.map(|(shown,)| shown).ok_or(sqlx::Error::RowNotFound)
         };
         let content_type =
@@ -79,10 +79,10 @@ impl Lobby {
     ) -> sqlx::Result<Option<Arc<File>>> {
         let reader = self.services.store.reader();
         let found =
-            editions::find(&mut self.db(&mut *reader.acquire().await?), edition, path).await?;
+            editions::find(&mut self.db(&mut reader.acquire().await?), edition, path).await?;
         let Some((content_type, hash)) = found else { return Ok(None) };
         let read =
-            async { editions::body(&mut self.db(&mut *reader.acquire().await?), &hash).await };
+            async { editions::body(&mut self.db(&mut reader.acquire().await?), &hash).await };
         let key = format!("{}/{hash}/{content_type}", self.game);
         self.services.cache.get(key, &content_type, read).await.map(Some)
     }

@@ -1,53 +1,60 @@
-//! The owner's way to the replays and builds in a data folder, whether or not its server is running.
+//! The owner's way to the replays and builds in a database, whether or not its server is running.
 
 use std::path::Path;
 
-use sqlx::SqliteConnection;
+use sqlx::SqlitePool;
 use tokio::runtime::Runtime;
 
 use super::editions;
-use crate::StoreError;
 use crate::players::Db;
-use crate::store::{DATABASE, backup};
+use crate::store::{DATABASE, Pool, args, backup};
+use crate::{Database, StoreError};
 
 pub struct Shelf {
-    connection: SqliteConnection,
+    pool: Pool,
     runtime: Runtime,
 }
 
 impl Shelf {
     /// `None` if the folder has no database. It changes nothing there.
     pub fn open(data: &Path) -> Result<Option<Shelf>, StoreError> {
-        let database = data.join(DATABASE);
-        if !database.is_file() {
-            return Ok(None);
-        }
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
-        let runtime = runtime.map_err(|error| StoreError::Folder { folder: data.into(), error })?;
-        let connection = runtime.block_on(backup::read(&database))?;
-        Ok(Some(Shelf { connection, runtime }))
+        let file = data.join(DATABASE);
+        let connect =
+            async { Ok(Pool::Sqlite(SqlitePool::connect_with(backup::read_only(&file)).await?)) };
+        file.is_file().then(|| Shelf::on(connect)).transpose()
+    }
+
+    pub fn shared(database: &Database) -> Result<Shelf, StoreError> {
+        Shelf::on(async { database.check().await.map(|()| Pool::Postgres(database.pool(1))) })
+    }
+
+    fn on(pool: impl Future<Output = Result<Pool, StoreError>>) -> Result<Shelf, StoreError> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(sqlx::Error::from)?;
+        Ok(Shelf { pool: runtime.block_on(pool)?, runtime })
     }
 
     /// The file of a solo run, a round or a failure, in any game.
     pub fn replay(&mut self, id: &str) -> Result<Option<Vec<u8>>, StoreError> {
-        let query = sqlx::query_scalar(
+        let sql =
             "SELECT CASE WHEN length(records) > 0 THEN records ELSE shown END FROM replay_files
-            WHERE game IN (SELECT game FROM editions) AND id = $1",
-        );
-        Ok(self.runtime.block_on(query.bind(id).fetch_optional(&mut self.connection))?)
+            WHERE game IN (SELECT game FROM editions) AND id = $1";
+        Ok(self.runtime.block_on(self.pool.one(sql, args![id]))?.map(|(file,)| file))
     }
 
     /// What `Build::from_archive` takes.
     pub fn archive(&mut self, build: &str) -> Result<Option<Vec<u8>>, StoreError> {
-        let connection = &mut self.connection;
         self.runtime.block_on(async {
-            let kept = sqlx::query_as("SELECT game, id FROM editions WHERE build = $1").bind(build);
-            let kept: Option<(String, String)> = kept.fetch_optional(&mut *connection).await?;
-            if let Some((game, edition)) = &kept {
+            let connection = &mut self.pool.acquire().await?;
+            let sql = "SELECT game, id FROM editions WHERE build = $1";
+            if let Some((game, edition)) =
+                &connection.one::<(String, String)>(sql, args![build]).await?
+            {
                 return Ok(Some(editions::archive(&mut Db { connection, game }, edition).await?));
             }
-            let deployed = sqlx::query_scalar("SELECT archive FROM builds WHERE hash = $1");
-            Ok(deployed.bind(build).fetch_optional(connection).await?)
+            let deployed =
+                connection.one("SELECT archive FROM builds WHERE hash = $1", args![build]).await?;
+            Ok(deployed.map(|(archive,)| archive))
         })
     }
 }

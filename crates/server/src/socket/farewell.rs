@@ -1,6 +1,5 @@
 //! Closes sockets on the HTTP runtime, so that a worker never waits for a peer.
 
-use std::io;
 use std::time::Duration;
 
 use tickroom_room::Refusal;
@@ -42,7 +41,9 @@ impl Farewells {
         }
         write_frame(CLOSE, &u16::from(CloseCode::Normal).to_be_bytes(), &mut unsent);
         let farewell = async move {
-            tokio::time::timeout(LINGER, hang_up(stream, unsent)).await.ok();
+            if let Ok(stream) = TcpStream::from_std(stream) {
+                hang_up(stream, &unsent).await;
+            }
             // A socket counts for as long as it holds a descriptor.
             drop(pass);
         };
@@ -55,12 +56,13 @@ impl Farewells {
     }
 }
 
-async fn hang_up(stream: std::net::TcpStream, last_bytes: Vec<u8>) -> io::Result<()> {
-    let mut stream = TcpStream::from_std(stream)?;
-    stream.write_all(&last_bytes).await?;
-    stream.shutdown().await?;
-    // Closing with input unread resets the connection, and a reset can discard the refusal before
-    // the peer has read it.
-    tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
-    Ok(())
+pub(super) async fn hang_up(mut stream: TcpStream, last_bytes: &[u8]) {
+    let parting = async {
+        stream.write_all(last_bytes).await?;
+        stream.shutdown().await?;
+        // Closing with input unread resets the connection, and a reset can discard the refusal before
+        // the peer has read it.
+        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
+    };
+    tokio::time::timeout(LINGER, parting).await.ok();
 }

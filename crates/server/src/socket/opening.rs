@@ -6,9 +6,11 @@ use std::time::Duration;
 use bytes::Bytes;
 use socket2::SockRef;
 use tickroom_room::Refusal;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncWriteExt, BufReader, copy_buf};
 use tokio::net::TcpStream;
+use tokio::time::timeout;
 
+use super::farewell::hang_up;
 use super::framing::{BINARY, Framing, TEXT, write_frame};
 use super::{Ended, Farewells, Pulse, Socket, Stream, os};
 use crate::clock;
@@ -19,22 +21,39 @@ pub(crate) struct Opening {
     stream: TcpStream,
     framing: Framing,
     unsent: Vec<u8>,
+    /// All that the client has sent, until it is first answered.
+    tape: Option<Vec<u8>>,
+    peeked: Option<Result<Bytes, Ended>>,
 }
 
 impl Opening {
     pub fn new(stream: TcpStream, already_read: &[u8], pass: Pass) -> io::Result<Opening> {
         os::configure(SockRef::from(&stream))?;
         let framing = Framing::new(already_read.to_vec(), pass.limits());
-        Ok(Opening { pass, stream, framing, unsent: Vec::new() })
+        Ok(Opening {
+            pass,
+            stream,
+            framing,
+            unsent: Vec::new(),
+            tape: Some(already_read.to_vec()),
+            peeked: None,
+        })
     }
 
     /// Waits for a binary message, and answers pings meanwhile. Nothing is lost if it is cancelled,
     /// and whatever follows the message stays in the framing or the kernel.
     pub async fn receive(&mut self) -> Result<Bytes, Ended> {
+        if let Some(peeked) = self.peeked.take() {
+            return peeked;
+        }
         loop {
             // One read a turn, so that a peer that floods cannot keep the thread to itself.
             let mut turn = Some(&self.stream);
-            let read = |into: &mut [u8]| turn.take().ok_or(ErrorKind::WouldBlock)?.try_read(into);
+            let read = |into: &mut [u8]| {
+                let length = turn.take().ok_or(ErrorKind::WouldBlock)?.try_read(into)?;
+                self.tape.iter_mut().for_each(|tape| tape.extend_from_slice(&into[..length]));
+                Ok(length)
+            };
             if let Some(message) = self.framing.next_message(clock::now(), read)? {
                 return Ok(message);
             }
@@ -45,6 +64,40 @@ impl Opening {
         }
     }
 
+    /// The next message, which is still to be received.
+    pub async fn peek(&mut self, patience: Duration) -> Option<Bytes> {
+        let next = timeout(patience, self.receive())
+            .await
+            .unwrap_or_else(|_| Err(Refusal::TimedOut.into()));
+        self.peeked.insert(next).as_ref().ok().cloned()
+    }
+
+    pub fn tape(&self) -> &[u8] {
+        self.tape.as_deref().unwrap_or_default()
+    }
+
+    /// Copies bytes to and from `peer` until either hangs up, or `ended` comes.
+    pub async fn splice(self, mut peer: TcpStream, ended: impl Future<Output = ()>) {
+        let Opening { pass: _counted, mut stream, .. } = self;
+        let ((from_client, mut to_client), (from_peer, mut to_peer)) =
+            (stream.split(), peer.split());
+        let [mut from_client, mut from_peer] = [(512, from_client), (4096, from_peer)]
+            .map(|(bytes, from)| BufReader::with_capacity(bytes, from));
+        // What the peer has sent last, such as a refusal, must not be lost to a failed write to it.
+        let up = async {
+            if copy_buf(&mut from_client, &mut to_peer).await.is_err() {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+        };
+        tokio::select! {
+            () = up => {}
+            _ = copy_buf(&mut from_peer, &mut to_client) => {}
+            () = ended => {}
+        }
+        drop(peer);
+        hang_up(stream, &[]).await;
+    }
+
     /// From now on a text message is received as its bytes.
     pub fn take_text(&mut self) {
         self.framing.takes_text = true;
@@ -52,11 +105,17 @@ impl Opening {
 
     pub async fn send_text(&mut self, text: &str) -> io::Result<()> {
         write_frame(TEXT, text.as_bytes(), &mut self.unsent);
-        self.flush().await
+        self.send_raw(&[]).await
     }
 
     pub async fn send_binary(&mut self, bytes: &[u8]) -> io::Result<()> {
         write_frame(BINARY, bytes, &mut self.unsent);
+        self.send_raw(&[]).await
+    }
+
+    pub async fn send_raw(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.unsent.extend_from_slice(bytes);
+        self.tape = None;
         self.flush().await
     }
 

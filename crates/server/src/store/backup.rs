@@ -10,16 +10,18 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqliteConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use tempfile::TempDir;
 
-use super::folder::{self, DATABASE};
+use super::folder::{self, DATABASE, NODE};
 use crate::admin::OwnerToken;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {
     #[error("there is no database in {}", .0.display())]
     NoDatabase(PathBuf),
+    #[error("the data of {} is in PostgreSQL", .0.display())]
+    Shared(PathBuf),
     #[error("{} exists, and a backup replaces nothing", .0.display())]
     Exists(PathBuf),
     #[error("cannot write the backup: {0}")]
@@ -47,6 +49,9 @@ pub struct Backup {
 
 impl Backup {
     pub fn begin(data: &Path, out: &Path) -> Result<Backup, BackupError> {
+        if data.join(NODE).try_exists()? {
+            return Err(BackupError::Shared(data.to_owned()));
+        }
         if !data.join(DATABASE).try_exists()? {
             return Err(BackupError::NoDatabase(data.to_owned()));
         }
@@ -99,7 +104,7 @@ fn copy(from: &Path, to: &Path) -> Result<Copied, BackupError> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let rows = runtime.block_on(async {
         let name = database.to_str().ok_or_else(|| io::Error::other("its path is not UTF-8"))?;
-        let mut source = read(&from.join(DATABASE)).await?;
+        let mut source = read_only(&from.join(DATABASE)).connect().await?;
         sqlx::query("VACUUM INTO $1").bind(name).execute(&mut source).await?;
         source.close().await?;
         verify(&database).await
@@ -108,14 +113,13 @@ fn copy(from: &Path, to: &Path) -> Result<Copied, BackupError> {
     Ok(Copied { bytes: file.metadata()?.len(), rows })
 }
 
-pub(crate) async fn read(database: &Path) -> sqlx::Result<SqliteConnection> {
-    let options = SqliteConnectOptions::new().filename(database).read_only(true);
-    options.disable_statement_logging().connect().await
+pub(crate) fn read_only(database: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(database).read_only(true).disable_statement_logging()
 }
 
 /// Checks every page and index, and counts each table's rows.
 async fn verify(database: &Path) -> Result<BTreeMap<String, i64>, BackupError> {
-    let mut copy = read(database).await?;
+    let mut copy = read_only(database).connect().await?;
     let verdict: String =
         sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut copy).await?;
     if verdict != "ok" {

@@ -42,12 +42,12 @@ impl Markers {
         open().map_err(|error| unusable(folder, error))
     }
 
-    /// The instances of the rooms that were running code when `run` died. `None` if it stopped
-    /// cleanly, or if the file is of another run.
-    pub(super) fn suspects(&self, run: i64) -> Option<Vec<i64>> {
-        let (found_run, rooms) = self.found.split_first()?;
+    /// The instances of the rooms that were running code when the last run died. `None` if it
+    /// stopped cleanly, or if the file is of another run.
+    pub(super) fn suspects(&self, is_last: impl Fn(i64) -> bool) -> Option<Vec<i64>> {
+        let (&run, rooms) = self.found.split_first()?;
         let marked = rooms.iter().copied().filter(|instance| *instance != 0);
-        (run != 0 && *found_run == run).then(|| marked.collect())
+        (run != 0 && is_last(run)).then(|| marked.collect())
     }
 
     pub(super) fn begin_run(&self, run: i64) {

@@ -10,6 +10,7 @@ use std::{process, thread};
 use tempfile::TempDir;
 
 use super::StoreError;
+use crate::cluster::NodeId;
 use crate::log::printable;
 
 /// A server that was killed a moment ago keeps its lock until the system has cleared it away.
@@ -20,6 +21,9 @@ pub(crate) const DATABASE: &str = "tickroom.db";
 
 /// Apart from the lock, since Windows lets nobody else read a locked file.
 const HOLDER: &str = "server.txt";
+
+/// The folder has this if its data is in PostgreSQL. It names the last node that ran on it, if any has.
+pub(super) const NODE: &str = "node.txt";
 
 pub(crate) struct DataFolder {
     path: PathBuf,
@@ -52,6 +56,27 @@ impl DataFolder {
 
     pub fn database(&self) -> PathBuf {
         self.path.join(DATABASE)
+    }
+
+    /// Whatever SQLite file a cluster's folder has is out of date.
+    pub fn ensure_unshared(&self) -> Result<(), StoreError> {
+        if self.path.join(NODE).exists() {
+            Err(StoreError::Shared(self.path.clone()))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn mark_shared(&self) -> Result<(), StoreError> {
+        fs::write(self.path.join(NODE), "").map_err(|error| unusable(&self.path, error))
+    }
+
+    /// Notes this run's node, and returns the last run's, which the lock shows to have ended.
+    pub fn succeed(&self, node: NodeId) -> Result<Option<NodeId>, StoreError> {
+        let file = self.path.join(NODE);
+        let former = fs::read_to_string(&file).ok().and_then(|text| text.parse().ok());
+        fs::write(file, node.0.to_string()).map_err(|error| unusable(&self.path, error))?;
+        Ok(former.map(NodeId))
     }
 
     /// Leaves word of who has the folder, for a second server to report.

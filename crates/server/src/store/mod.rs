@@ -1,4 +1,4 @@
-//! The database: its connections, the versions of its tables, and the epoch.
+//! The database: its connections, the order of its writers, and the epoch.
 //!
 //! No worker ever waits for it. Rooms put their saves and results in the [`queue`], which is
 //! written in batches. Queries keep to the SQL that SQLite and PostgreSQL share.
@@ -6,50 +6,38 @@
 pub(crate) mod backup;
 mod blame;
 pub(crate) mod builds;
+mod connection;
 mod folder;
+mod postgres;
 mod queue;
 pub(crate) mod results;
 pub(crate) mod rooms;
+mod tables;
+pub(crate) mod transfer;
 mod turns;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::ConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{AssertSqlSafe, ConnectOptions, SqlSafeStr, Sqlite, SqlitePool};
 use tickroom_room::Epoch;
 
 pub(crate) use self::blame::{Marker, Markers};
+pub(crate) use self::connection::{Arg, Connection, Pool, Row, args};
 pub(crate) use self::folder::{DATABASE, DataFolder};
+pub use self::postgres::{Database, InvalidDatabase};
 use self::queue::Queue;
 pub(crate) use self::queue::Receipt;
 use self::turns::Turns;
-
-pub(crate) type Transaction = sqlx::Transaction<'static, Sqlite>;
+use crate::cluster::NodeId;
 
 /// So that one long read, such as of a large save, holds up no join.
 const READERS: u32 = 4;
-
-const TABLES: &str = "
-    CREATE TABLE server (epoch BIGINT NOT NULL, runs BIGINT NOT NULL);
-    INSERT INTO server VALUES (0, 0);";
-
-/// The statements that make each version from the one before. A released one never changes.
-const MIGRATIONS: &[&[&str]] = &[
-    &[TABLES, rooms::TABLES, results::TABLES, builds::TABLES],
-    &[crate::players::TABLES],
-    &[crate::players::ratings::TABLE],
-    &[crate::replays::TABLES, crate::replays::editions::TABLES, crate::boards::TABLES],
-    &[
-        crate::players::sanctions::TABLE,
-        crate::agents::passes::TABLE,
-        crate::brain::spending::TABLE,
-        crate::replays::BY_TIME,
-        crate::admin::TABLES[0],
-        crate::admin::TABLES[1],
-    ],
-];
+/// Players' writes, rooms' saves and a deploy, and one to spare.
+const POSTGRES_WRITERS: u32 = 4;
+/// The key of PostgreSQL's advisory lock: "tickroom".
+const WRITE_LOCK: i64 = i64::from_be_bytes(*b"tickroom");
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -57,8 +45,12 @@ pub enum StoreError {
     InUse { folder: PathBuf, holder: String },
     #[error("cannot use the data folder {}: {error}", folder.display())]
     Folder { folder: PathBuf, error: std::io::Error },
+    #[error("the data of {} is in PostgreSQL", .0.display())]
+    Shared(PathBuf),
     #[error("the database was made by a newer or different version of Tickroom")]
     OtherVersion,
+    #[error("cannot connect to the database {database}: {error}")]
+    Unreachable { database: String, error: sqlx::Error },
     #[error("the database failed: {0}")]
     Database(sqlx::Error),
 }
@@ -70,10 +62,12 @@ impl From<sqlx::Error> for StoreError {
 }
 
 pub(crate) struct Store {
-    /// One connection, so that whoever has it is the only writer.
-    writer: SqlitePool,
+    /// For SQLite one connection, so that whoever has it is the only writer.
+    writer: Pool,
     /// Reads go on while a write waits for the disk.
-    reader: SqlitePool,
+    reader: Pool,
+    /// On PostgreSQL: the node without whose lease nothing is written.
+    node: Option<NodeId>,
     queue: Queue,
     turns: Turns,
     epoch: AtomicU32,
@@ -82,7 +76,7 @@ pub(crate) struct Store {
 
 impl Store {
     /// Opens or makes the database, and brings its tables up to this version.
-    pub async fn open(file: &Path, max_result_bytes: u64) -> Result<Store, StoreError> {
+    pub async fn on_disk(file: &Path, max_result_bytes: u64) -> Result<Store, StoreError> {
         let options = SqliteConnectOptions::new()
             .filename(file)
             .create_if_missing(true)
@@ -96,27 +90,41 @@ impl Store {
             .test_before_acquire(false)
             .idle_timeout(None)
             .max_lifetime(None);
+        let writer = Pool::Sqlite(pool.clone().connect_with(options.clone()).await?);
+        tables::migrate(&writer).await?;
+        let reader = Pool::Sqlite(pool.max_connections(READERS).connect_with(options).await?);
+        Ok(Store::new((writer, reader), None, max_result_bytes))
+    }
 
-        let writer = pool.clone().connect_with(options.clone()).await?;
-        migrator().run(&writer).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) | MigrateError::VersionMismatch(_) => {
-                StoreError::OtherVersion
-            }
-            error => StoreError::Database(error.into()),
-        })?;
-        let reader = pool.max_connections(READERS).connect_with(options).await?;
-        let (queue, epoch) = (Queue::default(), AtomicU32::new(0));
-        Ok(Store { writer, reader, queue, turns: Turns::default(), epoch, max_result_bytes })
+    /// The same on PostgreSQL. Nothing can be written until `node` has enlisted.
+    pub async fn shared(
+        database: &Database,
+        node: NodeId,
+        max_result_bytes: u64,
+    ) -> Result<Store, StoreError> {
+        database.check().await?;
+        let [writer, reader] =
+            [POSTGRES_WRITERS, 2 * READERS].map(|most| Pool::Postgres(database.pool(most)));
+        tables::migrate(&writer).await?;
+        Ok(Store::new((writer, reader), Some(node), max_result_bytes))
+    }
+
+    fn new((writer, reader): (Pool, Pool), node: Option<NodeId>, max_result_bytes: u64) -> Store {
+        let (queue, turns, epoch) = Default::default();
+        Store { writer, reader, node, queue, turns, epoch, max_result_bytes }
     }
 
     /// Raises the epoch, and settles the blame if the last run crashed. Returns the instances of
     /// the rooms that were blamed.
     pub async fn begin_run(&self, markers: &Markers) -> Result<Vec<i64>, StoreError> {
         let mut transaction = self.begin().await?;
-        let run: i64 = sqlx::query_scalar("UPDATE server SET runs = runs + 1 RETURNING runs")
-            .fetch_one(&mut *transaction)
-            .await?;
-        let suspects = markers.suspects(run - 1);
+        let run: i64 =
+            transaction.value("UPDATE server SET runs = runs + 1 RETURNING runs", args![]).await?;
+        let suspects = match self.node {
+            None => markers.suspects(|last| last == run - 1),
+            // Other nodes' runs have come between, and how this one died says nothing of their rooms.
+            Some(_) => markers.suspects(|_| true).filter(|rooms| !rooms.is_empty()),
+        };
         if let Some(suspects) = &suspects {
             rooms::blame(&mut transaction, suspects).await?;
         }
@@ -129,22 +137,60 @@ impl Store {
         Epoch(self.epoch.load(Ordering::Relaxed))
     }
 
-    pub fn reader(&self) -> &SqlitePool {
+    /// Reads the epoch, which another node may have raised.
+    pub async fn learn_epoch(&self) -> sqlx::Result<Epoch> {
+        let epoch: i64 =
+            self.reader.acquire().await?.value("SELECT epoch FROM server", args![]).await?;
+        self.epoch.fetch_max(epoch as u32, Ordering::Relaxed);
+        Ok(Epoch(epoch as u32))
+    }
+
+    pub fn reader(&self) -> &Pool {
         &self.reader
     }
 
-    /// Holds up every save until it ends, so keep it short. Its commit is synced.
-    pub async fn begin(&self) -> sqlx::Result<Transaction> {
-        self.writer.begin().await
+    /// Holds up every other such transaction, on any node, so keep it short. Its commit is synced.
+    pub async fn begin(&self) -> sqlx::Result<Connection> {
+        let mut transaction = self.begin_fenced().await?;
+        self.lock(&mut transaction, true).await?;
+        Ok(transaction)
+    }
+
+    /// For the saves of this node's own rooms. The lease cannot be taken until it ends, and it fails if that has been.
+    async fn begin_fenced(&self) -> sqlx::Result<Connection> {
+        let mut transaction =
+            self.writer.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        if let Some(NodeId(node)) = self.node {
+            let lease = transaction
+                .one::<()>("SELECT 1 FROM nodes WHERE id = $1 FOR KEY SHARE", args![node])
+                .await?;
+            lease.ok_or_else(|| {
+                sqlx::Error::InvalidArgument("this node has lost its lease".into())
+            })?;
+        }
+        Ok(transaction)
+    }
+
+    /// Saved fields need not be written alone, since only one node at a time has a player's.
+    async fn lock(&self, transaction: &mut Connection, is_alone: bool) -> sqlx::Result<()> {
+        if self.node.is_some() {
+            let sql = if is_alone {
+                "SELECT pg_advisory_xact_lock($1)"
+            } else {
+                "SELECT pg_advisory_xact_lock_shared($1)"
+            };
+            transaction.run(sql, args![WRITE_LOCK]).await?;
+        }
+        Ok(())
     }
 
     /// For a transaction after which rooms may be at earlier ticks than players have seen.
-    pub async fn commit_new_epoch(&self, mut transaction: Transaction) -> sqlx::Result<()> {
-        let epoch = sqlx::query_scalar("UPDATE server SET epoch = epoch + 1 RETURNING epoch")
-            .fetch_one(&mut *transaction)
+    pub async fn commit_new_epoch(&self, mut transaction: Connection) -> sqlx::Result<()> {
+        let epoch: i64 = transaction
+            .value("UPDATE server SET epoch = epoch + 1 RETURNING epoch", args![])
             .await?;
         transaction.commit().await?;
-        self.epoch.fetch_max(epoch, Ordering::Relaxed);
+        self.epoch.fetch_max(epoch as u32, Ordering::Relaxed);
         Ok(())
     }
 
@@ -152,12 +198,4 @@ impl Store {
         self.reader.close().await;
         self.writer.close().await;
     }
-}
-
-fn migrator() -> Migrator {
-    let migration = |(version, statements): (i64, &&[&str])| {
-        let sql = AssertSqlSafe(statements.concat()).into_sql_str();
-        Migration::new(version, "tables".into(), MigrationType::Simple, sql, false)
-    };
-    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
 }

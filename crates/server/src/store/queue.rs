@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use sqlx::Connection;
+use tickroom_room::PlayerId;
 use tokio::sync::Notify;
 use tokio::time::{self, Instant};
 
@@ -29,6 +29,8 @@ type Key = (Arc<str>, Arc<str>);
 
 enum Change {
     Save(SavedRoom),
+    /// Only these still have seats in a room that sleeps.
+    Players(Vec<PlayerId>),
     Delete,
 }
 
@@ -54,6 +56,7 @@ pub(super) struct Queue {
     waiting: Mutex<Waiting>,
     /// Rung when `write_at` comes nearer.
     bell: Notify,
+    flushing: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
@@ -111,6 +114,28 @@ impl Store {
         );
     }
 
+    /// Call it under the directory's lock, for a room that sleeps.
+    pub fn relabel(&self, game: &Arc<str>, name: &Arc<str>, players: Vec<PlayerId>) {
+        let key = (Arc::clone(game), Arc::clone(name));
+        let change = match self.waiting_for(&key).as_deref() {
+            Some(Change::Save(room)) => {
+                let mut room = room.clone();
+                room.label.players = players;
+                Change::Save(room)
+            }
+            _ => Change::Players(players),
+        };
+        self.queue.push(key, change, Riders::default(), Duration::ZERO);
+    }
+
+    fn waiting_for(&self, key: &Key) -> Option<Arc<Change>> {
+        self.queue.waiting.lock().changes.get(key).cloned()
+    }
+
+    pub fn is_writing(&self, game: &Arc<str>, name: &Arc<str>) -> bool {
+        self.waiting_for(&(Arc::clone(game), Arc::clone(name))).is_some()
+    }
+
     /// How far the disk is behind the rooms' saves.
     pub fn lag(&self) -> Duration {
         self.queue.waiting.lock().since.map_or(Duration::ZERO, |since| since.elapsed())
@@ -122,19 +147,30 @@ impl Store {
 
     /// The newest save of a room that is known to have one.
     pub async fn load(&self, game: &Arc<str>, name: &Arc<str>) -> sqlx::Result<SavedRoom> {
-        let key = (Arc::clone(game), Arc::clone(name));
-        let waiting = self.queue.waiting.lock().changes.get(&key).cloned();
-        match waiting.as_deref() {
+        match self.waiting_for(&(Arc::clone(game), Arc::clone(name))).as_deref() {
             Some(Change::Save(room)) => Ok(room.clone()),
             Some(Change::Delete) => Err(sqlx::Error::RowNotFound),
+            Some(Change::Players(players)) => {
+                let mut room = rooms::read(&self.reader, game, name).await?;
+                room.label.players.clone_from(players);
+                Ok(room)
+            }
             None => rooms::read(&self.reader, game, name).await,
         }
     }
 
     /// Writes and syncs all that has been queued so far, in one transaction.
     pub async fn flush(&self) -> sqlx::Result<()> {
-        // Held to the end, so that two flushes cannot overlap.
-        let mut connection = self.writer.acquire().await?;
+        let _alone = self.queue.flushing.lock().await;
+        {
+            let mut waiting = self.queue.waiting.lock();
+            if waiting.changes.is_empty() {
+                waiting.write_at = None;
+                return Ok(());
+            }
+        }
+        // Whatever comes while this waits for the writer goes with it.
+        let mut transaction = self.begin_fenced().await?;
         let started = Instant::now();
         let (changes, outcomes, receipts, deposits) = {
             let mut waiting = self.queue.waiting.lock();
@@ -147,16 +183,18 @@ impl Store {
                 waiting.deposits.clone(),
             )
         };
-        if changes.is_empty() {
-            return Ok(());
-        }
 
         let written = async {
-            let mut transaction = connection.begin().await?;
+            if !outcomes.is_empty() || !deposits.is_empty() {
+                self.lock(&mut transaction, !outcomes.is_empty()).await?;
+            }
             let mut saves = Vec::new();
             for ((game, name), change) in &changes {
                 match &**change {
                     Change::Save(room) => saves.push(room),
+                    Change::Players(players) => {
+                        rooms::relabel(&mut transaction, game, name, players).await?
+                    }
                     Change::Delete => rooms::delete(&mut transaction, game, name).await?,
                 }
             }
@@ -196,9 +234,12 @@ impl Store {
                 Err(error) => {
                     if reported_at.is_none_or(|at| at.elapsed() >= REPORT_GAP) {
                         reported_at = Some(Instant::now());
+                        let remedy = match self.node {
+                            None => "free some space or mend the data folder's disk",
+                            Some(_) => "see to the database",
+                        };
                         tracing::error!(
-                            "cannot save: {error}. Play goes on, and saves and results wait in \
-                             memory; free some space or mend the data folder's disk"
+                            "cannot save: {error}. Saves and results wait in memory; {remedy}"
                         );
                     }
                     time::sleep(RETRY_GAP).await;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::json;
-use sqlx::SqliteConnection;
 use tickroom_room::{Placing, RoundResult};
 
 use super::rooms::Label;
+use super::{Connection, args};
 use crate::boards::RecordedRound;
 use crate::players::{Db, ratings, records};
 
@@ -60,32 +60,23 @@ impl Outcome {
 
 /// Writing a result again changes nothing, so a commit that was reported as failed can be retried.
 pub(super) async fn write(
-    to: &mut SqliteConnection,
+    to: &mut Connection,
     outcomes: &[Arc<Outcome>],
     max_bytes: u64,
 ) -> sqlx::Result<()> {
     for outcome in outcomes {
         let places = json!(outcome.result.places.iter().map(describe).collect::<Vec<_>>());
         let places = places.to_string();
-        let insert = sqlx::query(
-            "INSERT INTO results VALUES (
-                $1, $2, $3, $4, $5,
-                $6 + (SELECT coalesce(max(position), 0) FROM results WHERE game = $3),
-                $7
-            ) ON CONFLICT DO NOTHING",
-        );
-        let inserted = insert
-            .bind(outcome.instance)
-            .bind(outcome.result.round)
-            .bind(&*outcome.game)
-            .bind(&*outcome.room)
-            .bind(outcome.ended_at_ms)
-            .bind((ROW_BYTES + places.len()) as i64)
-            .bind(places)
-            .execute(&mut *to)
-            .await?;
-        if inserted.rows_affected() == 1 {
-            let Outcome { game, room, ended_at_ms, result, .. } = &**outcome;
+        let Outcome { game, room, instance, ended_at_ms, result, .. } = &**outcome;
+        let sql = "INSERT INTO results VALUES (
+            $1, $2, $3, $4, $5, $6 + (SELECT coalesce(max(position), 0) FROM results WHERE game = $3), $7
+        ) ON CONFLICT DO NOTHING";
+        let bytes = (ROW_BYTES + places.len()) as i64;
+        if to
+            .run(sql, args![*instance, result.round, **game, **room, *ended_at_ms, bytes, places])
+            .await?
+            == 1
+        {
             let db = &mut Db { connection: to, game };
             ratings::write(db, result).await?;
             if let Some(keep) = outcome.records {
@@ -100,15 +91,9 @@ pub(super) async fn write(
 
     let games: BTreeSet<&str> = outcomes.iter().map(|outcome| &*outcome.game).collect();
     for game in games {
-        let prune = sqlx::query(
-            "DELETE FROM results WHERE game = $1
-            AND position < (SELECT max(position) FROM results WHERE game = $1) - $2",
-        );
-        prune
-            .bind(game)
-            .bind(i64::try_from(max_bytes).unwrap_or(i64::MAX))
-            .execute(&mut *to)
-            .await?;
+        let prune = "DELETE FROM results WHERE game = $1
+            AND position < (SELECT max(position) FROM results WHERE game = $1) - $2";
+        to.run(prune, args![game, i64::try_from(max_bytes).unwrap_or(i64::MAX)]).await?;
     }
     Ok(())
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, SqliteConnection, SqlitePool};
+use sqlx::AssertSqlSafe;
 use tickroom_room::{PlayerId, Save};
+
+use super::{Arg, Connection, Pool, args};
 
 /// A save comes last in its row, so that listing the rooms does not read it.
 pub(super) const TABLES: &str = "
@@ -65,20 +66,43 @@ impl Label {
         Duration::from_millis((wall_clock_ms() - self.saved_at_ms).try_into().unwrap_or(0))
     }
 
-    fn read(row: &SqliteRow) -> sqlx::Result<Label> {
-        let players: &[u8] = row.try_get("players")?;
-        Ok(Label {
-            game: row.try_get::<&str, _>("game")?.into(),
-            name: row.try_get::<&str, _>("name")?.into(),
-            instance: row.try_get("instance")?,
-            automatic: row.try_get::<i64, _>("automatic")? != 0,
-            persistent: row.try_get::<i64, _>("persistent")? != 0,
-            crashes: row.try_get("crashes")?,
-            recorded_round: row.try_get("recorded_round")?,
-            saved_at_ms: row.try_get("saved_at_ms")?,
+    fn read<T>(row: LabelAnd<T>) -> (Label, T) {
+        let (
+            game,
+            name,
+            instance,
+            automatic,
+            persistent,
+            crashes,
+            round,
+            saved_at_ms,
+            players,
+            last,
+        ) = row;
+        let label = Label {
+            game: game.into(),
+            name: name.into(),
+            instance,
+            automatic,
+            persistent,
+            crashes: crashes as u32,
+            recorded_round: round.map(|round| round as u32),
+            saved_at_ms,
             players: players.as_chunks().0.iter().copied().map(PlayerId).collect(),
-        })
+        };
+        (label, last)
     }
+}
+
+/// A row of the table, with anything in place of the save.
+type LabelAnd<T> = (String, String, i64, bool, bool, i32, Option<i64>, i64, Vec<u8>, T);
+
+const LABELS: &str =
+    "SELECT game, name, instance, automatic, persistent, crashes, recorded_round, saved_at_ms,
+    players, CAST(length(save) AS BIGINT) FROM rooms";
+
+fn bytes_of(players: &[PlayerId]) -> Vec<u8> {
+    players.iter().flat_map(|player| player.0).collect()
 }
 
 pub(crate) fn wall_clock_ms() -> i64 {
@@ -86,40 +110,82 @@ pub(crate) fn wall_clock_ms() -> i64 {
 }
 
 /// Every room with the size of its save, the longest unsaved first.
-pub(crate) async fn list(reader: &SqlitePool) -> sqlx::Result<Vec<(Label, u64)>> {
-    let query = sqlx::query(
-        "SELECT game, name, instance, automatic, persistent, crashes, recorded_round, saved_at_ms,
-            players, length(save) AS bytes
-        FROM rooms ORDER BY saved_at_ms",
-    );
-    query.try_map(|row| Ok((Label::read(&row)?, row.try_get("bytes")?))).fetch_all(reader).await
+pub(crate) async fn list(reader: &Pool) -> sqlx::Result<Vec<(Label, u64)>> {
+    labels(reader, "", args![]).await
+}
+
+/// The same for those of a game's rooms that have these names. It is for PostgreSQL.
+pub(crate) async fn named(
+    reader: &Pool,
+    game: &str,
+    names: &[Arc<str>],
+) -> sqlx::Result<Vec<(Label, u64)>> {
+    // A name is one line.
+    labels(
+        reader,
+        "WHERE game = $1 AND name = ANY(string_to_array($2, chr(10)))",
+        args![game, names.join("\n")],
+    )
+    .await
+}
+
+async fn labels(
+    reader: &Pool,
+    filter: &'static str,
+    args: &[Arg<'_>],
+) -> sqlx::Result<Vec<(Label, u64)>> {
+    let sql = AssertSqlSafe(format!("{LABELS} {filter} ORDER BY saved_at_ms"));
+    let rows: Vec<LabelAnd<i64>> = reader.acquire().await?.all(sql, args).await?;
+    Ok(rows.into_iter().map(Label::read).map(|(label, bytes)| (label, bytes as u64)).collect())
+}
+
+/// The name of a room that starts in this way.
+pub(crate) async fn starting(
+    reader: &Pool,
+    game: &str,
+    start: &str,
+) -> sqlx::Result<Option<String>> {
+    let sql = "SELECT name FROM rooms WHERE game = $1 AND name >= $2 AND name < $3 LIMIT 1";
+    Ok(reader
+        .one(sql, args![game, start, format!("{start}{}", char::MAX)])
+        .await?
+        .map(|(name,)| name))
 }
 
 /// Only listed rooms are read, so a missing row is a failure like any other.
-pub(super) async fn read(reader: &SqlitePool, game: &str, name: &str) -> sqlx::Result<SavedRoom> {
-    let query = sqlx::query("SELECT * FROM rooms WHERE game = $1 AND name = $2");
-    let row = query.bind(game).bind(name).fetch_one(reader).await?;
-    Ok(SavedRoom { label: Label::read(&row)?, save: row.try_get::<&[u8], _>("save")?.into() })
+pub(super) async fn read(reader: &Pool, game: &str, name: &str) -> sqlx::Result<SavedRoom> {
+    let row =
+        reader.one("SELECT * FROM rooms WHERE game = $1 AND name = $2", args![game, name]).await?;
+    let (label, save) = Label::read::<Vec<u8>>(row.ok_or(sqlx::Error::RowNotFound)?);
+    Ok(SavedRoom { label, save: save[..].into() })
 }
 
-pub(crate) async fn write(to: &mut SqliteConnection, rooms: &[&SavedRoom]) -> sqlx::Result<()> {
+pub(crate) async fn write(to: &mut Connection, rooms: &[&SavedRoom]) -> sqlx::Result<()> {
+    const COLUMNS: usize = 10;
     for chunk in rooms.chunks(ROOMS_PER_STATEMENT) {
-        let mut query = QueryBuilder::new("INSERT INTO rooms ");
-        query.push_values(chunk, |mut row, SavedRoom { label, save }| {
-            let players: Vec<u8> = label.players.iter().flat_map(|player| player.0).collect();
-            row.push_bind(&*label.game)
-                .push_bind(&*label.name)
-                .push_bind(label.instance)
-                .push_bind(label.automatic)
-                .push_bind(label.persistent)
-                .push_bind(label.crashes)
-                .push_bind(label.recorded_round)
-                .push_bind(label.saved_at_ms)
-                .push_bind(players)
-                .push_bind(save.to_bytes());
-        });
-        query.push(
-            " ON CONFLICT (game, name) DO UPDATE SET
+        let blobs = Vec::from_iter(
+            chunk.iter().map(|room| (bytes_of(&room.label.players), room.save.to_bytes())),
+        );
+        let (mut rows, mut values) = (Vec::new(), Vec::new());
+        for (SavedRoom { label: it, .. }, (players, save)) in chunk.iter().zip(&blobs) {
+            let places = Vec::from_iter((1..=COLUMNS).map(|at| format!("${}", values.len() + at)));
+            rows.push(format!("({})", places.join(", ")));
+            let row: &[Arg; COLUMNS] = args![
+                *it.game,
+                *it.name,
+                it.instance,
+                it.automatic,
+                it.persistent,
+                it.crashes,
+                it.recorded_round,
+                it.saved_at_ms,
+                *players,
+                *save,
+            ];
+            values.extend_from_slice(row);
+        }
+        let sql = format!(
+            "INSERT INTO rooms VALUES {} ON CONFLICT (game, name) DO UPDATE SET
                 instance = excluded.instance,
                 automatic = excluded.automatic,
                 persistent = excluded.persistent,
@@ -128,60 +194,65 @@ pub(crate) async fn write(to: &mut SqliteConnection, rooms: &[&SavedRoom]) -> sq
                 saved_at_ms = excluded.saved_at_ms,
                 players = excluded.players,
                 save = excluded.save",
+            rows.join(", ")
         );
-        query.build().execute(&mut *to).await?;
+        to.run(AssertSqlSafe(sql), &values).await?;
     }
     Ok(())
 }
 
-pub(crate) async fn delete(to: &mut SqliteConnection, game: &str, name: &str) -> sqlx::Result<()> {
-    let query = sqlx::query("DELETE FROM rooms WHERE game = $1 AND name = $2");
-    query.bind(game).bind(name).execute(to).await.map(drop)
+pub(super) async fn relabel(
+    to: &mut Connection,
+    game: &str,
+    name: &str,
+    players: &[PlayerId],
+) -> sqlx::Result<()> {
+    let sql = "UPDATE rooms SET players = $3 WHERE game = $1 AND name = $2";
+    to.run(sql, args![game, name, bytes_of(players)]).await.map(drop)
+}
+
+pub(crate) async fn delete(to: &mut Connection, game: &str, name: &str) -> sqlx::Result<()> {
+    to.run("DELETE FROM rooms WHERE game = $1 AND name = $2", args![game, name]).await.map(drop)
 }
 
 /// Counts a crash against the rooms that were running code.
 ///
 /// If none was, then something outside kills this server, and earlier blame was bad luck. So a
 /// healthy room is hurt only if kills land in its ticks several times in a row.
-pub(super) async fn blame(to: &mut SqliteConnection, instances: &[i64]) -> sqlx::Result<()> {
+pub(super) async fn blame(to: &mut Connection, instances: &[i64]) -> sqlx::Result<()> {
     if instances.is_empty() {
-        sqlx::query("UPDATE rooms SET crashes = 0 WHERE crashes > 0").execute(&mut *to).await?;
+        to.run("UPDATE rooms SET crashes = 0 WHERE crashes > 0", args![]).await?;
     }
     for instance in instances {
-        let query = sqlx::query("UPDATE rooms SET crashes = crashes + 1 WHERE instance = $1");
-        query.bind(instance).execute(&mut *to).await?;
+        to.run("UPDATE rooms SET crashes = crashes + 1 WHERE instance = $1", args![*instance])
+            .await?;
     }
     Ok(())
 }
 
 /// Copies the saves of a game's persistent rooms as it leaves `build`, and drops the copies of any
 /// other build to which no rollback leads.
-pub(crate) async fn keep(to: &mut SqliteConnection, game: &str, build: &str) -> sqlx::Result<()> {
-    let clear = sqlx::query(
-        "DELETE FROM kept_saves WHERE game = $1
-        AND (build = $2 OR build NOT IN (SELECT hash FROM history WHERE game = $1))",
-    );
-    clear.bind(game).bind(build).execute(&mut *to).await?;
-    let copy = sqlx::query(
-        "INSERT INTO kept_saves
-        SELECT game, $2, name, recorded_round, save FROM rooms WHERE game = $1 AND persistent",
-    );
-    copy.bind(game).bind(build).execute(to).await.map(drop)
+pub(crate) async fn keep(to: &mut Connection, game: &str, build: &str) -> sqlx::Result<()> {
+    let clear = "DELETE FROM kept_saves WHERE game = $1
+        AND (build = $2 OR build NOT IN (SELECT hash FROM history WHERE game = $1))";
+    to.run(clear, args![game, build]).await?;
+    let copy = "INSERT INTO kept_saves
+        SELECT game, $2, name, recorded_round, save FROM rooms WHERE game = $1 AND persistent";
+    to.run(copy, args![game, build]).await.map(drop)
 }
 
 /// The room as it was when its game left `build`.
 pub(crate) async fn kept(
-    reader: &SqlitePool,
+    reader: &Pool,
     label: &Label,
     build: &str,
 ) -> sqlx::Result<Option<SavedRoom>> {
-    let query = sqlx::query_as(
-        "SELECT recorded_round, save FROM kept_saves WHERE game = $1 AND build = $2 AND name = $3",
-    );
-    let row: Option<(Option<u32>, Vec<u8>)> =
-        query.bind(&*label.game).bind(build).bind(&*label.name).fetch_optional(reader).await?;
-    Ok(row.map(|(recorded_round, save)| SavedRoom {
-        label: Label { recorded_round, ..label.clone() },
+    let sql =
+        "SELECT recorded_round, save FROM kept_saves WHERE game = $1 AND build = $2 AND name = $3";
+    let row: Option<(Option<i64>, Vec<u8>)> =
+        reader.one(sql, args![*label.game, build, *label.name]).await?;
+    Ok(row.map(|(round, save)| SavedRoom {
+        label: Label { recorded_round: round.map(|round| round as u32), ..label.clone() },
         save: save[..].into(),
     }))
 }

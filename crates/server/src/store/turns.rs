@@ -2,10 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use sqlx::SqliteConnection;
 use tokio::sync::{Mutex, MutexGuard, watch};
 
-use super::{Store, Transaction};
+use super::{Connection, Store, args};
 
 /// Rooms' saves get their turn after this many.
 const MOST_IN_A_BATCH: usize = 64;
@@ -17,7 +16,7 @@ pub(super) struct Turns {
 }
 
 struct Batch {
-    transaction: Transaction,
+    transaction: Connection,
     count: usize,
     is_committed: watch::Sender<bool>,
 }
@@ -44,14 +43,14 @@ impl Store {
                 is_committed: watch::Sender::new(false),
             },
         };
-        sqlx::query("SAVEPOINT turn").execute(&mut *batch.transaction).await?;
+        batch.transaction.run("SAVEPOINT turn", args![]).await?;
         batch.count += 1;
         Ok(Turn { turns: &self.turns, slot, batch })
     }
 }
 
 impl Turn<'_> {
-    pub fn connection(&mut self) -> &mut SqliteConnection {
+    pub fn connection(&mut self) -> &mut Connection {
         &mut self.batch.transaction
     }
 
@@ -59,9 +58,9 @@ impl Turn<'_> {
     pub async fn finish<T, E: From<sqlx::Error>>(self, outcome: Result<T, E>) -> Result<T, E> {
         let Turn { turns, mut slot, mut batch } = self;
         if outcome.is_err() {
-            sqlx::query("ROLLBACK TO turn").execute(&mut *batch.transaction).await?;
+            batch.transaction.run("ROLLBACK TO turn", args![]).await?;
         }
-        sqlx::query("RELEASE turn").execute(&mut *batch.transaction).await?;
+        batch.transaction.run("RELEASE turn", args![]).await?;
         if turns.waiting.load(Ordering::SeqCst) > 0 && batch.count < MOST_IN_A_BATCH {
             let mut is_committed = batch.is_committed.subscribe();
             *slot = Some(batch);

@@ -13,8 +13,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tickroom_engine::RestoreError;
 use tickroom_room::Refusal;
+use tokio::sync::oneshot;
 
 use self::trial::Trial;
+use crate::cluster::deploys::Followers;
 use crate::directory::Terms;
 use crate::store::{builds, rooms};
 use crate::worker::Order;
@@ -30,6 +32,16 @@ pub enum Switch {
     Rollback,
     /// Under `dev`: a deploy that ends the persistent rooms which would refuse it.
     Afresh,
+}
+
+/// This server's part in a switch.
+pub(crate) enum Part {
+    /// It records the build, once any other nodes have tried it.
+    Leading,
+    /// It says when its rooms stand still, and then waits to hear that the leader has done or has gone.
+    Following { is_ready: oneshot::Sender<()>, decision: oneshot::Receiver<()> },
+    /// The build has been recorded without it, so no room can refuse it.
+    CatchingUp,
 }
 
 /// The most that differs between two builds.
@@ -63,8 +75,22 @@ pub struct Switched {
     pub dropped: BTreeSet<String>,
 }
 
+impl Switched {
+    pub(crate) fn add(&mut self, other: Switched) {
+        self.swapped += other.swapped;
+        self.migrated += other.migrated;
+        self.ended += other.ended;
+        self.restored += other.restored;
+        self.suspended += other.suspended;
+        self.dropped.extend(other.dropped);
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum SwitchError {
+    /// On another node.
+    #[error("{why}")]
+    Elsewhere { is_refusal: bool, why: String },
     #[error("the persistent room `{room}` cannot migrate: {error}")]
     Refused { room: String, error: RestoreError },
     #[error(transparent)]
@@ -88,8 +114,25 @@ impl Game {
         release: Release,
         switch: Switch,
     ) -> Result<Switched, SwitchError> {
+        self.switch_as(release, switch, Part::Leading).await
+    }
+
+    pub(crate) async fn switch_as(
+        self: &Arc<Game>,
+        release: Release,
+        switch: Switch,
+        part: Part,
+    ) -> Result<Switched, SwitchError> {
+        let game = Arc::clone(self);
         // A task of its own, because a caller that gave up half way would leave rooms frozen.
-        let task = self.lobby.services.runtime.spawn(run(Arc::clone(self), release.into(), switch));
+        let task = self.lobby.services.runtime.spawn(async move {
+            let mut followers = Followers::default();
+            let mut switched = run(&game, release.into(), (switch, part), &mut followers).await?;
+            if let Some(cluster) = &game.lobby.services.cluster {
+                followers.count(cluster, &mut switched).await;
+            }
+            Ok(switched)
+        });
         match task.await {
             Ok(result) => result,
             Err(error) if error.is_panic() => Err(SwitchError::Panicked),
@@ -107,7 +150,12 @@ impl Game {
     }
 }
 
-async fn run(game: Arc<Game>, to: Arc<Release>, switch: Switch) -> Result<Switched, SwitchError> {
+async fn run(
+    game: &Game,
+    to: Arc<Release>,
+    (switch, part): (Switch, Part),
+    followers: &mut Followers,
+) -> Result<Switched, SwitchError> {
     let (lobby, workers) = (&game.lobby, &game.lobby.services.workers);
     let site = game.site_of(&to).await.map_err(|_| SwitchError::Panicked)?;
     let mut door = lobby.door.write().await;
@@ -116,21 +164,41 @@ async fn run(game: Arc<Game>, to: Arc<Release>, switch: Switch) -> Result<Switch
     }
     let history = builds::history(lobby.services.store.reader(), &lobby.game).await?;
     let active = history.into_iter().next().unwrap_or_default();
+    let (is_leading, is_late) = (matches!(part, Part::Leading), matches!(part, Part::CatchingUp));
+    if is_late && active != to.build.hash_hex() {
+        return Ok(Switched::default());
+    }
     let changed = match &door.release {
         Some(from) => difference(from, &to),
         None if active == to.build.hash_hex() => Changed::Nothing,
         None => Changed::Declarations,
     };
 
-    let mut trial = Trial::new(lobby, door.release.clone(), &to, switch);
-    let recorded = match changed {
-        Changed::Nothing => Ok(()),
-        Changed::Rules | Changed::Page => record(&game, &to, switch, None).await,
-        Changed::Declarations => match trial.run().await {
-            Ok(()) => record(&game, &to, switch, Some((&trial, &active))).await,
-            Err(error) => Err(error),
-        },
+    let mut trial = Trial::new(lobby, door.release.clone(), &to, (switch, !is_late));
+    let recorded = async {
+        if changed == Changed::Nothing {
+            return Ok(());
+        }
+        let cluster = lobby.services.cluster.as_ref().filter(|_| is_leading);
+        let asked = async {
+            let Some(cluster) = cluster else { return Ok(()) };
+            followers.ask(cluster, (game.name(), &to), switch).await
+        };
+        let tried =
+            async { if changed == Changed::Declarations { trial.run().await } else { Ok(()) } };
+        let (asked, tried) = tokio::join!(asked, tried);
+        tried.and(asked)?;
+        // What still waits is in the old form, and must not land on top of the new.
+        lobby.services.store.flush().await?;
+        if let Part::Following { is_ready, decision } = part {
+            is_ready.send(()).ok();
+            decision.await.ok();
+        }
+        let migration = (changed == Changed::Declarations).then_some((&trial, &*active));
+        record(game, &to, is_leading.then_some(switch), migration).await
     };
+    let recorded = recorded.await;
+    followers.release().await;
     if let Err(error) = recorded {
         workers.order(lobby, Order::Thaw).await;
         return Err(error);
@@ -180,24 +248,34 @@ fn difference(from: &Release, to: &Release) -> Changed {
     }
 }
 
-/// `migration` has the trial, and the hash of the build that is being left.
+/// Only the leader has a `switch`. `migration` has the trial, and the hash of the build that is being left.
 async fn record(
     game: &Game,
     to: &Release,
-    switch: Switch,
+    switch: Option<Switch>,
     migration: Option<(&Trial<'_>, &str)>,
 ) -> Result<(), SwitchError> {
     let store = &game.lobby.services.store;
-    // What still waits is in the old form, and must not land on top of the new.
-    store.flush().await?;
     let mut transaction = store.begin().await?;
-    // `dev` has no rollback, and a save there should not wait for all its assets to be synced.
-    if !game.lobby.services.config.dev {
-        let is_rollback = switch == Switch::Rollback;
-        builds::activate(&mut transaction, game.name(), &to.build, is_rollback).await?;
+    match switch {
+        // `dev` has no rollback, and a save there should not wait for all its assets to be synced.
+        Some(_) if game.lobby.services.config.dev => {}
+        Some(switch) => {
+            builds::activate(&mut transaction, game.name(), &to.build, switch == Switch::Rollback)
+                .await?
+        }
+        None if builds::top(&mut transaction, game.name()).await?.1 == to.build.hash_hex() => {}
+        None => {
+            return Err(SwitchError::Elsewhere {
+                is_refusal: false,
+                why: "the deploy was called off".into(),
+            });
+        }
     }
     if let Some((trial, left)) = migration {
-        rooms::keep(&mut transaction, game.name(), left).await?;
+        if switch.is_some() {
+            rooms::keep(&mut transaction, game.name(), left).await?;
+        }
         let saves: Vec<_> = trial.rewritten.iter().map(|(_, saved)| saved).collect();
         rooms::write(&mut transaction, &saves).await?;
         for (_, name) in &trial.ended {

@@ -20,6 +20,7 @@ pub(super) struct Trial<'a> {
     from: Option<Arc<Release>>,
     to: &'a Arc<Release>,
     switch: Switch,
+    may_refuse: bool,
     pub rewritten: Vec<(RoomId, SavedRoom)>,
     pub ended: Vec<(RoomId, Arc<str>)>,
     pub counts: Switched,
@@ -32,10 +33,20 @@ impl<'a> Trial<'a> {
         lobby: &'a Arc<Lobby>,
         from: Option<Arc<Release>>,
         to: &'a Arc<Release>,
-        switch: Switch,
+        (switch, may_refuse): (Switch, bool),
     ) -> Trial<'a> {
         let (rewritten, ended, notes) = (Vec::new(), Vec::new(), Vec::new());
-        Trial { lobby, from, to, switch, rewritten, ended, counts: Switched::default(), notes }
+        Trial {
+            lobby,
+            from,
+            to,
+            switch,
+            may_refuse,
+            rewritten,
+            ended,
+            counts: Switched::default(),
+            notes,
+        }
     }
 
     /// Leaves the rooms that are awake frozen. They play on while the sleeping ones are tried.
@@ -90,7 +101,11 @@ impl<'a> Trial<'a> {
             self.counts.restored += 1;
             self.rewritten.push((room, kept));
             "returned to its kept save"
-        } else if is_readable && self.switch == Switch::Deploy && self.opens_now(&saved).await? {
+        } else if is_readable
+            && self.may_refuse
+            && self.switch == Switch::Deploy
+            && self.opens_now(&saved).await?
+        {
             return Err(SwitchError::Refused { room: printable(name), error });
         } else {
             self.counts.suspended += 1;

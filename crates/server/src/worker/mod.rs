@@ -29,6 +29,7 @@ use self::phases::Phases;
 use self::room::Tools;
 use self::thread::Worker;
 use crate::Release;
+use crate::cluster::{Hold, Tenure};
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::log::Log;
@@ -174,6 +175,8 @@ pub(crate) struct Applicant {
     pub renames: bool,
     pub summons: Summons,
     pub sanctions: Sanctions,
+    /// Keep the room and the player at this node until the directory has them.
+    pub holds: Vec<Hold>,
 }
 
 struct Mailbox {
@@ -189,6 +192,7 @@ impl Workers {
     pub fn start(
         count: NonZeroUsize,
         markers: &Markers,
+        tenure: &Arc<Tenure>,
     ) -> io::Result<(Workers, Vec<JoinHandle<()>>)> {
         let (log, log_thread) = Log::start()?;
         let mut threads = vec![log_thread];
@@ -203,10 +207,11 @@ impl Workers {
                 log: log.clone(),
                 marker: markers.of_worker(index),
             };
+            let tenure = Arc::clone(tenure);
             let thread = std::thread::Builder::new()
                 .name(format!("worker-{index}"))
                 .stack_size(STACK_BYTES)
-                .spawn(move || Worker::new(phases, tools).run(&mail, stopwatch))?;
+                .spawn(move || Worker::new(phases, tools).run(&mail, stopwatch, &tenure))?;
             threads.push(thread);
             mailboxes.push(Mailbox { sender, meter });
         }
@@ -223,6 +228,11 @@ impl Workers {
         let open = (0..self.0.len()).map(WorkerId).filter(|worker| !is_out(*worker));
         let ranked = open.map(|worker| (self.meter(worker).rank(), worker));
         ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, worker)| worker)
+    }
+
+    /// For choosing between nodes.
+    pub fn mean_rank(&self) -> f64 {
+        self.0.iter().map(|mailbox| mailbox.meter.rank()).sum::<f64>() / self.0.len() as f64
     }
 
     /// For each, the part of its time that it is busy.

@@ -17,6 +17,7 @@ use super::phases::Phases;
 use super::room::{Departure, Next, Room, Tools};
 use super::{Arrival, Mail, Order, Origin, Plan};
 use crate::clock;
+use crate::cluster::Tenure;
 use crate::directory::RoomId;
 use crate::lobby::Lobby;
 use crate::log::Level;
@@ -28,6 +29,8 @@ const LEAST_TURN_SLICE: Duration = Duration::from_millis(2);
 /// How long a burst of mail may keep due rooms waiting.
 const MAIL_SLICE: Duration = Duration::from_millis(1);
 
+/// How often a worker whose node has no lease looks whether it has one again.
+const TENURE_GAP: Duration = Duration::from_millis(20);
 const PANICKED: &str = "this is a bug in Tickroom; please report the panic above";
 
 pub(super) struct Worker {
@@ -52,13 +55,16 @@ impl Worker {
         }
     }
 
-    pub fn run(mut self, mailbox: &Receiver<Mail>, mut stopwatch: Stopwatch) {
+    pub fn run(mut self, mailbox: &Receiver<Mail>, mut stopwatch: Stopwatch, tenure: &Tenure) {
         loop {
-            self.run_due_rooms();
-            self.run_due_outposts();
-
-            let outposts = self.outposts.values().map(|outpost| outpost.due_at());
-            let due_at = outposts.chain(self.agenda.first().map(|(due_at, _)| *due_at)).min();
+            let due_at = if tenure.is_good() {
+                self.run_due_rooms();
+                self.run_due_outposts();
+                let outposts = self.outposts.values().map(|outpost| outpost.due_at());
+                outposts.chain(self.agenda.first().map(|(due_at, _)| *due_at)).min()
+            } else {
+                Some(clock::after(clock::now(), TENURE_GAP))
+            };
             let first = match stopwatch.wait(due_at, |longest| mailbox.recv_timeout(longest)) {
                 Ok(mail) => mail,
                 Err(RecvTimeoutError::Timeout) => continue,

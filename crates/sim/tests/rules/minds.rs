@@ -294,7 +294,8 @@ fn a_deploy_that_changes_the_vocabulary_ends_the_goal() {
     let mut room = held();
     room.ask_to_guard(7.0).tick();
     assert_eq!(room.rules_on("guard", &[7.0, 1.0], Some(2)), Ok(()));
-    let declares = GAME.declares.replace("eager: f.bit()", "eager: f.oneOf('no', 'yes')");
+    let declares =
+        GAME.declares.replace("flee: { when: 'hurt' },", "flee: { when: 'hurt' }, rest: {},");
     let shown = room.restored(&Game { declares: &declares, ..GAME }.build()).unwrap().shows_for(3);
     assert!(shown.len() == 1 && shown[0].starts_with("4: goal 3 failed"), "{shown:?}");
 }

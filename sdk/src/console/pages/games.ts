@@ -20,6 +20,37 @@ interface Model {
   readonly lastWaste: string | null;
 }
 
+interface Node {
+  readonly address: string;
+  readonly version: string;
+  readonly ready: boolean;
+  readonly rooms: number;
+  readonly players: number;
+  readonly busy: number;
+}
+
+/** It is hidden on a server by itself. */
+function nodesCard(page: Page): HTMLElement {
+  const nodes = table<Node>(
+    [
+      { title: 'Node', cell: ({ address }) => code(address) },
+      { title: 'Version', cell: ({ version, ready }) => [version, !ready && tag('not serving')] },
+      { title: 'Rooms', cell: ({ rooms }) => count(rooms), look: 'number' },
+      { title: 'Players', cell: ({ players }) => count(players), look: 'number' },
+      { title: 'Busy', cell: ({ busy }) => `${Math.round(busy * 100)}%`, look: 'number' },
+    ],
+    ({ address }) => address,
+    '',
+  );
+  const box = make('div', { hidden: true }, card('Nodes', nodes.element));
+  page.keep(async () => {
+    const found = (await get<{ nodes: Node[] }>('/nodes')).nodes;
+    nodes.show(found);
+    box.hidden = found.length === 0;
+  }, LIVE_MS);
+  return box;
+}
+
 export function gamesPage(page: Page): Child[] {
   const games = table<Game>(
     [
@@ -41,8 +72,9 @@ export function gamesPage(page: Page): Child[] {
   );
   return [
     make('h1', {}, 'Games'),
-    card('On this server', games.element),
+    card('Being served', games.element),
     card('The built-in brain', brain),
+    nodesCard(page),
   ];
 }
 

@@ -16,8 +16,12 @@ use crate::survival::Site;
 
 const COMPANION: &str = "companions: 1,";
 
-/// `consult` asks the question, whose answers the rules print.
 fn serve(ai: &str, options: &[&str]) -> Site {
+    Site::run(game(ai), "serve", options)
+}
+
+/// `consult` asks the question, whose answers the rules print.
+pub fn game(ai: &str) -> Scratch {
     let scratch = Scratch::new();
     let game = format!(
         "import {{ defineGame, f }} from 'tickroom';
@@ -53,10 +57,10 @@ fn serve(ai: &str, options: &[&str]) -> Site {
         });",
     );
     scratch.write("key.txt", "\u{feff}sk-secret\r\n");
-    Site::run(scratch, "serve", options)
+    scratch
 }
 
-fn issue(owner: &Owner, more: Value) -> Value {
+pub fn issue(owner: &Owner, more: Value) -> Value {
     let mut wish = json!({ "name": "Hal" });
     wish.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
     owner.call("POST", "passes", wish)
@@ -77,11 +81,11 @@ fn seat_in(owner: &Owner, index: u16) -> Value {
         .unwrap_or_default()
 }
 
-struct Agent(WebSocket<TcpStream>);
+pub struct Agent(WebSocket<TcpStream>);
 
 impl Agent {
     /// Returns the first message too.
-    fn open(site: &Site, pass: &Value, room: Option<&str>) -> (Agent, Value) {
+    pub fn open(site: &Site, pass: &Value, room: Option<&str>) -> (Agent, Value) {
         let mut agent = Agent(open_socket(&format!("{}_tickroom/agent", site.address.url)));
         agent.send(json!({ "pass": pass["pass"], "room": room }));
         let first = agent.read();
@@ -98,7 +102,7 @@ impl Agent {
     }
 
     #[track_caller]
-    fn next(&mut self, sorts: &[&str]) -> Value {
+    pub fn next(&mut self, sorts: &[&str]) -> Value {
         loop {
             let message = self.read();
             if sorts.contains(&message["type"].as_str().unwrap()) {

@@ -5,6 +5,8 @@ mod logs;
 mod replays;
 mod submissions;
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tickroom_engine::Rows;
@@ -12,6 +14,7 @@ use tickroom_room::replay::Replay;
 use tickroom_room::{Solo, Time};
 use tickroom_rules::Build;
 
+use crate::cluster::Postgres;
 use crate::players::{Device, request, serve_with_sign_in};
 use crate::support::Scratch;
 use crate::survival::{Site, eventually};
@@ -47,6 +50,18 @@ impl Arcade {
         scratch.write("dots/index.html", "<!doctype html><p>first");
         let build = Build::load(&scratch.path("dots")).unwrap();
         Arcade { site: serve_with_sign_in(scratch, options), build }
+    }
+
+    /// The same game, as a node of a cluster.
+    fn on(mut self, postgres: &Arc<Postgres>, options: &[&str]) -> Arcade {
+        self.site.stop();
+        let site = Site::on(
+            Some(Arc::clone(postgres)),
+            self.site.scratch,
+            ("serve", "127.0.0.1:0"),
+            options,
+        );
+        Arcade { site, build: self.build }
     }
 
     fn player(&self) -> Device {
@@ -136,7 +151,7 @@ impl Device {
         self.send("GET", &format!("scores/{query}"), "").1
     }
 
-    fn named(self, name: &str) -> Device {
+    pub fn named(self, name: &str) -> Device {
         self.call("rename", json!({ "name": name }));
         self
     }

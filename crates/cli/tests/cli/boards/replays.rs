@@ -20,8 +20,7 @@ impl Arcade {
     }
 
     fn rerun(&self, args: &[&str]) -> Value {
-        serde_json::from_str(&self.site.scratch.run(&[&["replay", "--json"], args].concat()).stdout)
-            .unwrap()
+        serde_json::from_str(&self.site.replay(&[&["--json"], args].concat()).stdout).unwrap()
     }
 
     fn file(&self, path: &str) -> (u16, Vec<u8>) {
@@ -75,7 +74,7 @@ fn a_round_feeds_its_board_with_its_result_and_players_get_only_the_film() {
         json!([report["ok"], report["sameState"], report["results"][0]["score"]]),
         json!([true, true, 9.0])
     );
-    let text = arcade.site.scratch.run(&["replay", "round.replay", "dots"]).succeeded();
+    let text = arcade.site.replay(&["round.replay", "dots"]).succeeded();
     assert!(
         text.contains("1. Ada: 9") && text.contains(report["hash"].as_str().unwrap()),
         "{text}"
@@ -85,8 +84,8 @@ fn a_round_feeds_its_board_with_its_result_and_players_get_only_the_film() {
     scratch
         .run(&["replay", "round.replay", "dots", "--data", "elsewhere"])
         .failed_with("the replay is of build");
-    scratch.run(&["replay", "dots/game.ts"]).failed_with("not a Tickroom replay");
-    scratch.run(&["replay", "0123", "dots"]).failed_with("neither a file nor the id");
+    arcade.site.replay(&["dots/game.ts"]).failed_with("not a Tickroom replay");
+    arcade.site.replay(&["0123", "dots"]).failed_with("neither a file nor the id");
 }
 
 #[test]
@@ -99,7 +98,7 @@ fn a_room_that_fails_leaves_a_replay_that_shows_the_line_and_that_only_the_owner
     let id = line.split("tickroom replay ").nth(1).unwrap().split(' ').next().unwrap();
     eventually(|| site.query::<()>("SELECT 1 FROM replays").pop());
 
-    let finished = site.scratch.run(&["replay", id, "dots"]);
+    let finished = site.replay(&[id, "dots"]);
     for part in
         ["rules.kinds.dot.tick was stopped", "rules.ts:16", "Its room failed", ", as recorded"]
     {
@@ -111,7 +110,7 @@ fn a_room_that_fails_leaves_a_replay_that_shows_the_line_and_that_only_the_owner
     }
     site.scratch
         .write("dots/rules.ts", &site.scratch.read("dots/rules.ts").replace("for (;;);", ";"));
-    site.scratch.run(&["replay", id, "dots", "--current"]).succeeded();
+    site.replay(&[id, "dots", "--current"]).succeeded();
 }
 
 #[test]

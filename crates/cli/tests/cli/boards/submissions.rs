@@ -168,3 +168,16 @@ fn tickets_expire_and_a_player_has_so_many_submissions_an_hour() {
     arcade.site.execute("UPDATE verdicts SET at_ms = at_ms - 3600000");
     assert!(ada.submit(&bodies[60]).is_ok());
 }
+
+#[test]
+fn the_limit_on_runs_holds_when_they_race_through_several_nodes() {
+    let postgres = crate::cluster::Postgres::start();
+    let arcades =
+        [(); 3].map(|()| Arcade::new(&[]).on(&postgres, &["--submissions-per-hour", "2"]));
+    let player = arcades[0].player();
+    let runs = Vec::from_iter(
+        arcades.iter().map(|it| (player.at(&it.site), it.honest(&player.at(&it.site), 5))),
+    );
+    let verdicts = crate::players::race(3, |at| runs[at].0.submit(&runs[at].1));
+    assert_eq!(verdicts.iter().filter(|verdict| verdict.is_ok()).count(), 2, "{verdicts:?}");
+}

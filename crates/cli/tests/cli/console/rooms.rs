@@ -12,7 +12,8 @@ fn a_live_room_shows_its_costs_its_errors_with_their_source_and_its_hidden_state
     scratch.write(
         "dots/game.ts",
         "import { defineGame, f } from 'tickroom';
-        export const game = defineGame({ seats: 2, shared: { deck: f.list(f.struct({ rank: f.u8(), note: f.text(4) }), 4, { visibility: 'host' }), odds: f.map(f.f32(), 2) },
+        export const game = defineGame({ seats: 2,
+          shared: { deck: f.list(f.struct({ rank: f.u8(), note: f.text(4) }), 4, { visibility: 'host' }), odds: f.map(f.f32(), 2) },
           kinds: { dot: { player: true, input: { x: f.held() }, fields: { mood: f.oneOf('calm', 'cross') } } } });",
     );
     scratch.write(

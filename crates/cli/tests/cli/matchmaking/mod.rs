@@ -14,6 +14,7 @@ use tickroom_engine::schema::columns::{phase, seat};
 use tungstenite::{Message, WebSocket};
 use ureq::http::Uri;
 
+pub use self::lobbies::open_lobby;
 use crate::players::{Device, race};
 use crate::support::Scratch;
 use crate::survival::{Guest, PATIENCE, Site, eventually, refusal};
@@ -25,6 +26,10 @@ export default game.rules({
 });";
 
 fn serve(declared: &str, others: &str) -> Site {
+    Site::run(game(declared, others), "serve", &[])
+}
+
+pub fn game(declared: &str, others: &str) -> Scratch {
     let scratch = Scratch::new();
     let game = format!(
         "import {{ defineGame, f }} from 'tickroom';
@@ -35,18 +40,18 @@ fn serve(declared: &str, others: &str) -> Site {
     );
     scratch.write("dots/game.ts", &game);
     scratch.write("dots/rules.ts", RULES);
-    Site::run(scratch, "serve", &[])
+    scratch
 }
 
 /// A page's socket to the queue.
-struct Ticket {
+pub struct Ticket {
     device: Device,
     socket: WebSocket<TcpStream>,
     rating: Value,
 }
 
 impl Ticket {
-    fn new(device: &Device, wish: Value) -> Ticket {
+    pub fn new(device: &Device, wish: Value) -> Ticket {
         let url = format!("{}_tickroom/queue", device.address.url).replacen("http", "ws", 1);
         let url: Uri = url.parse().unwrap();
         let stream = TcpStream::connect(url.authority().unwrap().as_str()).unwrap();
@@ -60,12 +65,12 @@ impl Ticket {
         ticket
     }
 
-    fn find(device: &Device) -> Ticket {
+    pub fn find(device: &Device) -> Ticket {
         Ticket::new(device, json!({ "want": "match", "stays": true }))
     }
 
     /// Returns once it has its place, so that the next one is behind it.
-    fn queue(device: &Device) -> Ticket {
+    pub fn queue(device: &Device) -> Ticket {
         let mut ticket = Ticket::find(device);
         ticket.until("position", |position| position.is_number());
         ticket
@@ -75,7 +80,7 @@ impl Ticket {
         self.socket.send(message.to_string().into_bytes().into()).ok();
     }
 
-    fn word(&mut self) -> Value {
+    pub fn word(&mut self) -> Value {
         let started = std::time::Instant::now();
         loop {
             assert!(started.elapsed() < PATIENCE, "the queue has nothing to say");
@@ -100,12 +105,12 @@ impl Ticket {
     }
 
     #[track_caller]
-    fn room(&mut self) -> String {
+    pub fn room(&mut self) -> String {
         self.until("room", Value::is_string)["room"].as_str().unwrap().into()
     }
 
     #[track_caller]
-    fn enter(&mut self) -> Guest {
+    pub fn enter(&mut self) -> Guest {
         let room = self.room();
         self.device.join(&room)
     }
@@ -118,11 +123,11 @@ impl Ticket {
 
 impl Guest {
     #[track_caller]
-    fn until_playing(&mut self, round: u32) {
+    pub fn until_playing(&mut self, round: u32) {
         self.until(|page| (page.shared("$phase"), page.shared("$number")) == (phase::LIVE, round));
     }
 
-    fn lose(&mut self) {
+    pub fn lose(&mut self) {
         self.replica.command(0, &Rows { len: 1, ..Rows::default() });
         self.until(|page| page.own("eliminated") == Some(1));
     }

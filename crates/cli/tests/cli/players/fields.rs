@@ -82,7 +82,9 @@ fn nobody_leaves_a_room_that_cannot_run_its_leave() {
     let ada = Device::new(&site);
     let _page = ada.join("den");
     site.stop();
-    site.execute("CREATE TABLE good AS SELECT save FROM rooms; UPDATE rooms SET save = x'00'");
+    site.execute(
+        "CREATE TABLE good AS SELECT save FROM rooms; UPDATE rooms SET save = substr(save, 1, 1)",
+    );
     site.start();
     for room in ["hall", "den", "hall"] {
         assert_eq!(refusal(ada.at(&site).try_join(room)), "room-suspended");
@@ -161,7 +163,7 @@ fn kills_neither_double_nor_lose_gold_that_is_changing_hands() {
     page.act(Act::Shuffle, 0);
     site.stop();
     let stored = "SELECT sum(CAST(value AS INTEGER)) FROM saves WHERE key = 'server:gold'";
-    let [(gold,)] = site.query::<(u32,)>(stored)[..] else { panic!() };
+    let [(gold,)] = site.query::<(i64,)>(stored)[..] else { panic!() };
     assert!(gold > 0 && page.shared("moves") > 30);
-    assert_eq!(gold + page.shared("pot"), POT);
+    assert_eq!(gold as u32 + page.shared("pot"), POT);
 }

@@ -11,4 +11,4 @@ mod saves;
 mod tables;
 
 pub use device::{Device, post, race, request};
-pub use game::{serve, serve_with_sign_in};
+pub use game::{Act, SECRET, serve, serve_with_sign_in, write_game};

@@ -35,11 +35,9 @@ fn no_statement_walks_a_table_or_a_whole_game() {
         .filter(|path| path.is_file() && !path.ends_with("shelf.rs"))
     {
         let source = fs::read_to_string(file).unwrap();
-        for sql in source
-            .split('"')
-            .filter(|text| verbs.iter().any(|verb| text.starts_with(verb)) && !text.ends_with("= "))
+        for sql in source.split('"').filter(|text| verbs.iter().any(|verb| text.starts_with(verb)))
         {
-            let plan = format!("EXPLAIN QUERY PLAN {sql}").leak();
+            let plan = format!("EXPLAIN QUERY PLAN {sql}").replace("{places}", ", $2, $3").leak();
             for (.., step) in site.query::<(i64, i64, i64, String)>(plan) {
                 let scans = step.starts_with("SCAN")
                     && !["VALUES CLAUSE", "CONSTANT ROW", "subquery", "summed"]

@@ -48,7 +48,8 @@ fn fifty_kills_lose_and_double_no_announced_result() {
 
     let mut stored = Results::new();
     let all = "SELECT room, round, places FROM results ORDER BY round";
-    for (room, round, places) in site.query::<(String, u32, String)>(all) {
+    for (room, round, places) in site.query::<(String, i64, String)>(all) {
+        let round = round as u32;
         assert!(
             round == 1 || stored.contains_key(&(room.clone(), round - 1)),
             "a round is missing"
@@ -165,11 +166,11 @@ fn a_persistent_room_is_suspended_by_its_third_crash_until_a_restart() {
 fn a_kill_that_hits_no_room_clears_those_that_earlier_ones_hit() {
     let (mut site, player) = busy_site(&[]);
     crash(&mut site, true);
-    assert_eq!(site.query::<(u32,)>("SELECT crashes FROM rooms"), [(1,)]);
+    assert_eq!(site.query::<(i32,)>("SELECT crashes FROM rooms"), [(1,)]);
     let _player = come_back(&site, &player);
 
     crash(&mut site, false);
-    assert_eq!(site.query::<(u32,)>("SELECT crashes FROM rooms"), [(0,)]);
+    assert_eq!(site.query::<(i32,)>("SELECT crashes FROM rooms"), [(0,)]);
 }
 
 #[test]
@@ -188,6 +189,6 @@ fn crashes_are_forgotten_after_a_healthy_while() {
         let address = Address::fetch(format!("http://{}/dots/", server.address()));
         address.greet(player.resume()).unwrap().play(10);
         server.stop().unwrap();
-        assert_eq!(site.query::<(u32,)>("SELECT crashes FROM rooms"), [(crashes,)]);
+        assert_eq!(site.query::<(i32,)>("SELECT crashes FROM rooms"), [(crashes,)]);
     }
 }

@@ -58,7 +58,8 @@ fn a_full_disk_is_reported_and_confirms_nothing_until_it_has_space() {
 
     limit_files(&site, 0);
     site.log("cannot save");
-    let [(stored,)] = site.query::<(u32,)>("SELECT max(round) FROM results")[..] else { panic!() };
+    let [(stored,)] = site.query::<(i64,)>("SELECT max(round) FROM results")[..] else { panic!() };
+    let stored = stored as u32;
     assert_eq!(next_settled(&mut player, stored), (stored + 1, storage::UNSAVED));
     player.until(|player| player.shown().is_some_and(|shown| shown.round == stored + 2));
 
@@ -147,7 +148,7 @@ fn the_golden_database_still_opens() {
     assert_eq!(back.joins_and_leaves(), (2, 0));
     assert_eq!(next_settled(&mut back, 0), (1, storage::FINAL));
     assert_eq!(
-        site.query::<(String, u32)>("SELECT room, round FROM results"),
+        site.query::<(String, i64)>("SELECT room, round FROM results"),
         [("world".into(), 1)]
     );
 }

@@ -10,4 +10,4 @@ mod site;
 mod sleep;
 
 pub use guest::{Guest, refusal};
-pub use site::{Address, Mood, PATIENCE, PERSISTENT, Site, eventually};
+pub use site::{Address, Mood, PATIENCE, PERSISTENT, Site, eventually, game};

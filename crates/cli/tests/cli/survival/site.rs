@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use sqlx::postgres::PgRow;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
 use sqlx::{ConnectOptions, Connection, FromRow};
 use tickroom_server::Manifest;
 
-use crate::support::{Running, Scratch, get};
+use crate::cluster::Postgres;
+use crate::support::{Finished, Running, Scratch, get};
 
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -90,6 +92,7 @@ pub struct Site {
     pub scratch: Scratch,
     pub address: Address,
     command: Vec<String>,
+    pub postgres: Option<Arc<Postgres>>,
 }
 
 impl Site {
@@ -97,11 +100,35 @@ impl Site {
         Site::run(game(declarations), "serve", options)
     }
 
+    /// With `TEST_ON_POSTGRES` set, `serve` gets a PostgreSQL of its own.
     pub fn run(scratch: Scratch, command: &'static str, options: &[&str]) -> Site {
-        let command = [&[command, "dots", "--listen", "127.0.0.1:0"], options].concat();
+        let is_shared = command == "serve" && std::env::var_os("TEST_ON_POSTGRES").is_some();
+        Site::on(is_shared.then(Postgres::start), scratch, (command, "127.0.0.1:0"), options)
+    }
+
+    pub fn on(
+        postgres: Option<Arc<Postgres>>,
+        scratch: Scratch,
+        (command, listen): (&str, &str),
+        options: &[&str],
+    ) -> Site {
+        let mut command = [&[command, "dots", "--listen", listen], options].concat();
+        command.extend(postgres.iter().flat_map(|postgres| ["--database", &postgres.url]));
         let server = scratch.start(&command);
         let address = Address::fetch(server.stdout.next_with("http://"));
-        Site { server, scratch, address, command: command.into_iter().map(String::from).collect() }
+        Site {
+            server,
+            scratch,
+            address,
+            command: command.into_iter().map(String::from).collect(),
+            postgres,
+        }
+    }
+
+    /// Runs `tickroom replay` on what this server has stored.
+    pub fn replay(&self, args: &[&str]) -> Finished {
+        let database = Vec::from_iter(self.postgres.iter().flat_map(|it| ["--database", &it.url]));
+        self.scratch.run(&[&["replay"], args, &database].concat())
     }
 
     pub fn pid(&self) -> Pid {
@@ -143,8 +170,11 @@ impl Site {
 
     pub fn query<Row>(&self, sql: &'static str) -> Vec<Row>
     where
-        Row: for<'r> FromRow<'r, SqliteRow> + Send + Unpin,
+        Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin,
     {
+        if let Some(postgres) = &self.postgres {
+            return postgres.query(sql);
+        }
         let options = SqliteConnectOptions::new().filename(self.data().join("tickroom.db"));
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
         runtime.block_on(async {
@@ -156,7 +186,7 @@ impl Site {
     }
 
     pub fn execute(&self, sql: &'static str) {
-        self.query::<()>(sql);
+        sql.split("; ").for_each(|statement| drop(self.query::<()>(statement)));
     }
 
     pub fn until_saved(&self, rooms: usize) {

@@ -1,9 +1,8 @@
 //! Entries and spans against a plain sorted list, through seeded changes.
 
-use sqlx::{Connection, SqliteConnection};
-
 use super::*;
-use crate::boards::{TABLES, people};
+use crate::boards::people;
+use crate::store::Store;
 
 const PLAYERS: u8 = 60;
 
@@ -13,10 +12,9 @@ fn player(random: &mut fastrand::Rng) -> PlayerId {
 
 #[tokio::test]
 async fn ranks_pages_and_totals_agree_with_a_sorted_list_whatever_happens() {
-    let mut connection = SqliteConnection::connect("sqlite::memory:").await.unwrap();
-    for tables in [TABLES, replays::TABLES] {
-        sqlx::raw_sql(tables).execute(&mut connection).await.unwrap();
-    }
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::on_disk(&folder.path().join("db"), 0).await.unwrap();
+    let mut connection = store.begin().await.unwrap();
     let db = &mut Db { connection: &mut connection, game: "g" };
     let list = List { board: "best higher all".into(), period: 0 };
     let (mut random, mut model) = (fastrand::Rng::with_seed(1), Vec::<Entry>::new());

@@ -88,7 +88,7 @@ impl Room {
     /// Asks the host, and tells the directory its answer.
     pub fn admit(
         &mut self,
-        Applicant { joiner, holding, renames, summons, sanctions }: Applicant,
+        Applicant { joiner, holding, renames, summons, sanctions, holds: _holds }: Applicant,
     ) -> Result<Admission, Refusal> {
         let (visitor, player, watches) = (visitor(&joiner), joiner.player, joiner.watch);
         let was_seated = self.host.holds_seat(player);
@@ -268,8 +268,7 @@ impl Room {
                     self.log(log, Level::Error, &text);
                 }
                 HostEvent::Open { is_idle } => {
-                    let room = &self.saver.label.name;
-                    self.lobby.matchmaker.lock().room_is_open(&self.lobby, room, is_idle);
+                    self.lobby.room_is_open(&self.saver.label.name, is_idle);
                 }
                 HostEvent::Recorded(recording) => {
                     self.saver.recorded = Some(RecordedRound::new(*recording, &self.release));
