@@ -14,7 +14,7 @@ const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 /// Those that are run again with PostgreSQL as the store, less what is about SQLite's own file.
 const STORE_TESTS: &str =
-    "players:: boards:: console:: survival::sleep matchmaking::ratings neither_cap 
+    "players:: boards:: console:: survival::sleep matchmaking::ratings neither_cap
     --skip players::tables --skip tokens_are_in_no_file";
 
 pub fn run() -> Result {

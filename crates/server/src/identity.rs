@@ -52,6 +52,11 @@ pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
     bytes
 }
 
+/// `N` random bytes, as twice as many digits.
+pub(crate) fn random_hex<const N: usize>() -> String {
+    hex::encode(random_bytes::<N>())
+}
+
 /// Never zero, and never the same twice in practice.
 pub(crate) fn random_instance() -> i64 {
     i64::from_le_bytes(random_bytes()).saturating_abs().max(1)

@@ -15,7 +15,7 @@ use super::access::Actor;
 use super::audit::Action;
 use super::call::{Answer, Done, Given, done};
 use super::{Failure, Owner, Routes};
-use crate::identity::random_bytes;
+use crate::identity::random_hex;
 use crate::store::rooms::wall_clock_ms;
 use crate::store::{Connection, Store, args};
 
@@ -42,7 +42,7 @@ fn hash(secret: &str) -> String {
 }
 
 async fn add(to: &mut Connection, (sort, life_ms): (&str, i64)) -> sqlx::Result<String> {
-    let (secret, now) = (hex::encode(random_bytes::<24>()), wall_clock_ms());
+    let (secret, now) = (random_hex::<24>(), wall_clock_ms());
     to.run("DELETE FROM console_keys WHERE until_ms <= $1", args![now]).await?;
     to.run(
         "INSERT INTO console_keys VALUES ($1, $2, $3)",

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use tickroom_room::{PassId, Refusal};
 
 use super::bad_pass;
-use crate::identity::random_bytes;
+use crate::identity::{random_bytes, random_hex};
 use crate::lobby::Lobby;
 use crate::players::tables::args;
 use crate::players::{Db, Problem, Result, problem};
@@ -70,7 +70,7 @@ impl Lobby {
         // Below the built-in brain's numbers, and never zero.
         let id = PassId((u32::from_le_bytes(random_bytes()) >> 1).max(1));
         let pass = Pass { id, name, room, last_room: None, at_ms: wall_clock_ms(), until_ms };
-        let secret = format!("pass_{}", hex::encode(random_bytes::<24>()));
+        let secret = format!("pass_{}", random_hex::<24>());
         let issue = async |db: &mut Db<'_>| {
             if all(db).await?.len() >= MOST_PASSES {
                 return problem(

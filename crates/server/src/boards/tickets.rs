@@ -11,7 +11,7 @@ use tickroom_engine::schema::scoring::{Board, Feed};
 use tickroom_room::Refusal;
 
 use super::{HOUR_MS, List, people};
-use crate::identity::random_bytes;
+use crate::identity::{random_bytes, random_hex};
 use crate::lobby::Lobby;
 use crate::players::caller::{Standing, name_of};
 use crate::players::tables::args;
@@ -106,7 +106,7 @@ impl Lobby {
                 .collect(),
             build,
             edition: release.edition().id.clone(),
-            seed: hex::encode(random_bytes::<32>()),
+            seed: random_hex::<32>(),
             issued_at,
             expires_at: issued_at + self.services.config.ticket_life.as_millis() as i64,
         };

@@ -41,7 +41,7 @@ pub(crate) use self::routing::Routed;
 pub(crate) use self::steering::{Detour, Stage, Steering};
 use crate::games::Games;
 use crate::http::App;
-use crate::identity::random_instance;
+use crate::identity::{random_hex, random_instance};
 use crate::server::Services;
 use crate::store::{DataFolder, Store};
 use crate::{Database, StartError, StoreError};
@@ -135,7 +135,7 @@ impl Cluster {
             ousted: CancellationToken::new(),
             games,
             lease: config.lease,
-            key: hex::encode(crate::identity::random_bytes::<24>()),
+            key: random_hex::<24>(),
             pool,
             lifeline,
             roll: watch::Sender::default(),

@@ -14,7 +14,7 @@ use super::caller::name_of;
 use super::problem::{Result, problem};
 use super::register::Register;
 use super::tables::{Db, args, id_of, new_version};
-use crate::identity::{guest_name, random_bytes};
+use crate::identity::{guest_name, random_hex};
 
 const MOST_FRIENDS: i64 = 200;
 const INVITATION_LASTS: Duration = Duration::from_secs(600);
@@ -24,7 +24,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(25);
 pub(super) async fn code(db: &mut Db<'_>, player: PlayerId, renew: bool) -> Result<Value> {
     let sql = "SELECT code FROM players WHERE game = $1 AND player = $2";
     let old: Option<String> = db.one(sql, args![player]).await?.and_then(|(code,)| code);
-    let code = old.filter(|_| !renew).unwrap_or_else(|| hex::encode(random_bytes::<12>()));
+    let code = old.filter(|_| !renew).unwrap_or_else(random_hex::<12>);
     let sql = "INSERT INTO players (game, player, code) VALUES ($1, $2, $3)
         ON CONFLICT (game, player) DO UPDATE SET code = excluded.code";
     db.run(sql, args![player, code]).await?;

@@ -8,7 +8,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use sha1::Sha1;
 
-use crate::identity::random_bytes;
+use crate::identity::random_hex;
 use crate::store::rooms::wall_clock_ms;
 
 /// Within which a relay must be allocated. One that has been goes on.
@@ -30,7 +30,7 @@ impl IceServers {
         let turn = (!self.turn.is_empty()).then(|| {
             // A name of its own, since coturn's quotas go by the user.
             let expiry = wall_clock_ms() / 1000 + CREDENTIAL_SECONDS;
-            let username = format!("{expiry}:{}", hex::encode(random_bytes::<6>()));
+            let username = format!("{expiry}:{}", random_hex::<6>());
             let mac =
                 Hmac::<Sha1>::new_from_slice(self.secret.as_bytes()).expect("any key will do");
             let credential =

@@ -14,7 +14,7 @@ pub(crate) use self::cache::Cache;
 pub(crate) use self::editions::Edition;
 pub use self::shelf::Shelf;
 use crate::Release;
-use crate::identity::random_bytes;
+use crate::identity::random_hex;
 use crate::lobby::Lobby;
 use crate::players::Db;
 use crate::players::tables::args;
@@ -81,7 +81,7 @@ pub(crate) struct Kept<'a> {
 
 /// Whoever has it may watch, so it cannot be guessed.
 pub(crate) fn new_id() -> String {
-    hex::encode(random_bytes::<10>())
+    random_hex::<10>()
 }
 
 pub(crate) async fn write(db: &mut Db<'_>, kept: Kept<'_>) -> sqlx::Result<()> {
