@@ -51,9 +51,7 @@ test('a run answers on the next frame, opens no socket, and earns the points in 
   );
   assert.deepEqual(verdict.boards.today, { score: 6, rank: 1, best: 6, improved: true });
   assert.deepEqual(await entriesOf(server.url), [`${verdict.name} 6`]);
-  // A tap whose tick runs before the next frame is drawn is the host's by then, and so plain.
-  const effects = await page.evaluate(() => heard);
-  assert.deepEqual([effects.length, effects.includes('predicted')], [3, true]);
+  assert.deepEqual(await page.evaluate(() => heard), ['predicted', 'predicted', 'predicted']);
   assert.equal(asked.filter((url) => url.endsWith('/submit')).length, 1);
   assert.deepEqual(
     asked.filter((url) => /socket|replica\.wasm/.test(url)),

@@ -18,6 +18,9 @@ export async function startTaps(t, options = []) {
 export async function play(page, taps) {
   await page.waitForFunction(() => !tickroom.run.ended);
   await page.evaluate(async (count) => {
+    // Each tap comes early in a tick. One whose tick ran before the next frame would not be predicted.
+    const begun = tickroom.tick;
+    while (tickroom.tick === begun) await new Promise(requestAnimationFrame);
     for (let done = 0; done < count; done++) {
       const { tick } = tickroom;
       tickroom.input({ tap: true, x: done % 2 });
