@@ -51,6 +51,17 @@ impl Cluster {
         Vec::from_iter(self.owners.iter().map(|owner| eventually(|| ready(owner)))).remove(0)
     }
 
+    /// Each node places rooms by the others' last reports, which take up to a second to reach it.
+    fn until_all_know_of(&self, rooms: u64) {
+        for owner in &self.owners {
+            eventually(|| {
+                let nodes = owner.get("/nodes")["nodes"].as_array()?.clone();
+                (nodes.iter().filter_map(|node| node["rooms"].as_u64()).sum::<u64>() == rooms)
+                    .then_some(())
+            });
+        }
+    }
+
     /// The same device, as it reaches one node.
     fn via(&self, device: &Device, node: usize) -> Device {
         device.at(&self.nodes[node % 3])

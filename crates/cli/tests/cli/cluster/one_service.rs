@@ -74,6 +74,9 @@ fn one_queue_makes_matches_on_every_node_and_a_code_leads_to_its_lobby() {
         pages.iter_mut().for_each(|page| page.until_playing(1));
         assert_eq!(refusal(cluster.device(at).try_join(&pages[0].room())), "match-off");
         duels.push((pages, tickets));
+        if at < 2 {
+            cluster.until_all_know_of(duels.len() as u64);
+        }
     }
     assert_eq!(cluster.spread(), 3);
     // Each winner stays on, and is sent a challenger.
