@@ -18,9 +18,8 @@ pub struct Options {
     #[arg(default_value = ".")]
     dir: PathBuf,
 
-    /// The server's data folder [default: .tickroom/data in the served folder]
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: data::Whereabouts,
 
     /// The folder to make. It must not exist
     #[arg(long, value_name = "DIR")]
@@ -53,7 +52,7 @@ pub fn run(options: &Options) -> Result<()> {
 fn back_up(options: &Options) -> Result<Copied> {
     let games = hosting::games_in(&options.dir)?.into_iter().map(|(_, folder)| folder);
     data::ensure_unserved("the backup", &options.out, &games.collect::<Vec<_>>())?;
-    let data = options.data.clone().unwrap_or_else(|| data::default_folder(&options.dir));
+    let data = options.data.folder(&options.dir)?;
 
     // Ctrl-C has to come back here, so that the unfinished copy is removed.
     let (ending, ended) = mpsc::channel();

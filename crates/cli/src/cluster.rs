@@ -5,29 +5,22 @@ use std::num::NonZeroU16;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use miette::{Context, IntoDiagnostic, Result};
 use tickroom_server::{ClusterConfig, Database};
 
 use crate::hosting::parse_address;
+use crate::values::Discreet;
 
 #[derive(Args)]
 #[group(id = "shared")]
 pub struct Url {
     /// A PostgreSQL database, as postgres://USER@HOST/NAME. Servers that share one are one service
     #[arg(long, value_name = "URL", env = "TICKROOM_DATABASE", hide_env_values = true)]
-    database: Option<String>,
+    #[arg(value_parser = Discreet(parse_database))]
+    pub database: Option<Database>,
 }
 
-impl Url {
-    /// Read here, since clap would show a mistaken one, password and all.
-    pub fn database(&self) -> Result<Option<Database>> {
-        self.database
-            .as_deref()
-            .map(str::parse)
-            .transpose()
-            .into_diagnostic()
-            .context("cannot read --database or TICKROOM_DATABASE")
-    }
+fn parse_database(text: &str) -> Result<Database, String> {
+    text.parse::<Database>().map_err(|error| error.to_string())
 }
 
 #[derive(Args)]
@@ -61,12 +54,12 @@ fn parse_host_and_port(text: &str) -> Result<String, &'static str> {
 }
 
 impl Options {
-    pub fn config(&self) -> Result<Option<ClusterConfig>> {
-        Ok(self.url.database()?.map(|database| ClusterConfig {
+    pub fn config(&self) -> Option<ClusterConfig> {
+        self.url.database.clone().map(|database| ClusterConfig {
             database,
             peer_listen: self.peer_listen,
             peer_address: self.peer_address.clone(),
             lease: Duration::from_secs(self.lease_seconds),
-        }))
+        })
     }
 }

@@ -7,7 +7,6 @@ use miette::Result;
 use serde::Deserialize;
 use ureq::http::Method;
 
-use crate::data;
 use crate::deploy::owner::Destination;
 use crate::output::say;
 
@@ -31,7 +30,8 @@ pub fn run(Options { dir, destination }: &Options) -> Result<()> {
     struct Made {
         code: String,
     }
-    let folders = vec![data::default_folder(dir), data::dev_folder(dir, 0)];
+    let mut folders = vec![destination.data.folder(dir)?];
+    folders.extend(destination.data.dev_folder(dir));
     let owner = destination.open(folders).map_err(|error| error.report)?;
     let made: Made =
         owner.ask(Method::POST, "/sign-in-links", &[]).map_err(|error| error.report)?;

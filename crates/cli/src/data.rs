@@ -6,7 +6,7 @@ use clap::{Args, value_parser};
 use miette::{IntoDiagnostic, Result, ensure};
 use tickroom_server::Config;
 
-use crate::hosting;
+use crate::{config, hosting};
 
 const MIB: u64 = 1 << 20;
 
@@ -57,6 +57,43 @@ impl Options {
     }
 }
 
+/// How a command other than `serve` finds a server's data folder.
+#[derive(Args, Default)]
+pub struct Whereabouts {
+    /// The server's data folder [default: the config file's, or .tickroom/data in the served folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+
+    /// The server's config file [default: TICKROOM_CONFIG, or tickroom.toml in the served folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Whereabouts {
+    /// Where `serve` keeps its data when it is given `served`.
+    pub fn folder(&self, served: &Path) -> Result<PathBuf> {
+        let named = match &self.data {
+            Some(data) => Some(data.clone()),
+            None => config::data(served, self.config.as_deref())?,
+        };
+        Ok(named.unwrap_or_else(|| default_folder(served)))
+    }
+
+    /// The same for `dev`, unless the flags name another server.
+    pub fn dev_folder(&self, game: &Path) -> Option<PathBuf> {
+        (self.data.is_none() && self.config.is_none()).then(|| dev_folder(game, 0))
+    }
+}
+
+/// Like [`ensure_unserved`], but content with a file whose name is of a sort that no page is given.
+pub fn ensure_withheld(what: &str, file: &Path, games: &[PathBuf]) -> Result<()> {
+    let real = real_path(file)?;
+    match real.file_name().and_then(|name| name.to_str()) {
+        Some(name) if tickroom_rules::is_no_asset(name) => Ok(()),
+        _ => ensure_unserved(what, file, games),
+    }
+}
+
 /// Refuses a private `path` that is among the visible files of one of `games`.
 pub fn ensure_unserved(what: &str, path: &Path, games: &[PathBuf]) -> Result<()> {
     let real = real_path(path)?;
@@ -75,7 +112,7 @@ pub fn ensure_unserved(what: &str, path: &Path, games: &[PathBuf]) -> Result<()>
 }
 
 /// Where `serve` keeps its data unless it is told otherwise.
-pub fn default_folder(served: &Path) -> PathBuf {
+fn default_folder(served: &Path) -> PathBuf {
     served.join(".tickroom").join("data")
 }
 
@@ -86,7 +123,7 @@ pub fn dev_folder(game: &Path, index: usize) -> PathBuf {
 }
 
 /// Where a path leads, with links followed as far as it exists.
-fn real_path(path: &Path) -> Result<PathBuf> {
+pub fn real_path(path: &Path) -> Result<PathBuf> {
     let mut real = PathBuf::new();
     for part in std::path::absolute(path).into_diagnostic()?.components() {
         match part {

@@ -1,10 +1,11 @@
 //! Whether a folder may be given as `--out`.
 
 use std::ffi::OsStr;
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use miette::{IntoDiagnostic, Result, ensure};
+use miette::{Result, ensure};
 
+use crate::data::real_path;
 use crate::hosting::existing_folder;
 use crate::output::is_vacant;
 
@@ -28,18 +29,4 @@ pub fn check(out: &Path, game: &Path, marker: &str) -> Result<PathBuf> {
         out.display()
     );
     Ok(out)
-}
-
-/// Where `path` leads, although the end of it may not exist yet.
-fn real_path(path: &Path) -> Result<PathBuf> {
-    let mut real = PathBuf::new();
-    for component in path::absolute(path).into_diagnostic()?.components() {
-        if component == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(component);
-            real = dunce::canonicalize(&real).unwrap_or(real);
-        }
-    }
-    Ok(real)
 }

@@ -4,6 +4,7 @@ mod admin;
 mod backup;
 mod build;
 mod cluster;
+mod config;
 mod console;
 mod data;
 mod deploy;
@@ -27,6 +28,7 @@ mod serve;
 mod sign_in;
 mod stop;
 mod types;
+mod values;
 
 use clap::{Parser, Subcommand};
 use miette::{MietteHandlerOpts, Result};
@@ -71,10 +73,11 @@ enum Command {
 }
 
 fn main() -> Result<()> {
-    let cli = Cli::parse();
     // Wrapping would split the paths and commands that people copy from a message.
     miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())))?;
+    let (cli, warnings) = config::parse()?;
     logs::start(cli.log_format);
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     // Each socket takes a file descriptor, and a shell's usual limit is 256 or 1,024.
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!("cannot raise the limit on open files, which caps players: {error}");

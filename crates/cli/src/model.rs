@@ -10,6 +10,7 @@ use tickroom_server::{Model, Provider};
 
 use crate::data;
 use crate::deploy::owner::{loopback_host, plain_url};
+use crate::values::Discreet;
 
 const KEY_VARIABLE: &str = "TICKROOM_AI_KEY";
 
@@ -32,7 +33,7 @@ pub struct Options {
     ai_provider: Dialect,
 
     /// The endpoint, such as http://127.0.0.1:8080/v1 [default: the provider's own]
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = Discreet(parse_endpoint))]
     ai_url: Option<String>,
 
     /// Read the API key from this file, in place of TICKROOM_AI_KEY
@@ -83,9 +84,7 @@ impl Options {
         }
 
         let url = self.ai_url.as_deref().unwrap_or(provider.usual_url());
-        let Some(uri) = plain_url(url) else {
-            bail!("--ai-url takes an http:// or https:// address with no password and no query");
-        };
+        let uri = plain_url(url).expect("it was checked when it was parsed");
         if key.is_none() && (self.ai_url.is_none() || self.ai_key_file.is_some()) {
             bail!(
                 help = format!("put it in {KEY_VARIABLE}, or name an --ai-key-file"),
@@ -114,6 +113,11 @@ impl Options {
             prices: self.ai_prices.unwrap_or_default(),
         }))
     }
+}
+
+fn parse_endpoint(text: &str) -> Result<String, String> {
+    let hint = "--ai-url takes an http:// or https:// address with no password and no query";
+    plain_url(text).map(|_| text.to_owned()).ok_or(hint.into())
 }
 
 fn parse_amount(text: &str) -> Result<f64, &'static str> {

@@ -15,9 +15,8 @@ pub struct Options {
     #[arg(default_value = ".")]
     dir: PathBuf,
 
-    /// The server's data folder [default: .tickroom/data in the served folder]
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: data::Whereabouts,
 
     #[command(flatten)]
     url: cluster::Url,
@@ -30,8 +29,8 @@ pub fn run(options: &Options) -> Result<()> {
             "there is no database to move to"
         )
     };
-    let database = options.url.database()?.ok_or_else(missing)?;
-    let data = options.data.clone().unwrap_or_else(|| data::default_folder(&options.dir));
+    let database = options.url.database.clone().ok_or_else(missing)?;
+    let data = options.data.folder(&options.dir)?;
     let rows = move_data(&data, &database).map_err(|error| {
         let help = match error {
             MoveError::NoDatabase(_) => {

@@ -11,7 +11,7 @@ use tickroom_server::{Config, IceServers};
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
-use crate::stop;
+use crate::{data, stop};
 
 #[derive(Args)]
 pub struct Options {
@@ -43,9 +43,11 @@ pub struct Ice {
 }
 
 impl Ice {
-    pub fn servers(self) -> Result<IceServers> {
+    /// `games` are the folders that are served.
+    pub fn servers(self, games: &[PathBuf]) -> Result<IceServers> {
         let mut secret = String::new();
         if let Some(file) = &self.turn_secret_file {
+            data::ensure_unserved("the TURN secret", file, games)?;
             let text = fs::read_to_string(file)
                 .into_diagnostic()
                 .wrap_err(format!("cannot read {}", file.display()))?;
@@ -74,7 +76,8 @@ pub fn run(options: Options) -> Result<()> {
     if allowed_origins.is_empty() {
         tracing::warn!("no other site's pages may meet here; name the game's with --allow-origin");
     }
-    let mut config = Config { allowed_origins, ice: options.ice.servers()?, ..Config::default() };
+    let mut config =
+        Config { allowed_origins, ice: options.ice.servers(&[])?, ..Config::default() };
     options.limits.apply_to(&mut config);
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
     let rendezvous = Rendezvous::start(address, config)

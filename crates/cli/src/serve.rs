@@ -9,15 +9,27 @@ use clap::Args;
 use miette::{IntoDiagnostic, Report, Result};
 use tickroom_server::admin::{Admin, Listening};
 use tickroom_server::{AdoptError, Config, Server};
+use url::Url;
 
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
-use crate::{game_hosts, heap, stop};
+use crate::values::{Discreet, parse_public_url};
+use crate::{config, data, game_hosts, heap, stop};
 
 #[derive(Args)]
+#[command(after_help = "Each option is also a key of tickroom.toml, as in max-rooms = 500, and a \
+    variable, as in TICKROOM_MAX_ROOMS=500. A flag overrides a variable, which overrides the file.")]
 pub struct Options {
     /// A game's folder, or a folder of them
     dir: PathBuf,
+
+    /// A file that sets any of these options [default: TICKROOM_CONFIG, or tickroom.toml in DIR]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// The address at which players reach the site, with any sub-path: https://example.com/play/
+    #[arg(long, value_name = "URL", value_parser = Discreet(parse_public_url))]
+    public_url: Option<Url>,
 
     #[command(flatten)]
     network: Network,
@@ -68,20 +80,26 @@ pub fn run(options: Options) -> Result<()> {
     let games = hosting::games_in(&options.dir)?;
     let folders: Vec<PathBuf> = games.iter().map(|(_, folder)| folder.clone()).collect();
 
+    if let Some(file) = config::find(&options.dir, options.config.as_deref()) {
+        data::ensure_withheld("the config file", &file, &folders)?;
+        tracing::info!("read {}", file.display());
+    }
+
     let (stopping, stopped) = mpsc::channel();
     let signalled = stopping.clone();
     stop::on_signal(move || signalled.send(Stop::Asked).unwrap_or_default())?;
 
     let mut config =
         Config { allowed_origins: options.network.allowed_origins.clone(), ..Config::default() };
-    config.ice = options.ice.clone().servers()?;
+    config.public_url = options.public_url.clone();
+    config.ice = options.ice.clone().servers(&folders)?;
     options.limits.apply_to(&mut config);
     options.submissions.apply_to(&mut config);
     options.storage.apply_to(&mut config, &options.dir, &folders)?;
     config.hosts = options.hosts.clone().hosts(&games)?;
     config.sign_in = options.sign_in.clone().verifier(&folders)?;
     config.model = options.model.clone().model(&folders)?;
-    config.cluster = options.cluster.config()?;
+    config.cluster = options.cluster.config();
     // Someone who names the owner's address may mean to deploy the first game.
     let may_be_empty = options.owner.admin.is_some();
     if games.is_empty()
@@ -130,6 +148,9 @@ fn start(options: &Options, address: SocketAddr, config: Config) -> Result<(Serv
     game_hosts::report(&hosts, &games)?;
     for game in &games {
         say(hosting::page_address(&server, game, false))?;
+    }
+    if let Some(site) = &options.public_url {
+        say(format!("public {site}"))?;
     }
     say(format!("admin http://{}/", admin.address()))?;
     crate::admin::show_console(&server, &admin)?;

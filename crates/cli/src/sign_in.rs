@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::NonEmptyStringValueParser;
-use clap::{ArgGroup, Args};
+use clap::{ArgGroup, Args, ValueHint};
 use miette::{IntoDiagnostic, Result};
 use tickroom_server::jwt::{Keys, Verifier};
 
@@ -30,7 +30,7 @@ pub struct Options {
     jwt_secret_file: Option<PathBuf>,
 
     /// The public keys that verify them: a JWKS in a file, or at an https URL
-    #[arg(long, value_name = "FILE|URL", group = "jwt_keys")]
+    #[arg(long, value_name = "FILE|URL", value_hint = ValueHint::AnyPath, group = "jwt_keys")]
     jwks: Option<String>,
 
     /// Also let guests make accounts by passkey, which your site knows nothing of

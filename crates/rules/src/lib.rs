@@ -34,7 +34,7 @@ pub use error::BuildError;
 pub use folder::sdk_files;
 pub use maps::map_json;
 pub use native::{HandlerReport, Reason};
-pub use page::{Page, PageFile, bundle_sdk, client_files};
+pub use page::{Page, PageFile, bundle_sdk, client_files, is_no_asset};
 pub use sources::MAX_ARCHIVE_BYTES;
 
 /// Whether `name` is one of the space-separated `names`. Long tables read best in that form.

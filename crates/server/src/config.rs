@@ -8,6 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
+use url::Url;
 
 use crate::{ClusterConfig, GameHosts, IceServers, Limits, Model, jwt};
 
@@ -15,6 +16,8 @@ use crate::{ClusterConfig, GameHosts, IceServers, Limits, Model, jwt};
 pub struct Config {
     /// Pages reload and show errors, each tab is its own guest, and the `Host` header is checked.
     pub dev: bool,
+    /// Where players reach the site, ending in a slash.
+    pub public_url: Option<Url>,
     /// Other sites whose pages may load a game's files and open its sockets.
     pub allowed_origins: Vec<AllowedOrigin>,
     /// The games that are served only at a host of their own.
@@ -69,6 +72,7 @@ impl Default for Config {
     fn default() -> Config {
         Config {
             dev: false,
+            public_url: None,
             allowed_origins: Vec::new(),
             hosts: GameHosts::default(),
             sign_in: None,

@@ -14,8 +14,8 @@ use tickroom_server::admin::{Deployed, Failure};
 use ureq::http::Method;
 
 use self::owner::Destination;
+use crate::hosting;
 use crate::output::{say, say_json};
-use crate::{data, hosting};
 
 #[derive(Args)]
 #[command(after_help = "On the server's machine it needs no options. From another, give --to, \
@@ -87,7 +87,8 @@ fn deploy(options: &Options) -> Result<(), Error> {
 
     // The server may be serving this folder, the one around it, or the current one.
     let served = [options.dir.clone(), options.dir.join(".."), ".".into()];
-    let owner = options.destination.open(served.map(|dir| data::default_folder(&dir)).into())?;
+    let folders = served.iter().map(|dir| options.destination.data.folder(dir));
+    let owner = options.destination.open(folders.collect::<Result<_, _>>()?)?;
     // A server that turns an upload away hangs up on it, and its reason would be lost.
     owner.ask::<IgnoredAny>(Method::GET, "/games", &[])?;
     for (path, body) in requests {

@@ -13,6 +13,7 @@ use ureq::Agent;
 use ureq::http::{Method, Request, Uri, header};
 
 use super::Error;
+use crate::data::Whereabouts;
 
 const TOKEN_VARIABLE: &str = "TICKROOM_TOKEN";
 const ADDRESS_HELP: &str = "give --to the owner's address that `tickroom serve` printed, \
@@ -31,9 +32,8 @@ pub struct Destination {
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
 
-    /// On the server's machine: the data folder, if `serve` was given one
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    pub data: Whereabouts,
 
     /// Send the token to another machine over plain HTTP, as inside a private network
     #[arg(long)]
@@ -48,9 +48,8 @@ pub struct Owner {
 }
 
 impl Destination {
-    /// `usual_data` lists where a server on this machine would keep its data by default.
-    pub fn open(&self, usual_data: Vec<PathBuf>) -> Result<Owner, Error> {
-        let folders = self.data.clone().map_or(usual_data, |data| vec![data]);
+    /// `folders` are where a server on this machine might keep its data.
+    pub fn open(&self, folders: Vec<PathBuf>) -> Result<Owner, Error> {
         let mut running = folders.into_iter().filter_map(|data| Some((running_on(&data)?, data)));
         let named = self.to.as_deref().map(parse).transpose()?;
         let is_meant = |address| named.as_ref().is_none_or(|uri| leads_to(uri, address));
@@ -198,7 +197,8 @@ mod tests {
             ("games.example", false, "bad-address"),
         ] {
             let (to, token_file) = (Some(url.to_owned()), Some(PathBuf::new()));
-            let destination = Destination { to, token_file, data: None, allow_http };
+            let destination =
+                Destination { to, token_file, data: Whereabouts::default(), allow_http };
             assert_eq!(destination.open(Vec::new()).err().unwrap().code, code, "{url}");
         }
     }

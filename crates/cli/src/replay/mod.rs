@@ -24,9 +24,8 @@ pub struct Options {
     #[arg(default_value = ".")]
     dir: PathBuf,
 
-    /// The server's data folder [default: those of `serve` and `dev` in DIR, and of `serve` above it]
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: data::Whereabouts,
 
     #[command(flatten)]
     url: crate::cluster::Url,
@@ -54,17 +53,13 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn rerun(options: &Options) -> Result<report::Report> {
-    let folders = match &options.data {
-        Some(data) => vec![data.clone()],
-        None => vec![
-            data::default_folder(&options.dir),
-            data::dev_folder(&options.dir, 0),
-            data::default_folder(&options.dir.join("..")),
-        ],
-    };
+    let Options { data, dir, .. } = options;
+    let folders =
+        [Some(data.folder(dir)?), data.dev_folder(dir), Some(data.folder(&dir.join(".."))?)];
+    let mut folders = Vec::from_iter(folders.into_iter().flatten());
+    folders.dedup();
     let shelves = folders.iter().filter_map(|folder| Shelf::open(folder).transpose());
-    let shelves =
-        options.url.database()?.map(|database| Shelf::shared(&database)).into_iter().chain(shelves);
+    let shelves = options.url.database.as_ref().map(Shelf::shared).into_iter().chain(shelves);
     let mut shelves: Vec<Shelf> = shelves.collect::<Result<_, _>>().into_diagnostic()?;
 
     let file = read(&options.replay, &mut shelves)?;

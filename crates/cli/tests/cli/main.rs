@@ -7,6 +7,7 @@ mod boards;
 mod build;
 #[cfg(unix)]
 mod cluster;
+mod config;
 #[cfg(unix)]
 mod console;
 mod deploys;

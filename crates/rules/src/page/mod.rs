@@ -16,6 +16,7 @@ use percent_encoding::percent_decode_str;
 
 use self::modules::{EXPORTED_CLIENT, LEAN_CLIENT, SDK_BUNDLES};
 pub use self::modules::{bundle_sdk, client_files};
+pub use self::privacy::is_no_asset;
 pub(crate) use self::privacy::{Secrets, is_map_asset};
 use crate::error::{BuildError, Result};
 use crate::folder::{Folder, lexical};

@@ -45,8 +45,8 @@ pub(super) fn is_private(name: &str) -> bool {
 
 /// Files and folders that are no static assets. Any part of a name counts as an extension, and
 /// editors' marks are ignored, which covers copies such as `rules.ts.orig` and `#rules.ts#`.
-pub(super) fn is_no_asset(name: &str) -> bool {
-    const EXTENSIONS: &str = "ts tsx mts cts bak orig swp log pem key db db-wal db-shm sqlite \
+pub fn is_no_asset(name: &str) -> bool {
+    const EXTENSIONS: &str = "ts tsx mts cts bak orig swp log toml pem key db db-wal db-shm sqlite \
         sqlite3 sqlite-wal sqlite-shm";
     let lowercase = name.to_ascii_lowercase();
     let mut extensions = lowercase.split('.').skip(1);
