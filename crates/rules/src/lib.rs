@@ -23,6 +23,7 @@ mod lower;
 mod maps;
 mod module;
 mod native;
+mod package;
 mod page;
 mod source;
 mod sources;
@@ -34,6 +35,7 @@ pub use error::BuildError;
 pub use folder::sdk_files;
 pub use maps::map_json;
 pub use native::{HandlerReport, Reason};
+pub use package::{SdkModule, sdk_modules};
 pub use page::{Page, PageFile, bundle_sdk, client_files, is_no_asset};
 pub use sources::MAX_ARCHIVE_BYTES;
 
