@@ -1,5 +1,5 @@
 //! `cargo xtask bench`: sets up what the driver in `bench/driver` asks for, then runs it.
-//! The `client` workload is in `bench/client`.
+//! `bench client`, `bench calls` and `soak` are scripts in folders of those names beside it.
 
 use std::ffi::OsString;
 use std::process::Command;
@@ -14,10 +14,12 @@ pub fn run(args: &[OsString]) -> Result {
     if args.iter().any(|arg| arg == "client") {
         return shell::hand_over(&mut client(args)?);
     }
+    if let Some((_, options)) = args.split_first().filter(|(workload, _)| *workload == "calls") {
+        return shell::hand_over(&mut script("calls", options)?);
+    }
 
     // Optimised, since it is also the floor's server and runs the rules of `compute`.
-    build_release("tickroom-bench")?;
-    let program = shell::built("release/tickroom-bench")?;
+    let program = shell::build_release("tickroom-bench")?;
 
     // Bad options and `--help` name no needs, so the driver answers them before anything is set up.
     let needs = shell::probe(Command::new(&program).arg("--needs").args(args)).unwrap_or_default();
@@ -32,9 +34,7 @@ pub fn run(args: &[OsString]) -> Result {
         driver.arg("--node").arg(node.program);
     }
     if needs("tickroom") {
-        setup::wasm()?;
-        build_release("tickroom")?;
-        driver.arg("--tickroom").arg(shell::built("release/tickroom")?);
+        driver.arg("--tickroom").arg(setup::release_binary()?);
     }
     driver.args(args);
     // With no workload and no option that only the driver knows, every workload is run.
@@ -51,17 +51,18 @@ fn client(args: &[OsString]) -> Result<Command> {
     if options.iter().any(|option| *option != "--json") {
         return Err("the only option of `bench client` is `--json`".into());
     }
-    let node = setup::workspace_packages()?;
-    setup::chromium()?;
-    setup::wasm()?;
-    build_release("tickroom")?;
-    let mut script = shell::at_root(Command::new(node.program));
-    script.arg("bench/client/main.mjs").args(options);
-    script.env("TICKROOM_BIN", shell::built("release/tickroom")?);
-    Ok(script)
+    script("client", options)
 }
 
-/// One package at a time, so that the product has just the features that a user's build has.
-fn build_release(package: &str) -> Result {
-    shell::run(shell::cargo().args(["build", "--release", "--package", package]))
+pub fn soak(args: &[OsString]) -> Result {
+    shell::hand_over(&mut script("soak", args)?)
+}
+
+/// `bench/NAME/main.mjs`, with a browser and the release binary to use.
+fn script<'a>(name: &str, args: impl IntoIterator<Item = &'a OsString>) -> Result<Command> {
+    let node = setup::workspace_packages()?;
+    setup::chromium()?;
+    let mut script = node.script(&format!("bench/{name}/main.mjs"))?;
+    script.args(args).env("TICKROOM_BIN", setup::release_binary()?);
+    Ok(script)
 }

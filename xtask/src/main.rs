@@ -1,9 +1,10 @@
-//! `cargo xtask`: takes a fresh clone to a running game, a test run or a measurement.
+//! `cargo xtask`: takes a fresh clone to a running game, a test run, a measurement or a package.
 //!
 //! It has no dependencies, because it is compiled before anything else can happen.
 
 mod bench;
 mod conda;
+mod package;
 mod setup;
 mod shell;
 mod test;
@@ -24,8 +25,12 @@ Each task first sets up what it needs.
 
   dev [DIR] [OPTIONS]         Build, then run `tickroom dev` on DIR [default: examples/coins]
   test                        Run every formatter check, linter and test
+  test-install                Run `cargo install --git` on the last commit, and play a new game
   bench [WORKLOAD] [--json]   Measure Tickroom beside Colyseus; `bench --help` has more options
-  bench client [--json]       Measure a page's download, and its netcode time a frame";
+  bench client [--json]       Measure a page's download, and its netcode time a frame
+  bench calls [OPTIONS]       Time each command, HTTP call and SDK call, on small and large inputs
+  soak [OPTIONS]              Play all types of room for a long time, through restarts and deploys
+  package [OPTIONS]           Make a release archive and the npm package; see `package --help`";
 
 fn main() -> ExitCode {
     let mut args = env::args_os().skip(1);
@@ -37,7 +42,11 @@ fn main() -> ExitCode {
         Some("test") => {
             Err("`test` takes no arguments; to run some tests, use `cargo test`".into())
         }
+        Some("test-install") if args.is_empty() => package::test_install(),
+        Some("test-install") => Err("`test-install` takes no arguments".into()),
         Some("bench") => bench::run(&args),
+        Some("soak") => bench::soak(&args),
+        Some("package") => package::run(&args),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");
             Ok(())

@@ -15,7 +15,7 @@ const CONDA_NODE: [&str; 1] = ["nodejs=26"];
 pub type NodeVersion = (u32, u32);
 
 /// As `engines` in package.json says.
-const OLDEST_NODE: NodeVersion = (20, 19);
+pub const OLDEST_NODE: NodeVersion = (20, 19);
 
 pub fn wasm() -> Result<Toolchain> {
     if let Some(toolchain) = Toolchain::find() {
@@ -29,6 +29,11 @@ pub fn wasm() -> Result<Toolchain> {
     let toolchain = Toolchain::find();
     Ok(toolchain
         .ok_or(format!("{TARGET} was installed, but not for the `rustc` that is in use"))?)
+}
+
+pub fn release_binary() -> Result<PathBuf> {
+    wasm()?;
+    shell::build_release("tickroom")
 }
 
 fn wasm_folder() -> Result<PathBuf> {
@@ -114,6 +119,14 @@ impl Node {
         Ok(npm)
     }
 
+    /// Runs a file of the checkout, at its root. What the script starts gets this Node and its npm.
+    pub fn script(&self, path: &str) -> Result<Command> {
+        let mut node = shell::at_root(Command::new(&self.program));
+        shell::prefer_siblings(&mut node, &self.program)?;
+        node.arg(shell::root().join(path));
+        Ok(node)
+    }
+
     /// Installs the packages of `folder`, unless that was done since its lock file last changed.
     pub fn install_packages(&self, folder: &Path) -> Result {
         let modified = |file| fs::metadata(folder.join(file)).and_then(|file| file.modified()).ok();
@@ -138,6 +151,15 @@ pub fn chromium() -> Result {
     debian_package("chromium", "Chromium, or CHROMIUM set to the path of Chromium or Chrome")
 }
 
+/// The second browser engine, which must reach the same state as the first.
+pub fn firefox() -> Result {
+    let is_on_path = |name| shell::find_on_path(name).is_some();
+    if env::var_os("FIREFOX").is_some() || is_on_path("firefox-esr") || is_on_path("firefox") {
+        return Ok(());
+    }
+    debian_package("firefox-esr", "Firefox, or FIREFOX set to its path")
+}
+
 /// The TURN server that link rooms are tested through.
 pub fn coturn() -> Result {
     if shell::find_on_path("turnserver").is_some() {
@@ -155,6 +177,14 @@ pub fn cluster_servers() -> Result {
         debian_package("nginx", "nginx")?;
     }
     Ok(())
+}
+
+/// What packs the archive for Windows.
+pub fn zip() -> Result {
+    if shell::find_on_path("zip").is_some() {
+        return Ok(());
+    }
+    debian_package("zip", "zip")
 }
 
 fn debian_package(name: &str, need: &str) -> Result {

@@ -24,6 +24,12 @@ pub fn built(path: &str) -> Result<PathBuf> {
     Ok(target_folder()?.join(path).with_extension(env::consts::EXE_EXTENSION))
 }
 
+/// Builds a package's program. One at a time, so that it has just the features of a user's build.
+pub fn build_release(package: &str) -> Result<PathBuf> {
+    run(cargo().args(["build", "--release", "--package", package]))?;
+    built(&format!("release/{package}"))
+}
+
 /// The cargo that is running us, at the root of the checkout.
 pub fn cargo() -> Command {
     at_root(Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into())))

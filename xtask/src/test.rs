@@ -64,6 +64,8 @@ fn set_up() -> Result<(Toolchain, Node)> {
     let wasm = setup::wasm()?;
     let node = setup::workspace_packages()?;
     setup::chromium()?;
+    setup::firefox()?;
+    setup::zip()?;
     setup::coturn()?;
     setup::cluster_servers()?;
     Ok((wasm, node))

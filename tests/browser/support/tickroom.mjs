@@ -73,8 +73,9 @@ export async function startServer(t, command, game, options = []) {
   };
 }
 
-export async function run(args, program = BINARY) {
-  const child = spawn(program, args);
+/** With `detached` among the options, `stop` signals all that the program started, as Ctrl-C does. */
+export async function run(args, program = BINARY, options = {}) {
+  const child = spawn(program, args, options);
   await once(child, 'spawn');
   const closed = once(child, 'close');
 
@@ -97,9 +98,12 @@ export async function run(args, program = BINARY) {
     return output.match(pattern);
   }
 
+  /** Resolves with the exit code, and the signal that ended it. */
   async function stop(signal) {
-    child.kill(signal);
-    await closed;
+    const isRunning = child.exitCode === null && child.signalCode === null;
+    if (options.detached && isRunning) process.kill(-child.pid, signal);
+    else child.kill(signal);
+    return closed;
   }
 
   return { printed, stop };
