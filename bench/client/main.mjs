@@ -11,6 +11,7 @@ import {
   ROOT,
   startServer,
 } from '../../tests/browser/support/tickroom.mjs';
+import { inScope } from '../support/scope.mjs';
 import { measureDownload } from './download.mjs';
 import { BARE_PAGE, BARE_VIEW, measureFrames } from './frames.mjs';
 import { measureLink } from './link.mjs';
@@ -23,16 +24,6 @@ function hordeWithPage() {
   writeFileSync(join(game, 'index.html'), BARE_PAGE);
   writeFileSync(join(game, 'view.ts'), BARE_VIEW);
   return game;
-}
-
-/** Stops afterwards what `measure` has started. */
-async function inScope(measure) {
-  const stops = [];
-  try {
-    return await measure({ after: (stop) => stops.unshift(stop) });
-  } finally {
-    for (const stop of stops) await stop();
-  }
 }
 
 /** Gives `measure` a new browser and a new server of `game`. */
