@@ -1,0 +1,70 @@
+// The tutorial, from an empty folder to a deployed game, with the code and commands of its Markdown.
+
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { enter, launch, newDevice, untilReloaded, whereabouts } from './support/browser.mjs';
+import { ROOT, temporaryFolder } from './support/tickroom.mjs';
+import { Reader, readSections } from './support/tutorial.mjs';
+
+function checkTypes() {
+  const config = join(temporaryFolder(), 'tsconfig.json');
+  const paths = {
+    tickroom: [join(ROOT, 'sdk/src/index.ts')],
+    'tickroom/client': [join(ROOT, 'sdk/src/client/index.ts')],
+  };
+  writeFileSync(
+    config,
+    JSON.stringify({
+      extends: join(ROOT, 'tsconfig.json'),
+      compilerOptions: { paths },
+      include: [process.cwd()],
+    }),
+  );
+  const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
+  const { status, stdout } = spawnSync(process.execPath, [tsc, '-p', config], { encoding: 'utf8' });
+  assert.equal(status, 0, stdout);
+}
+
+/** Holds the pointer down over the middle of the field, until the player's runner is there. */
+async function runToMiddle(page) {
+  await page.locator('canvas').hover();
+  await page.mouse.down();
+  await page.waitForFunction(() => Math.hypot(tickroom.me.pos.x, tickroom.me.pos.y) < 0.3);
+  await page.mouse.up();
+}
+
+test('each section of the tutorial does what it says', async (t) => {
+  const [running, crown, bots, serving, deploying, ...unread] = readSections();
+  assert.deepEqual(unread, []);
+  const [reader, device] = [
+    new Reader(t),
+    await newDevice(await launch(t), { viewport: { width: 560, height: 600 } }),
+  ];
+  async function follow(section) {
+    await reader.follow(section);
+    checkTypes();
+  }
+
+  await follow(running);
+  const first = await enter(device, reader.url);
+  await runToMiddle(first);
+
+  await follow(crown);
+  await first.waitForFunction(() => globalThis.tickroom?.roster[0]?.score > 0);
+  await follow(bots);
+  await first.waitForFunction(() => globalThis.tickroom?.all('runner').length === 4);
+  await first.close();
+
+  await follow(serving);
+  const page = await enter(device, reader.url);
+  const seated = await whereabouts(page);
+  await untilReloaded(page, () => follow(deploying));
+  assert.deepEqual(await whereabouts(page), seated);
+
+  await runToMiddle(page);
+  await page.waitForFunction(() => tickroom.roster.filter(({ score }) => score > 0).length > 1);
+  await page.getByRole('heading', { name: /\w wins$/ }).waitFor();
+});
