@@ -106,8 +106,8 @@ jobs:
         run: |
           echo '{}' > package.json
           npm install --offline ./release/tickroom-*.tgz ./release/npm-platforms/tickroom-"$PLATFORM"-*.tgz
-          npx --no tickroom new my-game
-          npx --no tickroom load my-game --players 4 --seconds 5
+          npx --no -- tickroom new my-game
+          npx --no -- tickroom load my-game --players 4 --seconds 5
 
   image:
     runs-on: ubuntu-24.04
