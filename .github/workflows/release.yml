@@ -28,9 +28,7 @@ jobs:
       - name: The tag names this version
         if: github.ref_type == 'tag'
         run: test "$GITHUB_REF_NAME" = "v$(node --print 'require("./sdk/package.json").version')"
-      - run: git config --global --add safe.directory '*'
       - run: .ci/run
-      - run: cargo xtask test-install
 
   build:
     strategy:

@@ -25,7 +25,6 @@ Each task first sets up what it needs.
 
   dev [DIR] [OPTIONS]         Build, then run `tickroom dev` on DIR [default: examples/coins]
   test                        Run every formatter check, linter and test
-  test-install                Run `cargo install --git` on the last commit, and play a new game
   bench [WORKLOAD] [--json]   Measure Tickroom beside Colyseus; `bench --help` has more options
   bench client [--json]       Measure a page's download, and its netcode time a frame
   bench calls [OPTIONS]       Time each command, HTTP call and SDK call, on small and large inputs
@@ -42,8 +41,6 @@ fn main() -> ExitCode {
         Some("test") => {
             Err("`test` takes no arguments; to run some tests, use `cargo test`".into())
         }
-        Some("test-install") if args.is_empty() => package::test_install(),
-        Some("test-install") => Err("`test-install` takes no arguments".into()),
         Some("bench") => bench::run(&args),
         Some("soak") => bench::soak(&args),
         Some("package") => package::run(&args),

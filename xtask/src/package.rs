@@ -1,4 +1,4 @@
-//! `cargo xtask package` and `test-install`: making what users install, and installing from source.
+//! `cargo xtask package`: makes a release archive and the npm package.
 
 use std::ffi::OsString;
 
@@ -20,14 +20,4 @@ pub fn run(args: &[OsString]) -> Result {
         script.arg("--binary").arg(setup::release_binary()?);
     }
     shell::hand_over(script.args(args))
-}
-
-/// Apart from `test`, because it compiles everything again.
-pub fn test_install() -> Result {
-    setup::wasm()?;
-    let node = setup::workspace_packages()?;
-    setup::chromium()?;
-    let mut test = node.script("tests/install/cargo.test.mjs")?;
-    // A folder of its own, or the last commit's Wasm would replace the working tree's.
-    shell::run(test.env("INSTALL_TARGET_DIR", shell::target_folder()?.join("install")))
 }

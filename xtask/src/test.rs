@@ -49,14 +49,16 @@ fn run_stages(stages: &mut Stages) -> Result {
         shell::run(command.env("TEST_ON_POSTGRES", "1"))
     })?;
     stages.run("TypeScript tests", || npm("test"))?;
-    stages.run("browser tests", || {
+    let with_binaries = |script| {
         shell::run(
             node.npm()?
-                .args(["run", "test:browser"])
+                .args(["run", script])
                 .env("TICKROOM_BIN", shell::built("debug/tickroom")?)
                 .env("TICKROOM_RECORD_BIN", shell::built("debug/examples/record")?),
         )
-    })
+    };
+    stages.run("browser tests", || with_binaries("test:browser"))?;
+    stages.run("cargo install", || with_binaries("test:install"))
 }
 
 fn set_up() -> Result<(Toolchain, Node)> {

@@ -8,6 +8,8 @@ import { enter, launch, newDevice, untilBothSeeBodyAlike } from './browser.mjs';
 import { ROOT, run, temporaryFolder } from './tickroom.mjs';
 
 export const TSC = join(ROOT, 'node_modules/.bin/tsc');
+export const COMMIT_ALL = `git init && git add . &&
+  git -c user.name=Ada -c user.email=ada@example.com commit --quiet --no-gpg-sign --message Start`;
 export const SDK = JSON.parse(readFileSync(join(ROOT, 'sdk/package.json'), 'utf8'));
 
 /** Nothing in it leads back to the checkout, to Rust or to the test runner. `bin` joins its PATH. */
@@ -35,8 +37,7 @@ export function newShell(bin = undefined) {
     },
     /** Commits all that git takes of the folder `from`, and clones it. */
     clone(from, to) {
-      const git = 'git -c user.name=Ada -c user.email=ada@example.com -c commit.gpgsign=false';
-      this.run(`git init && git add . && ${git} commit -m Start && git clone . ../${to}`, from);
+      this.run(`${COMMIT_ALL} && git clone . ../${to}`, from);
     },
     /** Leaves `command` running until the test ends, and waits for the first address that it prints. */
     async start(t, command, folder = '.') {
