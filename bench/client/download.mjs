@@ -12,8 +12,9 @@ import { enter } from '../../tests/browser/support/browser.mjs';
 export async function measureDownload(device, url, lazyFile = undefined) {
   const ours = new URL('_tickroom/', url).href;
   const addresses = new Set();
+  const nameOf = (address) => address.replace(ours, '').replace(/\.[\da-f]{16}\./, '.');
   device.on('request', (request) => request.method() === 'GET' && addresses.add(request.url()));
-  const lazily = lazyFile && device.waitForEvent('request', (it) => it.url() === ours + lazyFile);
+  const lazily = lazyFile && device.waitForEvent('request', (it) => nameOf(it.url()) === lazyFile);
   const [page] = await Promise.all([enter(device, url), lazily]);
   await page.close();
 
@@ -22,7 +23,7 @@ export async function measureDownload(device, url, lazyFile = undefined) {
     // `fetch` would unpack the body.
     const request = get(address, { headers: { 'accept-encoding': 'gzip' } });
     const [response] = await once(request, 'response');
-    files[address.slice(ours.length)] = (await buffer(response)).length;
+    files[nameOf(address)] = (await buffer(response)).length;
   }
   return { files, total: Object.values(files).reduce((sum, bytes) => sum + bytes, 0) };
 }

@@ -103,7 +103,7 @@ test('a deploy that lands during the reload for another gets its own', async (t)
   const seated = await whereabouts(page);
   const traffic = countTraffic(page);
 
-  await page.route('**/game.js', async (route) => {
+  await page.route('**/game.*.js', async (route) => {
     const response = await route.fetch();
     if (traffic.loads === 1 && route.request().resourceType() === 'script') {
       await deploy('view.ts', 'Strolling', 'Ambling');
@@ -137,7 +137,7 @@ for (const hasStorage of [true, false]) {
     const traffic = countTraffic(page);
 
     const response = await device.request.get(`${server.url}_tickroom/game.js`);
-    await page.route('**/game.js', (route) => route.fulfill({ response }));
+    await page.route('**/game.*.js', (route) => route.fulfill({ response }));
     await deploy('view.ts', 'Walking', 'Strolling');
     const reload = overlay(page).getByRole('button', { name: 'Reload' });
     await reload.waitFor();

@@ -1,7 +1,7 @@
 //! `tickroom dev`: serves one game and rebuilds it whenever a file in its folder changes.
 
 use std::io::ErrorKind;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -18,7 +18,7 @@ use tickroom_server::{
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::hotspots::{self, Hotspots};
 use crate::output::say;
-use crate::{data, stop, types};
+use crate::{data, lan, stop, types};
 
 /// An editor's save can be several steps, with the file empty or missing in between.
 const SETTLE: Duration = Duration::from_millis(40);
@@ -38,6 +38,10 @@ pub struct Options {
     /// Discard the stored rooms that cannot migrate to the game as it is now
     #[arg(long)]
     fresh: bool,
+
+    /// Let phones and other machines on your network play, and print a QR code that leads there
+    #[arg(long)]
+    lan: bool,
 
     #[command(flatten)]
     network: Network,
@@ -76,7 +80,8 @@ pub fn run(options: Options) -> Result<()> {
     let stopping = signals.clone();
     stop::on_signal(move || stopping.send(Signal::Stop).unwrap_or_default())?;
 
-    let mut server = bind(&dir, options.network, Config { sign_in, model, ..Config::default() })?;
+    let config = Config { sign_in, model, ..Config::default() };
+    let mut server = bind(&dir, (options.network, options.lan), config)?;
     let admin = options.owner.bind(&server)?;
     let game = server.add_game(&name);
     let mut builder = Builder { dir: &dir, game: &game, signals, error: None };
@@ -87,6 +92,9 @@ pub fn run(options: Options) -> Result<()> {
     say(&address)?;
     say(format!("players side by side, on a bad network: {address}_tickroom/feel"))?;
     crate::admin::show_console(&server, &admin)?;
+    if options.lan {
+        lan::announce(server.address(), &game.path())?;
+    }
     let admin = admin.start(&server, |_| None);
     tracing::info!(
         "open the first address in two tabs to play; a save shows at once, and Ctrl-C stops"
@@ -111,11 +119,14 @@ pub fn run(options: Options) -> Result<()> {
 /// Takes the first free data folder, and without `--listen` the first free port.
 fn bind(
     dir: &Path,
-    Network { listen, allowed_origins }: Network,
+    (Network { listen, allowed_origins }, is_on_lan): (Network, bool),
     config: Config,
 ) -> Result<Server> {
     let config = Config { dev: true, allowed_origins, ..config };
     let mut address = listen.unwrap_or(DEFAULT_ADDRESS);
+    if is_on_lan && address.ip().is_loopback() {
+        address.set_ip(Ipv4Addr::UNSPECIFIED.into());
+    }
     let last_port = address.port() + if listen.is_some() { 0 } else { PORTS_TO_TRY };
     let mut folders_in_use = 0;
     loop {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use miette::{IntoDiagnostic, Report, Result, WrapErr, miette};
 use tickroom_server::{AllowedOrigin, Game, Server, StartError, StoreError};
+use unicode_normalization::UnicodeNormalization;
 
 pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7420);
 
@@ -91,7 +92,8 @@ pub fn existing_folder(dir: &Path) -> Result<PathBuf> {
 pub fn game_name(dir: &Path) -> Result<String> {
     let real = existing_folder(dir)?;
     let name = dir.file_name().or(real.file_name()).and_then(|name| name.to_str());
-    name.map(str::to_owned).ok_or_else(|| {
+    // A Mac may spell an accent in two characters, and the game must be the same from any machine.
+    name.map(|name| name.nfc().collect()).ok_or_else(|| {
         let help = "move the game to a folder with a plain name";
         miette!(help = help, "the name of {} cannot be part of an address", dir.display())
     })
@@ -136,10 +138,10 @@ pub fn no_games(dir: &Path) -> Report {
 /// Where a browser on this machine finds the game.
 pub fn page_address(server: &Server, game: &Game, prefer_localhost: bool) -> String {
     let address = server.address();
-    let ip = address.ip();
+    let (scheme, ip) = (server.scheme(), address.ip());
     if ip.is_unspecified() || (prefer_localhost && ip == DEFAULT_ADDRESS.ip()) {
-        format!("http://localhost:{}{}", address.port(), game.path())
+        format!("{scheme}://localhost:{}{}", address.port(), game.path())
     } else {
-        format!("http://{address}{}", game.path())
+        format!("{scheme}://{address}{}", game.path())
     }
 }

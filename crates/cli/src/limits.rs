@@ -60,7 +60,7 @@ pub struct Options {
     #[arg(default_value_t = Limits::default().burst.as_secs())]
     burst_seconds: u64,
 
-    /// Seconds that a request's headers may take, and that a connection may idle between requests
+    /// Seconds that a TLS handshake or a request's headers may take, and that a connection may idle between requests
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     #[arg(default_value_t = Limits::default().header_timeout.as_secs())]
     header_timeout: u64,

@@ -15,6 +15,7 @@ mod game_hosts;
 mod heap;
 mod hosting;
 mod hotspots;
+mod lan;
 mod limits;
 mod load;
 mod logs;
@@ -27,6 +28,7 @@ mod replay;
 mod serve;
 mod sign_in;
 mod stop;
+mod tls;
 mod types;
 mod values;
 

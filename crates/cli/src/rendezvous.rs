@@ -19,6 +19,9 @@ pub struct Options {
     network: Network,
 
     #[command(flatten)]
+    tls: crate::tls::Options,
+
+    #[command(flatten)]
     ice: Ice,
 
     #[command(flatten)]
@@ -79,9 +82,11 @@ pub fn run(options: Options) -> Result<()> {
     let mut config =
         Config { allowed_origins, ice: options.ice.servers(&[])?, ..Config::default() };
     options.limits.apply_to(&mut config);
+    config.certificate = options.tls.certificate(&[])?;
+    let scheme = if config.certificate.is_some() { "https" } else { "http" };
     let address = options.network.listen.unwrap_or(DEFAULT_ADDRESS);
     let rendezvous = Rendezvous::start(address, config)
         .map_err(|error| hosting::cannot_start(address, error))?;
-    say(format!("http://{}", rendezvous.address()))?;
+    say(format!("{scheme}://{}", rendezvous.address()))?;
     stopped.recv().into_diagnostic()
 }

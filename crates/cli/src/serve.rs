@@ -35,6 +35,9 @@ pub struct Options {
     network: Network,
 
     #[command(flatten)]
+    tls: crate::tls::Options,
+
+    #[command(flatten)]
     hosts: game_hosts::Options,
 
     #[command(flatten)]
@@ -92,6 +95,7 @@ pub fn run(options: Options) -> Result<()> {
     let mut config =
         Config { allowed_origins: options.network.allowed_origins.clone(), ..Config::default() };
     config.public_url = options.public_url.clone();
+    config.certificate = options.tls.certificate(&folders)?;
     config.ice = options.ice.clone().servers(&folders)?;
     options.limits.apply_to(&mut config);
     options.submissions.apply_to(&mut config);
@@ -149,8 +153,8 @@ fn start(options: &Options, address: SocketAddr, config: Config) -> Result<(Serv
     for game in &games {
         say(hosting::page_address(&server, game, false))?;
     }
-    if let Some(site) = &options.public_url {
-        say(format!("public {site}"))?;
+    for url in games.iter().filter_map(|game| game.public_url()) {
+        say(format!("public {url}"))?;
     }
     say(format!("admin http://{}/", admin.address()))?;
     crate::admin::show_console(&server, &admin)?;

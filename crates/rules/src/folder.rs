@@ -1,19 +1,19 @@
 //! A folder of files, on disk, in memory or archived, and how an import finds a file in it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use include_dir::{Dir, DirEntry, include_dir};
-use oxc_resolver::{
-    FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric,
-};
+use oxc_resolver::{FileSystem, FileSystemOs, ResolveOptions, ResolverGeneric};
 use walkdir::WalkDir;
 
 use crate::error::{BuildError, Result};
+use crate::files::Files;
 use crate::source::SourceFile;
 use crate::sources::{MAX_CLIMB, Sources};
+use crate::spelling::{composed, composed_path, on_disk};
 
 static SDK_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../sdk/src");
 static SDK_MANIFEST: &[u8] = include_bytes!("../../../sdk/package.json");
@@ -41,6 +41,8 @@ pub(crate) struct Folder {
     /// An archived folder has none: all that it can answer is in `seen`.
     tree: Option<Tree>,
     seen: Mutex<Sources>,
+    /// What this build has asked to read. An archive's `seen` has everything from the start.
+    read: Mutex<BTreeSet<PathBuf>>,
 }
 
 struct Tree {
@@ -54,7 +56,15 @@ impl Folder {
             BuildError::new(format!("cannot open {}: {error}", dir.display()))
                 .remedy("name the folder that holds game.ts")
         })?;
-        Ok(Self::new(root, Files::Disk(FileSystemOs::new())))
+        let spelt = composed_path(&root);
+        if !dunce::canonicalize(on_disk(&spelt)).is_ok_and(|found| found == root) {
+            let message = format!(
+                "another folder's path differs from {} only in how an accent is stored",
+                dir.display()
+            );
+            return Err(BuildError::new(message).remedy("rename one of the two"));
+        }
+        Ok(Self::new(spelt, Files::Disk(FileSystemOs::new())))
     }
 
     pub fn in_memory<'f>(
@@ -70,7 +80,7 @@ impl Folder {
     /// The root is deep enough for every name to climb, through folders that no name can spell.
     pub fn archived(sources: Sources) -> Self {
         let root = PathBuf::from("/\0".repeat(MAX_CLIMB + 1));
-        Self { root, tree: None, seen: Mutex::new(sources) }
+        Self { root, tree: None, seen: Mutex::new(sources), read: Mutex::default() }
     }
 
     fn new(root: PathBuf, files: Files) -> Self {
@@ -88,7 +98,12 @@ impl Folder {
             ..ResolveOptions::default()
         };
         let resolver = ResolverGeneric::new_with_file_system(files.clone(), options);
-        Self { root, tree: Some(Tree { files, resolver }), seen: Mutex::default() }
+        Self {
+            root,
+            tree: Some(Tree { files, resolver }),
+            seen: Mutex::default(),
+            read: Mutex::default(),
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -112,7 +127,7 @@ impl Folder {
 
     /// The real path of the file `name`, if the folder has one.
     pub fn find(&self, name: &str) -> Option<PathBuf> {
-        let wanted = self.path(name);
+        let wanted = self.path(&composed(name));
         let name = self.name(&wanted);
         let Some(Tree { files, .. }) = &self.tree else {
             let seen = self.seen();
@@ -132,7 +147,8 @@ impl Folder {
         let Some(Tree { resolver, .. }) = &self.tree else {
             return self.seen().imports.get(&import).map(|name| self.path(name));
         };
-        let path = resolver.resolve(dir, specifier).ok()?.into_path_buf();
+        let path = resolver.resolve(dir, &composed(specifier)).ok()?;
+        let path = composed_path(path.path());
         self.seen().imports.insert(import, self.name(&path));
         Some(path)
     }
@@ -140,6 +156,7 @@ impl Folder {
     /// A file is read once, so a build and its archive agree even if an editor saves meanwhile.
     pub fn read(&self, path: &Path) -> Result<Arc<[u8]>> {
         let name = self.name(path);
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         if let Some(contents) = self.seen().files.get(&name) {
             return Ok(Arc::clone(contents));
         }
@@ -150,6 +167,10 @@ impl Folder {
             .into();
         self.seen().files.insert(name, Arc::clone(&contents));
         Ok(contents)
+    }
+
+    pub fn paths_read(&self) -> BTreeSet<PathBuf> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn read_source(&self, path: &Path) -> Result<Arc<SourceFile>> {
@@ -187,15 +208,18 @@ impl Folder {
                 let enter = |entry: &walkdir::DirEntry| {
                     let inside = || {
                         let target = dunce::canonicalize(entry.path());
-                        target.is_ok_and(|target| target.starts_with(&self.root))
+                        target.is_ok_and(|target| composed_path(&target).starts_with(&self.root))
                     };
                     let wanted = entry.file_name().to_str().is_some_and(|name| !skip(name));
                     entry.depth() == 0 || (wanted && (!entry.path_is_symlink() || inside()))
                 };
                 // A dangling link, a loop of links or a file that an editor just moved is no asset.
-                let walk = WalkDir::new(&self.root).follow_links(true);
+                let walk = WalkDir::new(on_disk(&self.root)).follow_links(true);
                 let entries = walk.into_iter().filter_entry(enter).flatten();
-                entries.filter(|entry| entry.file_type().is_file()).map(|e| e.into_path()).collect()
+                entries
+                    .filter(|entry| entry.file_type().is_file())
+                    .map(|e| composed_path(e.path()))
+                    .collect()
             }
         };
         let names: BTreeSet<_> = paths.iter().map(|path| self.name(path)).collect();
@@ -219,59 +243,4 @@ pub(crate) fn lexical(path: &Path) -> PathBuf {
         }
     }
     result
-}
-
-#[derive(Clone)]
-enum Files {
-    Disk(FileSystemOs),
-    Memory(Arc<BTreeMap<PathBuf, Vec<u8>>>),
-}
-
-impl FileSystem for Files {
-    fn new() -> Self {
-        Self::Memory(Arc::default())
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self {
-            Self::Disk(disk) => disk.read(path),
-            Self::Memory(files) => files.get(path).cloned().ok_or(io::ErrorKind::NotFound.into()),
-        }
-    }
-
-    fn read_to_string(&self, path: &Path) -> io::Result<String> {
-        FileSystemOs::validate_string(self.read(path)?)
-    }
-
-    fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        match self {
-            Self::Disk(disk) => disk.metadata(path),
-            Self::Memory(files) => {
-                let found = files.keys().find(|file| file.starts_with(path));
-                let is_file = found.ok_or(io::ErrorKind::NotFound)? == path;
-                Ok(FileMetadata::new(is_file, !is_file, false))
-            }
-        }
-    }
-
-    fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        match self {
-            Self::Disk(disk) => disk.symlink_metadata(path),
-            Self::Memory(_) => self.metadata(path),
-        }
-    }
-
-    fn read_link(&self, path: &Path) -> std::result::Result<PathBuf, ResolveError> {
-        match self {
-            Self::Disk(disk) => disk.read_link(path),
-            Self::Memory(_) => Err(io::Error::from(io::ErrorKind::InvalidInput).into()),
-        }
-    }
-
-    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        match self {
-            Self::Disk(_) => dunce::canonicalize(path),
-            Self::Memory(_) => Ok(path.to_owned()),
-        }
-    }
 }

@@ -17,6 +17,7 @@ mod check;
 mod closures;
 mod declaration_site;
 mod error;
+mod files;
 mod folder;
 mod graph;
 mod lower;
@@ -27,6 +28,7 @@ mod package;
 mod page;
 mod source;
 mod sources;
+mod spelling;
 mod template;
 mod vm;
 
@@ -36,7 +38,7 @@ pub use folder::sdk_files;
 pub use maps::map_json;
 pub use native::{HandlerReport, Reason};
 pub use package::{SdkModule, sdk_modules};
-pub use page::{Page, PageFile, bundle_sdk, client_files, is_no_asset};
+pub use page::{Hashed, Page, PageFile, bundle_sdk, client_files, is_no_asset};
 pub use sources::MAX_ARCHIVE_BYTES;
 
 /// Whether `name` is one of the space-separated `names`. Long tables read best in that form.

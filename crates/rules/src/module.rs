@@ -122,7 +122,7 @@ pub(crate) fn global_name<'a>(scoping: &Scoping, expression: &Expression<'a>) ->
 
 fn json_module(file: &Arc<SourceFile>) -> Result<Arc<SourceFile>> {
     let value: serde_json::Value = serde_json::from_str(&file.text).map_err(|error| {
-        let place = file.place_at(error.line().saturating_sub(1), error.column().saturating_sub(1));
+        let place = file.place_in_json(error.line(), error.column());
         BuildError::new(format!("invalid JSON: {error}")).at(place)
     })?;
     let literal = serde_json::Value::String(value.to_string());

@@ -23,7 +23,7 @@ impl SourceFile {
 
     /// The place at a line and a UTF-16 column, both from zero, as source maps count.
     pub fn place_at(self: &Arc<Self>, line: usize, column: usize) -> Place {
-        let start: usize = self.text.split_inclusive('\n').take(line).map(str::len).sum();
+        let start = self.start_of(line);
         let mut units = 0;
         let before = self.text[start..].chars().take_while(|&c| {
             units += c.len_utf16();
@@ -31,6 +31,16 @@ impl SourceFile {
         });
         let offset = start + before.map(char::len_utf8).sum::<usize>();
         self.place(Span::empty(offset as u32))
+    }
+
+    /// The place at a line and a column in bytes, both from one, as serde_json counts.
+    pub fn place_in_json(self: &Arc<Self>, line: usize, column: usize) -> Place {
+        let offset = self.start_of(line.saturating_sub(1)) + column.saturating_sub(1);
+        self.place(Span::empty(offset as u32))
+    }
+
+    fn start_of(&self, line: usize) -> usize {
+        self.text.split_inclusive('\n').take(line).map(str::len).sum()
     }
 
     pub fn place(self: &Arc<Self>, span: Span) -> Place {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use axum::http::{HeaderValue, Uri};
 use url::Url;
 
-use crate::{ClusterConfig, GameHosts, IceServers, Limits, Model, jwt};
+use crate::{Certificate, ClusterConfig, GameHosts, IceServers, Limits, Model, jwt};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -18,6 +18,8 @@ pub struct Config {
     pub dev: bool,
     /// Where players reach the site, ending in a slash.
     pub public_url: Option<Url>,
+    /// With this, players' connections are TLS.
+    pub certificate: Option<Arc<Certificate>>,
     /// Other sites whose pages may load a game's files and open its sockets.
     pub allowed_origins: Vec<AllowedOrigin>,
     /// The games that are served only at a host of their own.
@@ -68,11 +70,19 @@ pub struct Config {
     pub silence_timeout: Duration,
 }
 
+impl Config {
+    /// Such as `/play`, or empty.
+    pub(crate) fn sub_path(&self) -> &str {
+        self.public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/'))
+    }
+}
+
 impl Default for Config {
     fn default() -> Config {
         Config {
             dev: false,
             public_url: None,
+            certificate: None,
             allowed_origins: Vec::new(),
             hosts: GameHosts::default(),
             sign_in: None,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::sync::watch;
 use tokio::task::JoinError;
+use url::Url;
 
 use crate::Release;
 use crate::http::Site;
@@ -53,6 +54,16 @@ impl Game {
         format!("/{}/", utf8_percent_encode(self.name(), RESERVED_IN_URLS))
     }
 
+    /// Where players find its page, if the server has been told its public address.
+    pub fn public_url(&self) -> Option<Url> {
+        let config = &self.lobby.services.config;
+        let mut url = config.public_url.as_ref()?.join(&format!(".{}", self.path())).ok()?;
+        if let Ok(Some(host)) = config.hosts.host_of(self.name()) {
+            url.set_host(Some(&host)).ok()?;
+        }
+        Some(url)
+    }
+
     /// What is being served, once there has been a [`Game::switch`].
     pub fn release(&self) -> Option<Arc<Release>> {
         self.live().map(|live| live.release)
@@ -77,6 +88,7 @@ impl Game {
     /// Hashing and compressing a site would hold up every request, so it has a thread.
     pub(crate) async fn site_of(&self, release: &Arc<Release>) -> Result<Site, JoinError> {
         let (release, dev) = (Arc::clone(release), self.lobby.services.config.dev);
+        let before = self.live().map(|live| live.site);
         tokio::task::spawn_blocking(move || {
             if !dev && release.build.schema.scoring.keeps_replays() {
                 release.edition();
@@ -86,7 +98,7 @@ impl Game {
                 // Its first use builds its tables, which no tick should wait for.
                 crate::censor::censor("ready");
             }
-            Site::new(release.files(dev))
+            Site::new(&release, dev, before.as_deref())
         })
         .await
     }

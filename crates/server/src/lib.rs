@@ -58,6 +58,7 @@ mod server;
 mod socket;
 mod store;
 mod switch;
+mod tls;
 mod values;
 mod worker;
 
@@ -78,3 +79,4 @@ pub use store::backup::{Backup, BackupError, Copied};
 pub use store::transfer::{MoveError, move_data};
 pub use store::{Database, InvalidDatabase, StoreError};
 pub use switch::{Changed, Switch, SwitchError, Switched};
+pub use tls::{Certificate, CertificateError};

@@ -1,6 +1,5 @@
 //! The client for Tickroom's own HTTP requests.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::tls::{RootCerts, TlsConfig};
@@ -11,11 +10,9 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Follows no redirect. Only what TLS hides may go through the environment's proxy. `timeout` is
 /// for a whole request, with its answer.
 pub fn http_client(may_use_proxy: bool, timeout: Duration) -> Agent {
-    #[expect(deprecated, reason = "the post-quantum provider is a much larger C library to build")]
-    let provider = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(provider));
+        .unversioned_rustls_crypto_provider(crate::tls::provider());
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .proxy(Proxy::try_from_env().filter(|_| may_use_proxy))

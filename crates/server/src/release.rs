@@ -9,7 +9,6 @@ use tickroom_room::wire;
 use tickroom_rules::Build;
 use xxhash_rust::xxh64::xxh64;
 
-use crate::http::File;
 use crate::replays::Edition;
 
 pub(crate) const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
@@ -60,7 +59,8 @@ impl Release {
 
     /// Everything that is served below `/<game>/`, by path.
     pub fn public_files(&self) -> impl Iterator<Item = (String, Bytes)> {
-        self.files(false).into_iter().map(|(path, file)| (path, file.body))
+        let files = self.contents(false).map(|(path, _, body)| (path.to_owned(), body));
+        BTreeMap::from_iter(files).into_iter()
     }
 
     pub(crate) fn runner(&self) -> Box<dyn Runner> {
@@ -75,14 +75,6 @@ impl Release {
     /// What is kept of it for as long as any replay needs that.
     pub(crate) fn edition(&self) -> &Edition {
         self.edition.get_or_init(|| Edition::of(self))
-    }
-
-    pub(crate) fn files(&self, dev: bool) -> BTreeMap<String, File> {
-        // Under `dev` the browser is near, and compressing would only delay each reload.
-        let file = |(path, content_type, body): (&str, _, _)| {
-            (path.to_owned(), File::new(body, content_type, !dev))
-        };
-        self.contents(dev).map(file).collect()
     }
 
     /// Each file's path, type and body.

@@ -146,6 +146,11 @@ impl Server {
         self.address
     }
 
+    /// `https` if it has a certificate, and otherwise `http`.
+    pub fn scheme(&self) -> &'static str {
+        if self.services.config.certificate.is_some() { "https" } else { "http" }
+    }
+
     /// Adds a game at `/<name>/`, with the rooms that are stored under that name. It has no build
     /// until a [`Game::switch`].
     ///

@@ -13,13 +13,19 @@ export function folderOf(page: URL): URL {
   return new URL(namesFolder ? `${page.pathname}/` : '.', page);
 }
 
+/** Where a file is cached for good, if the page's import map says. A bundler may leave no `resolve`. */
+export function hashed(href: string): string {
+  return import.meta.resolve?.(href) ?? href;
+}
+
 const modules = new Map<string, WebAssembly.Module>();
 
 /** Once for each page, as its scripts are, however many rooms it opens. */
 export async function compile({ href }: URL): Promise<WebAssembly.Module> {
   // Not as a stream, for which a static host would have to know Wasm's type.
   const module =
-    modules.get(href) ?? (await WebAssembly.compile(await (await fetch(href)).arrayBuffer()));
+    modules.get(href) ??
+    (await WebAssembly.compile(await (await fetch(hashed(href))).arrayBuffer()));
   modules.set(href, module);
   return module;
 }

@@ -25,8 +25,10 @@ export function addressOf({ game }: Game, section: string, query?: Query): strin
 }
 
 /** Where players find the game, as far as can be told from here. */
-export function siteOf({ host, port, path }: Game, query?: Query): string {
+export function siteOf({ host, port, path, secure, url }: Game, query?: Query): string {
+  const name = host ?? location.hostname;
   // Behind a proxy that ends TLS, the server's own port is not the one that browsers use.
-  const origin = `${location.protocol}//${host ?? location.hostname}${location.protocol === 'https:' ? '' : `:${port}`}`;
-  return withQuery(origin + path, query);
+  const isProxied = location.protocol === 'https:' && !secure;
+  const origin = isProxied ? `https://${name}` : `${secure ? 'https' : 'http'}://${name}:${port}`;
+  return withQuery(url ?? origin + path, query);
 }

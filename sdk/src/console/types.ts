@@ -11,6 +11,8 @@ export interface Game {
   readonly host: string | null;
   readonly port: number;
   readonly path: string;
+  readonly secure: boolean;
+  readonly url: string | null;
 }
 
 export interface RoomSummary {

@@ -3,6 +3,7 @@
 // A server bundles this apart from the rest of the client, so a module that both import is there
 // twice. Whatever has state or identity, `RoomError` included, must come through the `Site`.
 
+import { hashed } from '../client/build';
 import type { Site } from '../client/site';
 import { makeFriends } from './friends';
 import { Identity } from './identity';
@@ -32,7 +33,7 @@ async function make(site: Site): Promise<Parts> {
 
 /** Under `tickroom dev` each tab is a player. A server that does not answer is taken for `serve`. */
 async function isDev(site: Site): Promise<boolean> {
-  const script = new URL('_tickroom/game.js', site.folder).href;
+  const script = hashed(new URL('_tickroom/game.js', site.folder).href);
   try {
     // A browser may remember a failed import, which would then fail `openRoom` too.
     if (!site.room) await fetch(script, { method: 'HEAD', signal: AbortSignal.timeout(5000) });

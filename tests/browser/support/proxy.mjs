@@ -11,6 +11,7 @@ export async function startProxy(t, gameUrl, { cacheScripts = false } = {}) {
   const url = new URL(gameUrl);
   const port = Number(url.port);
   const links = new Set();
+  const requests = [];
   let isDown = false;
 
   const listener = createServer({ noDelay: true }, (browser) => {
@@ -18,7 +19,10 @@ export async function startProxy(t, gameUrl, { cacheScripts = false } = {}) {
     const server = connect({ port, host: '127.0.0.1', noDelay: true });
     const link = { browser, server, silenced: new Set() };
     links.add(link);
-    forward(link, 'up', browser, server, (bytes) => bytes);
+    forward(link, 'up', browser, server, (bytes) => {
+      requests.push(...(bytes.toString('latin1').match(/^[A-Z]+ \S+(?= HTTP)/) ?? []));
+      return bytes;
+    });
     forward(link, 'down', server, browser, cacheScripts ? markCacheable : (bytes) => bytes);
   });
   await once(listener.listen(0, '127.0.0.1'), 'listening');
@@ -39,6 +43,8 @@ export async function startProxy(t, gameUrl, { cacheScripts = false } = {}) {
   });
   return {
     url: url.href,
+    /** The method and the path of each request that has passed. */
+    requests,
     /** Closes every connection, and accepts none until `mend`. */
     cut,
     mend: () => (isDown = false),

@@ -11,6 +11,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use tickroom_rules::Build;
 use tickroom_server::admin::{Deployed, Failure};
+use unicode_normalization::UnicodeNormalization;
 use ureq::http::Method;
 
 use self::owner::Destination;
@@ -115,7 +116,8 @@ fn request((name, dir): &Chosen, options: &Options) -> Result<(String, Vec<u8>),
 }
 
 fn chosen_games(Options { dir, game, rollback, .. }: &Options) -> Result<Vec<Chosen>, Error> {
-    if let Some(name) = game
+    let game = game.as_ref().map(|name| String::from_iter(name.nfc()));
+    if let Some(name) = &game
         && (*rollback || hosting::is_game(dir))
     {
         return Ok(vec![(name.clone(), dir.clone())]);

@@ -39,15 +39,15 @@ fn an_error_shows_its_file_line_and_source() {
 #[test]
 fn out_writes_the_build_and_replaces_only_an_earlier_one() {
     let scratch = Scratch::with_games(&["dots"]);
-    scratch.write("dots/old.txt", "old");
+    scratch.write("dots/old.css", "old");
     scratch.run(&["build", "dots", "--out", "built"]).succeeded();
     assert!(scratch.read("built/public/_tickroom/game.js").contains("export const build"));
     assert!(scratch.path("built/host.js").is_file());
-    assert_eq!(scratch.read("built/public/old.txt"), "old");
+    assert_eq!(scratch.read("built/public/old.css"), "old");
 
-    fs::remove_file(scratch.path("dots/old.txt")).unwrap();
+    fs::remove_file(scratch.path("dots/old.css")).unwrap();
     scratch.run(&["build", "dots", "--out", "built"]).succeeded();
-    assert!(!scratch.path("built/public/old.txt").exists());
+    assert!(!scratch.path("built/public/old.css").exists());
 
     scratch.write("site/public/mine.txt", "mine");
     scratch.run(&["build", "dots", "--out", "site"]).failed_with("is not empty");

@@ -26,7 +26,7 @@ fn a_flag_overrides_a_variable_which_overrides_the_file() {
         (&variable, &["--public-url", "https://flag.test"], "https://flag.test/"),
     ] {
         let printed = serve(&scratch, variables, flags).stdout.next_with("public ");
-        assert_eq!(printed, format!("public {expected}"));
+        assert_eq!(printed, format!("public {expected}dots/"));
     }
 }
 

@@ -64,7 +64,7 @@ fn atomic_saves_are_seen_again_and_again_and_in_new_folders() {
     let (_dev, url) = scratch.host("dev", "dots");
     let mut tab = Tab::open(&url);
 
-    for (name, text) in [("a.txt", "1"), ("a.txt", "2"), ("new/b.txt", "3"), ("new/b.txt", "4")] {
+    for (name, text) in [("a.css", "1"), ("a.css", "2"), ("new/b.css", "3"), ("new/b.css", "4")] {
         let destination = scratch.path("dots").join(name);
         fs::create_dir_all(destination.parent().unwrap()).unwrap();
         scratch.write("dots/.saving", text);

@@ -48,7 +48,7 @@ fn each_game_is_served_only_at_its_host() {
         ("a.test", "/a/", "200"),
         ("A.Test.:8080", "/a/_tickroom/game.js", "200"),
         ("a.test", "/a/_tickroom/socket", "101"),
-        ("a.test", "/?room=den", "307 /a/?room=den"),
+        ("a.test", "/?room=den", "307 ./a/?room=den"),
         ("a.test", "/healthz", "200"),
         ("a.test", "/b/?room=den", "307 //b.test/b/?room=den"),
         ("a.test", "/%62/index.html", "307 //b.test/%62/index.html"),
@@ -57,7 +57,7 @@ fn each_game_is_served_only_at_its_host() {
         ("localhost:8080", "/a", "307 //a.test:8080/a"),
         ("localhost", "/a/_tickroom/socket", "404"),
         ("localhost", "/", "200"),
-        ("see.test", "/", "307 /c/"),
+        ("see.test", "/", "307 ./c/"),
         ("see.test", "/c/", "200"),
         ("c.test", "/c/", "307 //see.test/c/"),
         ("nothing.test", "/", "404"),
@@ -69,6 +69,14 @@ fn each_game_is_served_only_at_its_host() {
     hosted.scratch.run(&[&deploy[..], &["My Game"]].concat()).failed_with("lower-case letters");
     hosted.scratch.run(&[&deploy[..], &["d"]].concat()).succeeded();
     hosted.check(&[("d.test", "/d/", "200"), ("a.test", "/d/", "307 //d.test/d/")]);
+}
+
+#[test]
+fn the_way_to_a_games_host_keeps_the_public_sub_path() {
+    let hosted =
+        Hosted::serve(&["--game-host", "{game}.test", "--public-url", "https://site.test/play"]);
+    assert_eq!(hosted.server.stdout.next_with("public "), "public https://a.test/play/a/");
+    hosted.check(&[("a.test", "/b/?room=den", "307 //b.test/play/b/?room=den")]);
 }
 
 #[test]

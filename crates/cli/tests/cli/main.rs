@@ -13,7 +13,10 @@ mod console;
 mod deploys;
 mod dev;
 mod export;
+mod folders;
 mod hosts;
+#[cfg(target_os = "linux")]
+mod lan;
 mod load;
 mod matchmaking;
 mod monitoring;
@@ -28,3 +31,4 @@ mod sign_in;
 mod support;
 #[cfg(unix)]
 mod survival;
+mod tls;

@@ -78,9 +78,8 @@ impl<'f> File<'f> {
 /// Parses JSON, where `what` is the sort of file that it should be.
 pub(super) fn parse_json<T: DeserializeOwned>(source: &Arc<SourceFile>, what: &str) -> Result<T> {
     serde_json::from_str(&source.text).map_err(|error| {
-        let (line, column) = (error.line().saturating_sub(1), error.column().saturating_sub(1));
         BuildError::new(format!("this is not a valid {what}: {error}"))
-            .at(source.place_at(line, column))
+            .at(source.place_in_json(error.line(), error.column()))
             .remedy("save it again from a current version of its editor")
     })
 }

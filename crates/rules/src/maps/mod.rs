@@ -84,9 +84,7 @@ impl Map {
         let DeclareError { path, position, message, .. } = error;
         match self {
             Self::Written(source) => BuildError::new(message).at(match position {
-                Some((line, column)) => {
-                    source.place_at(line.saturating_sub(1), column.saturating_sub(1))
-                }
+                Some((line, column)) => source.place_in_json(line, column),
                 None => declaration_site::in_json(source, &path),
             }),
             Self::Converted { name, draft, .. } => {

@@ -1,8 +1,80 @@
-//! Finds the scripts, the import map and the title of an HTML file.
+//! Finds the tags, the scripts and the title of an HTML file, and edits it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
+
+/// A start tag.
+pub(super) struct Tag {
+    pub name: String,
+    attributes: BTreeMap<String, String>,
+    pub span: Range<usize>,
+    /// The bytes between it and its end tag, if no other tag comes first.
+    pub text: Range<usize>,
+}
+
+impl Tag {
+    pub fn get(&self, attribute: &str) -> Option<&str> {
+        self.attributes.get(attribute).map(|value| value.trim())
+    }
+
+    /// Whether `word` is one of the attribute's, in any case.
+    pub fn has(&self, attribute: &str, word: &str) -> bool {
+        let mut words = self.get(attribute).unwrap_or_default().split_ascii_whitespace();
+        words.any(|other| other.eq_ignore_ascii_case(word))
+    }
+
+    pub fn is_script(&self, kind: &str) -> bool {
+        self.name == "script" && self.has("type", kind)
+    }
+
+    /// Its HTML, with another value for one of its attributes.
+    pub fn with(&self, attribute: &str, value: &str) -> String {
+        let attributes = self.attributes.iter().map(|(name, own)| {
+            let value = if name == attribute { value } else { own };
+            format!(" {name}=\"{}\"", value.replace('&', "&amp;").replace('"', "&quot;"))
+        });
+        format!("<{}{}>", self.name, String::from_iter(attributes))
+    }
+}
+
+pub(super) fn tags(html: &str) -> Vec<Tag> {
+    let mut emitter = DefaultEmitter::<usize>::new_with_span();
+    emitter.naively_switch_states(true);
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let (mut tags, mut is_open) = (Vec::new(), false);
+    for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
+        match token {
+            Token::StartTag(tag) => {
+                let attributes =
+                    tag.attributes.iter().map(|(name, value)| (text(name), text(value)));
+                tags.push(Tag {
+                    name: text(&tag.name),
+                    attributes: attributes.collect(),
+                    span: tag.span.start..tag.span.end,
+                    text: tag.span.end..tag.span.end,
+                });
+                is_open = true;
+            }
+            Token::EndTag(end) if std::mem::take(&mut is_open) => {
+                tags.last_mut().expect("one is open").text.end = end.span.start;
+            }
+            _ => {}
+        }
+    }
+    tags
+}
+
+/// `html` with each range replaced. The ranges do not overlap.
+pub(super) fn edited(html: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
+    // Last first, so that the ranges of the earlier ones stay true.
+    edits.sort_by_key(|(range, _)| Reverse((range.start, range.end)));
+    let mut html = html.to_owned();
+    edits.into_iter().for_each(|(range, new)| html.replace_range(range, &new));
+    html
+}
 
 #[derive(Default)]
 pub(super) struct Scripts {
@@ -17,37 +89,16 @@ pub(super) struct Scripts {
 }
 
 pub(super) fn scripts(html: &str) -> Scripts {
-    let mut emitter = DefaultEmitter::<usize>::new_with_span();
-    emitter.naively_switch_states(true);
     let mut scripts = Scripts::default();
-    // The type of the inline script being read, and where its text starts.
-    let mut open = None;
-    for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
-        match token {
-            Token::StartTag(tag) if tag.name.as_slice() == b"script" => {
-                let attribute = |name: &[u8]| {
-                    let value = tag.attributes.get(name)?;
-                    Some(String::from_utf8_lossy(value).trim().to_owned())
-                };
-                let kind = attribute(b"type").unwrap_or_default().to_ascii_lowercase();
-                match attribute(b"src") {
-                    Some(src) if kind == "module" => {
-                        scripts.linked.push((src, tag.span.start..tag.span.end));
-                    }
-                    Some(src) => scripts.classic.push((src, tag.span.start..tag.span.end)),
-                    None => open = Some((kind, tag.span.end)),
-                }
+    for tag in tags(html).into_iter().filter(|tag| tag.name == "script") {
+        match tag.get("src").map(str::to_owned) {
+            Some(src) if tag.is_script("module") => scripts.linked.push((src, tag.span)),
+            Some(src) => scripts.classic.push((src, tag.span)),
+            None if tag.is_script("module") => scripts.inline.push(tag.text),
+            None if tag.is_script("importmap") => {
+                scripts.mapped.extend(mapped_specifiers(&html[tag.text]));
             }
-            Token::EndTag(tag) => match open.take() {
-                Some((kind, start)) if kind == "module" => {
-                    scripts.inline.push(start..tag.span.start)
-                }
-                Some((kind, start)) if kind == "importmap" => {
-                    scripts.mapped.extend(mapped_specifiers(&html[start..tag.span.start]));
-                }
-                _ => {}
-            },
-            _ => {}
+            None => {}
         }
     }
     scripts

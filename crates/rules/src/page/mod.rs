@@ -1,10 +1,12 @@
 //! The files that a browser may have: a game's HTML, the modules that it reaches, and its assets.
 
+mod assets;
+mod hashed;
 mod html;
+mod mentions;
 mod modules;
 mod privacy;
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::Path;
@@ -14,6 +16,7 @@ use oxc_allocator::Allocator;
 use oxc_span::Span;
 use percent_encoding::percent_decode_str;
 
+pub use self::hashed::Hashed;
 use self::modules::{EXPORTED_CLIENT, LEAN_CLIENT, SDK_BUNDLES};
 pub use self::modules::{bundle_sdk, client_files};
 pub use self::privacy::is_no_asset;
@@ -23,6 +26,7 @@ use crate::folder::{Folder, lexical};
 use crate::graph::{Graph, Location, ModuleId, SDK_CLIENT};
 use crate::lists;
 use crate::source::SourceFile;
+use crate::spelling::composed;
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 
@@ -66,7 +70,6 @@ impl Page {
         html::title(&String::from_utf8_lossy(&self.get("index.html")?.body))
     }
 
-    /// `tilesets` are files that were read as Tiled's. It calls them `.tsx`, as TypeScript may be.
     pub(crate) fn new(
         folder: &Folder,
         secrets: &Secrets,
@@ -74,27 +77,12 @@ impl Page {
         client: Client,
     ) -> Result<Self> {
         let mut page = Self::default();
-        let mut documents = Vec::new();
-        for name in folder.list(privacy::is_no_asset) {
-            let Some(path) = folder.find(&name) else { continue };
-            if secrets.imports.contains(&path)
-                || folder.name(&path).split('/').any(privacy::is_no_asset)
-            {
-                continue;
-            }
-            let body = folder.read(&path)?;
-            if name.ends_with(".html") {
-                let file = SourceFile::new(&name, &String::from_utf8_lossy(&body));
-                documents.push((html::scripts(&file.text), file));
-            }
-            page.insert(&name, &content_type(&name), body);
-        }
-        for name in tilesets.iter().filter(|name| name.to_ascii_lowercase().ends_with(".tsx")) {
-            if let Some(path) = folder.find(name) {
-                page.insert(name, "application/xml", folder.read(&path)?);
-            }
-        }
+        let (documents, undecided) = page.add_assets(folder, secrets, &tilesets)?;
         page.add_modules(folder, secrets, &documents, client)?;
+        page.add_named(folder, undecided)?;
+        if client == Client::Exported {
+            page.add_decomposed_copies();
+        }
         Ok(page)
     }
 
@@ -167,30 +155,23 @@ impl Page {
             let code = modules::print(&mut graph, id, &addresses, authored);
             self.insert(&addresses[&id], JAVASCRIPT, code.as_bytes());
         }
-        let mut edits = Vec::new();
+        let mut edits: BTreeMap<&str, Vec<_>> = BTreeMap::new();
         for (id, document, range) in inline {
-            edits.push((document, range, modules::print(&mut graph, id, &addresses, false)));
+            let code = modules::print(&mut graph, id, &addresses, false);
+            edits.entry(&document.name).or_default().push((range.clone(), code));
         }
-        for (scripts, document) in documents.iter().filter(|_| client == Client::Exported) {
-            for (src, tag) in scripts.linked.iter().filter(|(src, _)| !is_url(src)) {
-                let path = path_of(src).replace('&', "&amp;").replace('"', "&quot;");
-                let suffix = script_suffix(&path);
-                edits.push((
-                    document,
-                    tag,
-                    format!("<script type=\"module\" src=\"{path}{suffix}\">"),
-                ));
+        for (scripts, document) in documents {
+            let mut edits = edits.remove(document.name.as_str()).unwrap_or_default();
+            for (src, tag) in scripts.linked.iter().filter(|_| client == Client::Exported) {
+                if let Some(path) = resolve(&document.name, src) {
+                    let src = modules::relative_url(&document.name, &path) + script_suffix(&path);
+                    edits.push((tag.clone(), format!("<script type=\"module\" src=\"{src}\">")));
+                }
             }
-        }
-        // Last first, so that the ranges of a document's earlier scripts stay true.
-        edits.sort_by_key(|(_, range, _)| Reverse(range.start));
-        let mut rewritten: BTreeMap<&str, String> = BTreeMap::new();
-        for (document, range, new) in edits {
-            let text = rewritten.entry(&document.name).or_insert_with(|| document.text.clone());
-            text.replace_range(range.clone(), &new);
-        }
-        for (name, text) in rewritten {
-            self.insert(name, &content_type(name), text.as_bytes());
+            if !edits.is_empty() {
+                let text = html::edited(&document.text, edits);
+                self.insert(&document.name, &content_type(&document.name), text.as_bytes());
+            }
         }
         Ok(())
     }
@@ -254,6 +235,24 @@ fn path_of(src: &str) -> &str {
     src.split(['?', '#']).next().unwrap_or(src)
 }
 
+/// The path that a relative address in `document` leads to, if it stays in the game.
+fn resolve(document: &str, address: &str) -> Option<String> {
+    if address.starts_with('/') || is_url(address) {
+        return None;
+    }
+    let address = percent_decode_str(path_of(address)).decode_utf8_lossy();
+    let mut parts = Vec::from_iter(document.split('/'));
+    parts.pop();
+    for part in address.split('/') {
+        match part {
+            "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    Some(composed(&parts.join("/")).into_owned())
+}
+
 /// Loads the module that a `<script src>` names. A browser will ask for exactly that path.
 fn load_linked(
     graph: &mut Graph,
@@ -270,7 +269,7 @@ fn load_linked(
         return refuse(message, "write a relative path, such as ./view.ts");
     }
     let path = percent_decode_str(path_of(src)).decode_utf8_lossy();
-    let wanted = lexical(&folder.root().join(&document.name).with_file_name(path.as_ref()));
+    let wanted = lexical(&folder.root().join(&document.name).with_file_name(&*composed(&path)));
     let name = folder.name(&wanted);
     match folder.find(&name) {
         None => refuse(format!("cannot find `{src}`"), "give the file's path, with its extension"),

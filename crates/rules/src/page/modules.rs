@@ -119,7 +119,7 @@ pub(super) fn print(
 }
 
 /// Relative, so that a page works below any prefix.
-fn relative_url(from: &str, to: &str) -> String {
+pub(super) fn relative_url(from: &str, to: &str) -> String {
     let (mut from, mut to) = (from, to);
     while let (Some((a, from_rest)), Some((b, to_rest))) =
         (from.split_once('/'), to.split_once('/'))

@@ -6,11 +6,14 @@ mod checker;
 mod declared;
 mod engines;
 mod errors;
+mod hashed;
 mod lowering;
 mod maps;
 mod metering;
 mod page;
+mod privacy;
 mod sharing;
+mod spelling;
 
 use tickroom_engine::Simulation;
 use tickroom_rules::Build;

@@ -166,16 +166,21 @@ fn links_lead_neither_out_of_the_folder_nor_to_secrets() {
     std::fs::create_dir(&folder).unwrap();
     let files =
         [("game.ts", crate::GAME), ("rules.ts", "export default {};"), HTML, ("view.ts", "")];
-    for (name, text) in files.into_iter().chain([(".env", ""), ("a.txt", ""), ("../far.js", "")]) {
+    for (name, text) in files.into_iter().chain([(".env", ""), ("a.css", ""), ("../far.js", "")]) {
         std::fs::write(folder.join(name), text).unwrap();
     }
-    let links =
-        [("b.txt", "a.txt"), ("c.txt", "rules.ts"), ("d.txt", ".env"), ("e.js", "../far.js")];
+    let links = [
+        ("b.css", "a.css"),
+        ("c.css", "rules.ts"),
+        ("d.css", ".env"),
+        ("e.js", "../far.js"),
+        ("f.css", "../far.js"),
+    ];
     for (link, target) in links.into_iter().chain([("up", ".."), ("again", "."), ("lost", "none")])
     {
         std::os::unix::fs::symlink(target, folder.join(link)).unwrap();
     }
-    assert_eq!(paths(&Build::load(&folder).unwrap()), ["a.txt", "b.txt", "index.html", "view.ts"]);
+    assert_eq!(paths(&Build::load(&folder).unwrap()), ["a.css", "b.css", "index.html", "view.ts"]);
 
     std::fs::write(folder.join("view.ts"), "import './e.js';").unwrap();
     assert_has(

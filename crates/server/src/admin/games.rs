@@ -53,6 +53,10 @@ struct GameSummary {
     host: Option<String>,
     port: u16,
     path: String,
+    /// Whether that port speaks TLS.
+    secure: bool,
+    /// The page's whole address, if the server has a `public-url`.
+    url: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -67,6 +71,7 @@ struct Games {
     responses((status = 200, description = "Done.", body = Games)),
 )]
 async fn list_games(State(owner): State<Arc<Owner>>) -> Json<Games> {
+    let config = &owner.services.config;
     let describe = |game: Arc<Game>| {
         let (release, metrics) = (game.release(), &game.lobby.metrics);
         let schema = release.as_ref().map(|release| &release.build.schema);
@@ -82,9 +87,11 @@ async fn list_games(State(owner): State<Arc<Owner>>) -> Json<Games> {
                 .map(|it| it.name.clone())
                 .collect(),
             takes_agents: schema.is_some_and(|schema| schema.ai.minds.is_some()),
-            host: owner.services.config.hosts.host_of(game.name()).ok().flatten(),
+            host: config.hosts.host_of(game.name()).ok().flatten(),
             port: owner.players_port,
             path: game.path(),
+            secure: config.certificate.is_some(),
+            url: game.public_url().map(String::from),
         }
     };
     Json(Games { ok: true, games: owner.games.all().into_iter().map(describe).collect() })

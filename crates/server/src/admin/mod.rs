@@ -140,7 +140,7 @@ impl Admin {
             access: self.access,
             players_port: server.address().port(),
         }));
-        let accepting = http::listen(self.listener, router, Limits::default());
+        let accepting = http::listen(self.listener, router, Limits::default(), None);
         let accepting = AbortOnDropHandle::new(server.services.runtime.spawn(accepting));
         Listening { _announcement: self.announcement, _accepting: accepting }
     }

@@ -24,6 +24,7 @@ use crate::matchmaking::Opening as OpenRoom;
 use crate::players::Call;
 use crate::server::Services;
 use crate::socket::Opening;
+use crate::tls::Transport;
 
 const KEY_PATIENCE: Duration = Duration::from_secs(5);
 const KEY_BYTES: usize = 128;
@@ -73,7 +74,7 @@ impl Cluster {
         }
         match read(&mut stream, MOST_FRAME_BYTES).await? {
             Errand::Socket { entrance, game, client, stage } => {
-                let opening = Opening::new(stream, &[], guard.relayed(client))?;
+                let opening = Opening::new(Transport::Left(stream), &[], guard.relayed(client))?;
                 http::converse(app, (entrance, self.games.find(&game)), opening, Some(stage)).await;
             }
             Errand::Http(service) => {

@@ -13,6 +13,7 @@ use axum::response::{IntoResponse, Response};
 use headers::{HeaderMapExt, Host, Origin};
 use tickroom_room::Refusal;
 use tower_http::cors::{AllowOrigin, CorsLayer};
+use url::Url;
 
 use crate::Config;
 use crate::guard::Pass;
@@ -55,7 +56,10 @@ pub(super) fn may_open_socket(headers: &HeaderMap, config: &Config) -> bool {
 }
 
 fn is_listed(origin: &HeaderValue, config: &Config) -> bool {
+    // A proxy may not pass on the host, or the port, at which it was reached.
+    let is_public = |url: &Url| *origin == url.origin().ascii_serialization();
     config.allowed_origins.iter().any(|allowed| allowed.matches(origin))
+        || config.public_url.as_ref().is_some_and(is_public)
 }
 
 /// The scheme is not compared, because a proxy in front may have ended TLS.

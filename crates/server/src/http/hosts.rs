@@ -122,12 +122,19 @@ impl GameHosts {
     }
 
     /// The answer to a request for `game`, if it came to the wrong host.
-    pub(super) fn turn_away(&self, game: &str, request: &Parts) -> Option<Response> {
+    pub(super) fn turn_away(
+        &self,
+        game: &str,
+        request: &Parts,
+        sub_path: &str,
+    ) -> Option<Response> {
         let asked = host_name(&request.headers);
         let reason = match self.host_of(game) {
             Ok(None) if self.game_at(&asked).is_none() => return None,
             Ok(Some(own)) if own == asked => return None,
-            Ok(Some(own)) if is_for_page(request) => return Some(redirect(&own, request)),
+            Ok(Some(own)) if is_for_page(request) => {
+                return Some(redirect(&own, sub_path, request));
+            }
             Ok(Some(own)) => format!("This game is served only at {own}.\n"),
             Ok(None) => "This host serves another game.\n".into(),
             Err(error) => format!("{error}\n"),
@@ -149,9 +156,9 @@ fn is_for_page(request: &Parts) -> bool {
 }
 
 /// Keeps the port and leaves the scheme to the browser, since a proxy in front may have ended TLS.
-fn redirect(host: &str, request: &Parts) -> Response {
+fn redirect(host: &str, sub_path: &str, request: &Parts) -> Response {
     let port = request.headers.typed_get::<Host>().and_then(|asked| asked.port());
     let port = port.map(|port| format!(":{port}")).unwrap_or_default();
     let rest = request.uri.path_and_query().map_or("/", |rest| rest.as_str());
-    Redirect::temporary(&format!("//{host}{port}{rest}")).into_response()
+    Redirect::temporary(&format!("//{host}{port}{sub_path}{rest}")).into_response()
 }

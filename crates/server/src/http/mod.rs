@@ -4,10 +4,12 @@ mod access;
 mod boards;
 mod dev;
 mod feel;
+mod file;
 mod hosts;
 mod listener;
 mod mcp;
 pub(crate) mod players;
+mod prefix;
 mod replays;
 mod site;
 mod upgrade;
@@ -22,18 +24,23 @@ use axum::routing::{any, get, post};
 use axum::{Router, middleware};
 use serde::Deserialize;
 use tokio::net::TcpListener;
+use unicode_normalization::UnicodeNormalization;
 
 pub(crate) use self::access::{is_local, is_same_origin};
+pub(crate) use self::file::File;
+pub use self::file::gzip;
 pub use self::hosts::{GameHost, GameHosts, InvalidHost};
 pub(crate) use self::listener::listen;
-pub use self::site::gzip;
-pub(crate) use self::site::{File, Site};
+pub(crate) use self::site::Site;
 pub(crate) use self::upgrade::{Entrance, converse};
 use crate::cluster::{Cluster, Service};
 use crate::games::Games;
 use crate::rendezvous::{self, Topics};
 use crate::socket::Farewells;
 use crate::{Config, Game};
+
+const NO_SUCH_FILE: &str = "This game's page has no such file. A script or data file is served only if \
+    the view names it, or if it is in a folder called assets or public.\n";
 
 pub(crate) struct App {
     pub config: Arc<Config>,
@@ -61,8 +68,14 @@ pub(crate) async fn serve(listener: TcpListener, app: Arc<App>) {
             Router::new().route(mcp::PATH, any(mcp::answer)).with_state(Arc::clone(&app)),
         );
     }
-    let limits = app.config.limits.clone();
-    listen(listener, router(app), limits).await;
+    let (limits, certificate) = (app.config.limits.clone(), app.config.certificate.clone());
+    let mut router = router(Arc::clone(&app));
+    if !app.config.sub_path().is_empty() {
+        // A layer runs after its own router has picked a route, so this one needs a router around.
+        let strip = middleware::from_fn_with_state(app, prefix::strip);
+        router = Router::new().fallback_service(router).layer(strip);
+    }
+    listen(listener, router, limits, certificate).await;
 }
 
 /// A load balancer is to send nobody to a node whose rooms stand still.
@@ -126,9 +139,10 @@ impl FromRequestParts<Arc<App>> for Target {
 
         let Path(Segments { game: name, file }) =
             Path::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
-        match app.games.find(&name) {
+        match app.games.find(&name).or_else(|| app.games.find(&String::from_iter(name.nfc()))) {
             Some(game) => {
-                app.config.hosts.turn_away(&name, parts).map_or(Ok(Target { game, file }), Err)
+                let refusal = app.config.hosts.turn_away(game.name(), parts, app.config.sub_path());
+                refusal.map_or(Ok(Target { game, file }), Err)
             }
             None => Err(not_found("No game has this name. The games here are listed at /.\n")),
         }
@@ -149,7 +163,7 @@ async fn home(State(app): State<Arc<App>>, query: RawQuery, headers: HeaderMap) 
         .iter()
         .map(|game| {
             let name = html_escape::encode_text(game.name());
-            format!("<li><a href=\"{}\">{name}</a></li>", game.path())
+            format!("<li><a href=\".{}\">{name}</a></li>", game.path())
         })
         .collect();
     Html(include_str!("games.html").replace("<!-- games -->", &links)).into_response()
@@ -159,10 +173,10 @@ async fn add_slash(target: Target, query: RawQuery) -> Response {
     redirect(&target.game, query)
 }
 
-/// Temporary, because another game may be on this port tomorrow.
+/// Temporary, because another game may be on this port tomorrow. Relative, for a proxy's sub-path.
 fn redirect(game: &Game, RawQuery(query): RawQuery) -> Response {
     let query = query.map(|query| format!("?{query}")).unwrap_or_default();
-    Redirect::temporary(&(game.path() + &query)).into_response()
+    Redirect::temporary(&format!(".{}{query}", game.path())).into_response()
 }
 
 async fn file(
@@ -171,7 +185,7 @@ async fn file(
     RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Response {
-    let path = with_index(file);
+    let path = with_index(&file);
     if path == "index.html"
         && let Some(detour) = replays::detour(&game, query.as_deref()).await
     {
@@ -181,14 +195,18 @@ async fn file(
         return dev::waiting_page(&game);
     };
     match live.site.get(&path) {
-        Some(file) if app.config.dev && file.is_html() => dev::page(&game, &live.release, file),
-        Some(file) => file.respond(&headers).await,
+        Some((file, _)) if app.config.dev && file.is_html() => {
+            dev::page(&game, &live.release, file)
+        }
+        Some((file, freshness)) => file.respond(&headers, freshness).await,
         None if path == "index.html" => not_found("This game has no page. Add an index.html.\n"),
-        None => not_found("This game's page has no such file.\n"),
+        None => not_found(NO_SUCH_FILE),
     }
 }
 
-fn with_index(path: String) -> String {
+/// A build spells each accent as one character, and a page that was written on a Mac may not.
+fn with_index(path: &str) -> String {
+    let path = String::from_iter(path.nfc());
     if path.is_empty() || path.ends_with('/') { path + "index.html" } else { path }
 }
 

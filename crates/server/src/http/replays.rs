@@ -2,9 +2,9 @@
 
 use axum::extract::{RawQuery, Request};
 use axum::http::HeaderMap;
-use axum::http::header::{CACHE_CONTROL, HeaderValue};
 use axum::response::{IntoResponse, Redirect, Response};
 
+use super::file::Freshness;
 use super::players::respond;
 use super::{Target, not_found, with_index};
 use crate::Game;
@@ -21,26 +21,21 @@ pub(super) async fn replay(Target { game, file }: Target, headers: HeaderMap) ->
         return respond(game.lobby.describe_replay(&file).await);
     };
     match game.lobby.replay_file(id).await {
-        Ok(file) => file.respond(&headers).await,
+        Ok(file) => file.respond(&headers, Freshness::AskEachTime).await,
         Err(problem) => respond(Err(problem)),
     }
 }
 
 pub(super) async fn edition(Target { game, file }: Target, request: Request) -> Response {
     let (edition, path) = file.split_once('/').unwrap_or_default();
-    let (path, query) = (with_index(path.into()), request.uri().query());
+    let (path, query) = (with_index(path), request.uri().query());
     // An old page can only show replays. For anything else its links lead to the game of today.
     if path == "index.html" && parameter(query, "replay").is_none() {
         let query = query.map(|query| format!("?{query}")).unwrap_or_default();
         return Redirect::temporary(&format!("../../../{query}")).into_response();
     }
     match game.lobby.edition_file(edition, &path).await {
-        Ok(Some(file)) => {
-            let mut response = file.respond(request.headers()).await;
-            let forever = HeaderValue::from_static("public, max-age=31536000, immutable");
-            response.headers_mut().insert(CACHE_CONTROL, forever);
-            response
-        }
+        Ok(Some(file)) => file.respond(request.headers(), Freshness::ForEver).await,
         Ok(None) => not_found("No build that is kept has this file.\n"),
         Err(error) => respond(Err(Problem::from(error))),
     }

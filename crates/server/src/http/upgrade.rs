@@ -10,13 +10,13 @@ use hyper_util::rt::TokioIo;
 use serde::{Deserialize, Serialize};
 use tickroom_room::Refusal;
 use tickroom_room::wire::{Hello, read_auth};
-use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
 use super::{App, Target, access};
 use crate::cluster::{Detour, Hold, Key, Stage, Steering};
 use crate::guard::Pass;
 use crate::socket::{Ended, Opening};
+use crate::tls::Transport;
 use crate::{Game, agents, matchmaking, rendezvous};
 
 /// What a socket is for.
@@ -96,7 +96,7 @@ fn upgrade<F: Future<Output = ()> + Send>(
     let farewells = app.farewells.clone();
     tokio::spawn(async move {
         let Ok(upgraded) = hyper::upgrade::on(request).await else { return };
-        let parts = upgraded.downcast::<TokioIo<TcpStream>>().expect("the listener accepts TCP");
+        let parts = upgraded.downcast::<TokioIo<Transport>>().expect("the listener makes these");
         let opening = Opening::new(parts.io.into_inner(), &parts.read_buf, pass);
         drop(parts.read_buf);
         let Ok(opening) = opening else { return };

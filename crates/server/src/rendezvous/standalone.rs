@@ -17,7 +17,7 @@ pub struct Rendezvous {
 }
 
 impl Rendezvous {
-    /// Of `config`, only the origins, the limits, the timeouts and the ICE servers count.
+    /// Of `config`, only the origins, the certificate, the limits, the timeouts and the ICE servers count.
     pub fn start(address: SocketAddr, config: Config) -> Result<Rendezvous, StartError> {
         let runtime = http_runtime(1)?;
         let (listener, address) = bind(&runtime, address)?;

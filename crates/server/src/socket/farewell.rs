@@ -11,6 +11,7 @@ use tungstenite::protocol::frame::coding::CloseCode;
 
 use super::framing::{BINARY, CLOSE, write_frame};
 use crate::guard::Pass;
+use crate::tls::{Session, Transport};
 
 /// How long a peer has to take its last message and hang up.
 const LINGER: Duration = Duration::from_secs(2);
@@ -26,23 +27,27 @@ impl Farewells {
         Farewells { runtime, tasks: TaskTracker::new() }
     }
 
-    /// `unsent` is the rest of a frame that is partly written, and has to go first.
+    /// `unsent` is the rest of a write, as it goes on the wire, and has to go first.
     pub fn say(
         &self,
-        stream: std::net::TcpStream,
+        (stream, tls): (std::net::TcpStream, Option<Session>),
         mut unsent: Vec<u8>,
         refusal: Option<Refusal>,
         pass: Pass,
     ) {
+        let mut last = Vec::new();
         if let Some(refusal) = refusal {
             let mut message = Vec::new();
             refusal.encode(&mut message);
-            write_frame(BINARY, &message, &mut unsent);
+            write_frame(BINARY, &message, &mut last);
         }
-        write_frame(CLOSE, &u16::from(CloseCode::Normal).to_be_bytes(), &mut unsent);
+        write_frame(CLOSE, &u16::from(CloseCode::Normal).to_be_bytes(), &mut last);
+        if tls.is_none_or(|session| session.seal_last(&mut last).is_ok()) {
+            unsent.append(&mut last);
+        }
         let farewell = async move {
             if let Ok(stream) = TcpStream::from_std(stream) {
-                hang_up(stream, &unsent).await;
+                hang_up(Transport::Left(stream), &unsent).await;
             }
             // A socket counts for as long as it holds a descriptor.
             drop(pass);
@@ -56,7 +61,7 @@ impl Farewells {
     }
 }
 
-pub(super) async fn hang_up(mut stream: TcpStream, last_bytes: &[u8]) {
+pub(crate) async fn hang_up(mut stream: Transport, last_bytes: &[u8]) {
     let parting = async {
         stream.write_all(last_bytes).await?;
         stream.shutdown().await?;

@@ -93,6 +93,10 @@ impl Framing {
         }
     }
 
+    pub fn owes_pong(&self) -> bool {
+        !self.pong.is_empty()
+    }
+
     /// Moves the pong that the peer is owed, if any, to `out`.
     pub fn take_pong(&mut self, out: &mut Vec<u8>) {
         out.append(&mut self.pong);

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use tickroom_room::{Refusal, Time};
 
-pub(crate) use self::farewell::Farewells;
+pub(crate) use self::farewell::{Farewells, hang_up};
 pub(crate) use self::framing::Ended;
 use self::framing::{BINARY, Framing, PING, read_or_block, write_frame};
 #[cfg(target_os = "linux")]
@@ -28,6 +28,7 @@ use self::portable as os;
 use self::stream::Stream;
 use crate::clock;
 use crate::guard::Pass;
+use crate::tls::Session;
 
 /// The most that one read takes. The rest waits in the kernel, and TCP holds the sender back.
 const MAX_READ_BYTES: usize = 16 * 1024;
@@ -77,8 +78,9 @@ enum Pulse {
 
 pub(crate) struct Socket {
     stream: Stream,
+    tls: Option<Session>,
     framing: Framing,
-    /// The tail of one write that the kernel did not take.
+    /// The tail of one write that the kernel did not take. With TLS it is already sealed.
     unsent: Vec<u8>,
     pulse: Pulse,
     /// A third of the silence that ends the socket.
@@ -118,7 +120,10 @@ impl Socket {
 
         // Even with nothing new there can be messages that came in behind the hello.
         let mut unread = &buffers.incoming[..length];
-        let mut read = |into: &mut [u8]| read_or_block(&mut unread, into);
+        let mut read = |into: &mut [u8]| match &mut self.tls {
+            Some(session) => session.open(&mut unread, into),
+            None => read_or_block(&mut unread, into),
+        };
         while let Some(message) = self.framing.next_message(reading.now, &mut read)? {
             deliver(arrived, &message);
         }
@@ -150,6 +155,9 @@ impl Socket {
             *written = true;
         }
         if !outgoing.is_empty() {
+            if let Some(session) = &mut self.tls {
+                session.seal(outgoing)?;
+            }
             let written = self.write(outgoing)?;
             self.unsent.extend_from_slice(&outgoing[written..]);
         }
@@ -163,7 +171,7 @@ impl Socket {
     /// Sends the refusal, if any, and closes. Returns at once.
     pub fn close(self, refusal: Option<Refusal>) {
         if let Ok(stream) = self.stream.into_inner() {
-            self.farewells.say(stream, self.unsent, refusal, self.pass);
+            self.farewells.say((stream, self.tls), self.unsent, refusal, self.pass);
         }
     }
 

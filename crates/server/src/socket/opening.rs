@@ -1,12 +1,15 @@
 //! A WebSocket while the HTTP runtime still has it.
 
+use std::future::poll_fn;
 use std::io::{self, ErrorKind};
+use std::pin::Pin;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use bytes::Bytes;
 use socket2::SockRef;
 use tickroom_room::Refusal;
-use tokio::io::{AsyncWriteExt, BufReader, copy_buf};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf, split};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
@@ -15,10 +18,11 @@ use super::framing::{BINARY, Framing, TEXT, write_frame};
 use super::{Ended, Farewells, Pulse, Socket, Stream, os};
 use crate::clock;
 use crate::guard::Pass;
+use crate::tls::{self, Transport};
 
 pub(crate) struct Opening {
     pub pass: Pass,
-    stream: TcpStream,
+    stream: Transport,
     framing: Framing,
     unsent: Vec<u8>,
     /// All that the client has sent, until it is first answered.
@@ -27,8 +31,8 @@ pub(crate) struct Opening {
 }
 
 impl Opening {
-    pub fn new(stream: TcpStream, already_read: &[u8], pass: Pass) -> io::Result<Opening> {
-        os::configure(SockRef::from(&stream))?;
+    pub fn new(stream: Transport, already_read: &[u8], pass: Pass) -> io::Result<Opening> {
+        os::configure(SockRef::from(tls::tcp_of(&stream)))?;
         let framing = Framing::new(already_read.to_vec(), pass.limits());
         Ok(Opening {
             pass,
@@ -47,20 +51,33 @@ impl Opening {
             return peeked;
         }
         loop {
-            // One read a turn, so that a peer that floods cannot keep the thread to itself.
-            let mut turn = Some(&self.stream);
-            let read = |into: &mut [u8]| {
-                let length = turn.take().ok_or(ErrorKind::WouldBlock)?.try_read(into)?;
-                self.tape.iter_mut().for_each(|tape| tape.extend_from_slice(&into[..length]));
-                Ok(length)
-            };
-            if let Some(message) = self.framing.next_message(clock::now(), read)? {
+            if let Some(message) = poll_fn(|context| self.poll_turn(context)).await? {
                 return Ok(message);
             }
             self.framing.take_pong(&mut self.unsent);
             self.flush().await?;
             tokio::task::coop::consume_budget().await;
-            self.stream.readable().await?;
+        }
+    }
+
+    /// One read a turn, so that a peer that floods cannot keep the thread to itself.
+    fn poll_turn(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Bytes>, Ended>> {
+        let (mut turn, mut is_waiting) = (Some(&mut self.stream), false);
+        let read = |into: &mut [u8]| {
+            let (stream, mut into) =
+                (turn.take().ok_or(ErrorKind::WouldBlock)?, ReadBuf::new(into));
+            is_waiting = Pin::new(stream).poll_read(context, &mut into)?.is_pending();
+            if is_waiting {
+                return Err(ErrorKind::WouldBlock.into());
+            }
+            self.tape.iter_mut().for_each(|tape| tape.extend_from_slice(into.filled()));
+            Ok(into.filled().len())
+        };
+        match self.framing.next_message(clock::now(), read) {
+            Ok(None) if is_waiting && !self.framing.owes_pong() && self.unsent.is_empty() => {
+                Poll::Pending
+            }
+            next => Poll::Ready(next),
         }
     }
 
@@ -79,19 +96,16 @@ impl Opening {
     /// Copies bytes to and from `peer` until either hangs up, or `ended` comes.
     pub async fn splice(self, mut peer: TcpStream, ended: impl Future<Output = ()>) {
         let Opening { pass: _counted, mut stream, .. } = self;
-        let ((from_client, mut to_client), (from_peer, mut to_peer)) =
-            (stream.split(), peer.split());
-        let [mut from_client, mut from_peer] = [(512, from_client), (4096, from_peer)]
-            .map(|(bytes, from)| BufReader::with_capacity(bytes, from));
+        let ((from_client, to_client), (from_peer, to_peer)) = (split(&mut stream), peer.split());
         // What the peer has sent last, such as a refusal, must not be lost to a failed write to it.
         let up = async {
-            if copy_buf(&mut from_client, &mut to_peer).await.is_err() {
+            if pass_on(from_client, to_peer, 512).await.is_err() {
                 tokio::time::sleep(Duration::from_secs(1)).await;
             }
         };
         tokio::select! {
             () = up => {}
-            _ = copy_buf(&mut from_peer, &mut to_client) => {}
+            _ = pass_on(from_peer, to_client, 4096) => {}
             () = ended => {}
         }
         drop(peer);
@@ -124,16 +138,18 @@ impl Opening {
         self.close(None, farewells);
     }
 
-    pub fn close(self, refusal: Option<Refusal>, farewells: &Farewells) {
-        if let Ok(stream) = self.stream.into_std() {
+    pub fn close(mut self, refusal: Option<Refusal>, farewells: &Farewells) {
+        if let Ok(stream) = tls::detach(self.stream, &mut self.unsent) {
             farewells.say(stream, self.unsent, refusal, self.pass);
         }
     }
 
     /// Takes the socket off the runtime's poller, so that its messages wake no thread.
-    pub fn detach(self, silence_timeout: Duration, farewells: Farewells) -> io::Result<Socket> {
+    pub fn detach(mut self, silence_timeout: Duration, farewells: Farewells) -> io::Result<Socket> {
+        let (stream, tls) = tls::detach(self.stream, &mut self.unsent)?;
         Ok(Socket {
-            stream: Stream::Polled(self.stream.into_std()?),
+            stream: Stream::Polled(stream),
+            tls,
             framing: self.framing,
             unsent: self.unsent,
             pulse: Pulse::HeardAt(clock::now()),
@@ -148,6 +164,21 @@ impl Opening {
             let written = self.stream.write(&self.unsent).await?;
             self.unsent.drain(..written);
         }
-        Ok(())
+        self.stream.flush().await
     }
+}
+
+/// Copies until `from` ends or fails, and fails if `to` does. Each piece is flushed before the next is
+/// read, so TLS's buffer holds nothing back and queues nothing for a slow reader.
+async fn pass_on(
+    mut from: impl AsyncRead + Unpin,
+    mut to: impl AsyncWrite + Unpin,
+    piece_bytes: usize,
+) -> io::Result<()> {
+    let mut piece = vec![0; piece_bytes];
+    while let Ok(length @ 1..) = from.read(&mut piece).await {
+        to.write_all(&piece[..length]).await?;
+        to.flush().await?;
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! A real server on loopback, used as browsers and their players would.
 
+mod caching;
 mod caps;
 mod client;
 mod fixture;

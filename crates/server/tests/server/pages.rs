@@ -12,7 +12,7 @@ use ureq::http::Response;
 
 use crate::fixture::{Fixture, SECRET, build};
 
-fn get(server: &Server, path: &str, headers: &[(&str, &str)]) -> Response<Vec<u8>> {
+pub fn get(server: &Server, path: &str, headers: &[(&str, &str)]) -> Response<Vec<u8>> {
     let config = Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
     let mut request = Agent::from(config.build()).get(format!("http://{}{path}", server.address()));
     for (name, value) in headers {
@@ -21,11 +21,11 @@ fn get(server: &Server, path: &str, headers: &[(&str, &str)]) -> Response<Vec<u8
     request.call().unwrap().map(|mut body| body.read_to_vec().unwrap())
 }
 
-fn header<'r>(response: &'r Response<Vec<u8>>, name: &str) -> Option<&'r str> {
+pub fn header<'r>(response: &'r Response<Vec<u8>>, name: &str) -> Option<&'r str> {
     response.headers().get(name).map(|value| value.to_str().unwrap())
 }
 
-fn text(response: &Response<Vec<u8>>) -> String {
+pub fn text(response: &Response<Vec<u8>>) -> String {
     String::from_utf8_lossy(response.body()).into_owned()
 }
 
@@ -44,9 +44,9 @@ fn socket_status(server: &Server, path: &str, origin: &str) -> u16 {
 fn short_addresses_lead_to_the_page_and_keep_the_query() {
     let Fixture { server, .. } = Fixture::new();
     for (path, location) in [
-        ("/", "/dots/"),
-        ("/?room=a%20b", "/dots/?room=a%20b"),
-        ("/dots?room=den&watch", "/dots/?room=den&watch"),
+        ("/", "./dots/"),
+        ("/?room=a%20b", "./dots/?room=a%20b"),
+        ("/dots?room=den&watch", "./dots/?room=den&watch"),
     ] {
         assert_eq!(header(&get(&server, path, &[]), "location"), Some(location));
     }
@@ -65,9 +65,31 @@ fn several_games_are_listed_with_their_names_as_text() {
 
     let path = "/%3Cb%3E%C3%A9%20%26%20%22co%22/";
     let list = text(&get(&server, "/", &[]));
-    assert!(list.contains("<a href=\"/dots/\">dots</a>"), "{list}");
-    assert!(list.contains(&format!("<a href=\"{path}\">&lt;b&gt;é &amp; ")), "{list}");
+    assert!(list.contains("<a href=\"./dots/\">dots</a>"), "{list}");
+    assert!(list.contains(&format!("<a href=\".{path}\">&lt;b&gt;é &amp; ")), "{list}");
     assert_eq!(get(&server, path, &[]).status(), 200);
+}
+
+#[test]
+fn a_sub_path_may_be_left_on_a_request_or_taken_off() {
+    let serve =
+        |url: &str| Fixture::with(Config { public_url: url.parse().ok(), ..Config::default() });
+    let Fixture { server, .. } = serve("https://site.example/play/");
+    for (path, status, location) in [
+        ("/play?room=a", 307, Some("/play/?room=a")),
+        ("/play/", 307, Some("./dots/")),
+        ("/play/dots/style.css", 200, None),
+        ("/dots/style.css", 200, None),
+        ("/playdots/style.css", 404, None),
+    ] {
+        let response = get(&server, path, &[]);
+        assert_eq!((response.status().as_u16(), header(&response, "location")), (status, location));
+    }
+    let asked = get(&server, "/dots/style.css", &[("origin", "https://site.example")]);
+    assert_eq!(header(&asked, "access-control-allow-origin"), Some("https://site.example"));
+
+    let Fixture { server, .. } = serve("https://site.example/dots/");
+    assert_eq!(get(&server, "/dots/style.css", &[]).status(), 200);
 }
 
 #[test]

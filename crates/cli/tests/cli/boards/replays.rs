@@ -126,7 +126,7 @@ fn retention_takes_all_that_it_may_and_never_what_an_entry_needs() {
     assert_eq!([&best, &fewest].map(|path| arcade.get(path).0), [200, 200]);
 
     // More deploys than the history of builds has room for, each with a large file in common.
-    arcade.site.scratch.write("dots/level.txt", &"level ".repeat(100_000));
+    arcade.site.scratch.write("dots/level.css", &"level ".repeat(100_000));
     for page in 0..11 {
         arcade.deploy("index.html", &format!("<!doctype html><p>page {page}"));
         ada.ticket(json!({}));
