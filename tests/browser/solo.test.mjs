@@ -54,7 +54,7 @@ test('a run answers on the next frame, opens no socket, and earns the points in 
   assert.deepEqual(await page.evaluate(() => heard), ['predicted', 'predicted', 'predicted']);
   assert.equal(asked.filter((url) => url.endsWith('/submit')).length, 1);
   assert.deepEqual(
-    asked.filter((url) => /socket|replica\.wasm/.test(url)),
+    asked.filter((url) => /socket|replica\./.test(url)),
     [],
   );
   await assert.rejects(
