@@ -98,7 +98,7 @@ export class Soak {
     this.crowds = new Crowds(scope, this.server, this.fault);
     await this.crowds.moveIn();
     this.witnesses = await openWitnesses(scope, this.server, this.#edition, this);
-    await this.#recover(await this.#look(), []);
+    for (const witness of this.witnesses) await untilNone(() => witness.lacking(this.#edition));
     this.say(`${this.crowds.figures.residents} players and ${this.witnesses.length} pages are in`);
   }
 
@@ -191,7 +191,12 @@ export class Soak {
 
   async #look() {
     const pages = await Promise.all(this.witnesses.map((witness) => witness.look()));
-    return { pages, seats: await this.crowds.seats() };
+    const seats = await this.crowds.seats();
+    for (const [name, { players = 0 }] of Object.entries(GAMES)) {
+      const seated = [...seats].filter((seat) => seat.includes(` in ${name}/`)).length;
+      if (seated < players) this.fault(`${name} has ${seated} players, and not ${players}`);
+    }
+    return { pages, seats };
   }
 
   /** Waits until everyone plays again, and checks that they are where they were `before`. */
