@@ -67,7 +67,7 @@ export class Crowds {
     await Promise.all(visits);
   }
 
-  /** Each connected person's place, but for those in the queue's matches, who move on by themselves. */
+  /** Who is connected in which of each room's first 256 seats. The queue's players move on by themselves. */
   async seats() {
     const seats = new Set();
     for (const game of this.#residents.keys()) {

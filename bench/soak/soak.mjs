@@ -191,12 +191,10 @@ export class Soak {
 
   async #look() {
     const pages = await Promise.all(this.witnesses.map((witness) => witness.look()));
-    const seats = await this.crowds.seats();
-    for (const [name, { players = 0 }] of Object.entries(GAMES)) {
-      const seated = [...seats].filter((seat) => seat.includes(` in ${name}/`)).length;
-      if (seated < players) this.fault(`${name} has ${seated} players, and not ${players}`);
+    for (const { game, players } of (await this.server.owner('GET /games')).games) {
+      if (players < GAMES[game].players) this.fault(`${game} has only ${players} players`);
     }
-    return { pages, seats };
+    return { pages, seats: await this.crowds.seats() };
   }
 
   /** Waits until everyone plays again, and checks that they are where they were `before`. */
