@@ -1,32 +1,10 @@
 // The tutorial, from an empty folder to a deployed game, with the code and commands of its Markdown.
 
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { enter, launch, newDevice, untilReloaded, whereabouts } from './support/browser.mjs';
-import { ROOT, temporaryFolder } from './support/tickroom.mjs';
+import { TSC } from './support/install.mjs';
 import { Reader, readSections } from './support/tutorial.mjs';
-
-function checkTypes() {
-  const config = join(temporaryFolder(), 'tsconfig.json');
-  const paths = {
-    tickroom: [join(ROOT, 'sdk/src/index.ts')],
-    'tickroom/client': [join(ROOT, 'sdk/src/client/index.ts')],
-  };
-  writeFileSync(
-    config,
-    JSON.stringify({
-      extends: join(ROOT, 'tsconfig.json'),
-      compilerOptions: { paths },
-      include: [process.cwd()],
-    }),
-  );
-  const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
-  const { status, stdout } = spawnSync(process.execPath, [tsc, '-p', config], { encoding: 'utf8' });
-  assert.equal(status, 0, stdout);
-}
 
 /** Holds the pointer down over the middle of the field, until the player's runner is there. */
 async function runToMiddle(page) {
@@ -45,7 +23,7 @@ test('each section of the tutorial does what it says', async (t) => {
   ];
   async function follow(section) {
     await reader.follow(section);
-    checkTypes();
+    await reader.type(TSC);
   }
 
   await follow(running);

@@ -1,9 +1,8 @@
 // Follows docs/tutorial.md as a reader would: writes its files, makes its edits and runs its commands.
 
-import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { newShell } from './install.mjs';
 import { BINARY, edit, ROOT, run, temporaryFolder } from './tickroom.mjs';
 
 /** The numbered sections, each as its blocks of code. */
@@ -15,44 +14,53 @@ export function readSections() {
     .map((text) => blocksOf(text).map(([, language, code]) => ({ language, code })));
 }
 
-/** It changes the process's working folder, as the reader's `cd` does. */
 export class Reader {
+  #shell;
+  #folder = '.';
   #server;
 
   constructor(t) {
-    process.chdir(temporaryFolder());
+    const bin = temporaryFolder();
+    symlinkSync(BINARY, join(bin, 'tickroom'));
+    this.#shell = newShell(bin);
     t.after(() => this.#server?.stop());
   }
 
-  async follow(blocks) {
-    for (const { language, code } of blocks) {
-      if (language !== 'sh') write(language, code);
-      else for (const line of code.split('\n')) await this.#type(line.split(' '));
-    }
+  get #path() {
+    return join(this.#shell.home, this.#folder);
   }
 
-  async #type([program, ...args]) {
-    if (program === 'cd') return process.chdir(args[0]);
-    if (program === 'mkdir') return mkdirSync(args[0]);
-    if (!['dev', 'serve'].includes(args[0])) {
-      return promisify(execFile)({ tickroom: BINARY, node: process.execPath }[program], args);
+  /** Gives what the commands printed. */
+  async follow(blocks) {
+    let printed = '';
+    for (const { language, code } of blocks) {
+      if (language !== 'sh') write(this.#path, language, code);
+      else for (const command of code.split('\n')) printed += (await this.type(command)) ?? '';
     }
+    return printed;
+  }
+
+  async type(command) {
+    const [program, ...args] = command.split(' ');
+    if (program === 'cd') return void (this.#folder = args[0]);
+    if (!/^tickroom (dev|serve)/.test(command)) return this.#shell.run(command, this.#folder);
+
     await this.#server?.stop('SIGINT');
     // The reader's port may be taken here.
-    this.#server = await run([...args, '--listen', '127.0.0.1:0']);
+    this.#server = await run([...args, '--listen', '127.0.0.1:0'], BINARY, { cwd: this.#path });
     [, this.url] = await this.#server.printed(/(http:\S+\/crown\/)\s/);
   }
 }
 
 /** A block's first line is a comment that names its file. */
-function write(language, code) {
+function write(folder, language, code) {
   const [title, ...lines] = code.split('\n');
   const [file] = title.match(/[\w.]+\.\w+/);
-  if (language !== 'diff') return writeFileSync(file, `${code}\n`);
+  if (language !== 'diff') return writeFileSync(join(folder, file), `${code}\n`);
   const without = (sign) =>
     lines
       .filter((line) => !line.startsWith(sign))
       .map((line) => line.slice(1))
       .join('\n');
-  edit('.', file, without('+'), without('-'));
+  edit(folder, file, without('+'), without('-'));
 }
