@@ -31,6 +31,7 @@ export async function timeCommands(site, watch) {
 
   await time('new', () => tickroom('new', newPath()));
   await time('build', () => tickroom('build', world));
+  await time('check', () => tickroom('check', world, '--headless', '--ticks', '1000'));
   await time('export', () => tickroom('export', world, '--out', newPath()));
   await time('console', () => server.command('console'));
   await time('rendezvous', () => untilListening('rendezvous'), { finish });

@@ -104,7 +104,7 @@ function spawn(seat: Seat<typeof game>, world: Arena): void {
 
 function hurt(self: Fighter, damage: number, attack: Attack, world: Arena): void {
   if (world.round.phase !== 'live') return;
-  self.health -= damage;
+  self.health = Math.max(0, self.health - damage);
   self.healsAt = world.tick + world.ticks(5);
 
   const { by, from, cause } = attack;

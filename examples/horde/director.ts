@@ -13,7 +13,7 @@ export function consultDirector(world: World<Game>): void {
     wave: world.shared.wave + 1,
     standing: heroes.length,
     fallen: world.all('fallen').length,
-    meanHealth: health / heroes.length,
+    meanHealth: Math.round(health / Math.max(1, heroes.length)),
     mobsLeft: world.all('mob').length,
   });
 }

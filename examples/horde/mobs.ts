@@ -20,7 +20,8 @@ export function spawnMob(world: Room): void {
   const sort = roll < brutes ? 'brute' : roll > 1 - runners ? 'runner' : 'shambler';
   const scatter = vec.fromAngle(world.random() * 2 * Math.PI, world.random() * 1.5);
   const at = vec.add(world.pick(world.spots('lairs')), scatter);
-  world.spawn('mob', at, { sort, health: SORTS[sort].health * (0.8 + 0.2 * world.shared.wave) });
+  const health = Math.round(SORTS[sort].health * (0.8 + 0.2 * world.shared.wave));
+  world.spawn('mob', at, { sort, health: Math.min(health, 255) });
 }
 
 /** Brutes go through barricades. The others go round, for as long as there is a way round. */
@@ -49,7 +50,7 @@ function bite(self: Mob, world: Room, damage: number): void {
   // A moment's grace after each bite gives a hero who is surrounded time to get out.
   if (!hero || world.tick < hero.hurtAt + world.ticks(0.3)) return;
   hero.hurtAt = world.tick;
-  hero.health -= damage;
+  hero.health = Math.max(0, hero.health - damage);
 }
 
 export function hunt(self: Mob, world: Room): void {
@@ -64,6 +65,6 @@ export function hunt(self: Mob, world: Room): void {
   const slide = world.slide(self, vec.scale(self.vel, world.dt));
   if (!slide) return;
   for (const { entity: barricade } of slide.contacts) {
-    if (barricade) barricade.health -= sort.chew;
+    if (barricade) barricade.health = Math.max(0, barricade.health - sort.chew);
   }
 }

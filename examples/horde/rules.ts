@@ -99,7 +99,7 @@ export default game.rules({
       tick: hunt,
       on: {
         hit(self, { by, damage }, world) {
-          self.health -= damage;
+          self.health = Math.max(0, self.health - damage);
           if (self.health > 0) return;
           const hero = world.get(by, 'hero');
           if (hero) {
@@ -115,7 +115,7 @@ export default game.rules({
     barricade: {
       // It rots in less than a minute, so nobody stays walled in.
       tick(self, world) {
-        self.health -= 1;
+        self.health = Math.max(0, self.health - 1);
         if (self.health > 0) return;
         world.emit('broken', self.pos);
         world.despawn(self);

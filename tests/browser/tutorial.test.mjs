@@ -15,7 +15,7 @@ async function runToMiddle(page) {
 }
 
 test('each section of the tutorial does what it says', async (t) => {
-  const [running, crown, bots, serving, deploying, ...unread] = readSections();
+  const [running, crown, bots, checking, serving, deploying, ...unread] = readSections();
   assert.deepEqual(unread, []);
   const [reader, device] = [
     new Reader(t),
@@ -35,6 +35,8 @@ test('each section of the tutorial does what it says', async (t) => {
   await follow(bots);
   await first.waitForFunction(() => globalThis.tickroom?.all('runner').length === 4);
   await first.close();
+
+  assert.match(await reader.follow(checking), /\bpass 1\b/);
 
   await follow(serving);
   const page = await enter(device, reader.url);

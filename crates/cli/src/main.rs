@@ -3,6 +3,7 @@
 mod admin;
 mod backup;
 mod build;
+mod check;
 mod cluster;
 mod config;
 mod console;
@@ -23,11 +24,13 @@ mod model;
 mod moving;
 mod new;
 mod output;
+mod playground;
 mod rendezvous;
 mod replay;
 mod serve;
 mod sign_in;
 mod stop;
+mod testing;
 mod tls;
 mod types;
 mod values;
@@ -52,6 +55,8 @@ enum Command {
     New(new::Options),
     /// Serve a game while you write it: pages reload on save, and show errors
     Dev(Box<dev::Options>),
+    /// Play a game headless and in two browsers, and say what is wrong with it
+    Check(check::Options),
     /// Serve one game, or a folder of games
     Serve(Box<serve::Options>),
     /// Send a game to a running server, whose matches go on; or roll it back
@@ -62,7 +67,7 @@ enum Command {
     Backup(backup::Options),
     /// Copy a data folder into PostgreSQL, for a cluster to serve
     Move(moving::Options),
-    /// Check a game and report what it builds to
+    /// Report what a game builds to
     Build(build::Options),
     /// Write a game as static files, which play offline and by invite link
     Export(export::Options),
@@ -72,6 +77,9 @@ enum Command {
     Load(load::Options),
     /// Run a replay through the rules again, and report its results, errors and state hash
     Replay(replay::Options),
+    /// Run the rooms of `tickroom/testing`
+    #[command(hide = true)]
+    Testing(testing::Options),
 }
 
 fn main() -> Result<()> {
@@ -88,6 +96,7 @@ fn main() -> Result<()> {
     match cli.command {
         Command::New(options) => new::run(&options),
         Command::Dev(options) => dev::run(*options),
+        Command::Check(options) => check::run(&options),
         Command::Serve(options) => serve::run(*options),
         Command::Deploy(options) => deploy::run(&options),
         Command::Console(options) => console::run(&options),
@@ -98,5 +107,6 @@ fn main() -> Result<()> {
         Command::Rendezvous(options) => rendezvous::run(*options),
         Command::Load(options) => load::run(&options),
         Command::Replay(options) => replay::run(&options),
+        Command::Testing(options) => testing::run(&options),
     }
 }

@@ -37,6 +37,8 @@ mod ways;
 mod world;
 
 pub use calls::{Args, CALL_UNITS, Context, IO_LEN, Io, Op, call_outside_handler};
+#[cfg(feature = "audit")]
+pub use calls::{Audit, Loss, Part, Trip};
 #[cfg(feature = "declare")]
 pub use declare::{DeclareError, Declared, Source, declare};
 pub use glam::DVec3;

@@ -31,8 +31,6 @@ const RULES: &str = "rules.ts";
 /// A folder with only this is a relay game that declares nothing.
 const PAGE: &str = "index.html";
 
-const BUILD_STACK_BYTES: usize = 64 << 20;
-
 pub struct Build {
     /// The hash of every source that the build read. It is the same on any machine, at any path and
     /// in any version of Tickroom.
@@ -49,12 +47,14 @@ pub struct Build {
     pub page: Page,
     /// In a solo game or an export, `host_script` minified.
     solo_script: Option<String>,
-    image: Arc<Image>,
-    native: Arc<Native>,
-    sources: Sources,
+    pub(crate) image: Arc<Image>,
+    pub(crate) native: Arc<Native>,
+    pub(crate) sources: Sources,
 }
 
 impl Build {
+    pub const STACK_BYTES: usize = 64 << 20;
+
     /// Builds the game in the folder `dir`.
     pub fn load(dir: &Path) -> std::result::Result<Self, BuildError> {
         Self::new(Folder::on_disk(dir)?, false)
@@ -89,7 +89,7 @@ impl Build {
     /// Parsing and the VM both recurse, and the caller's stack may be small, as on Windows.
     fn new(folder: Folder, is_export: bool) -> Result<Self> {
         std::thread::scope(|scope| {
-            let builder = std::thread::Builder::new().stack_size(BUILD_STACK_BYTES);
+            let builder = std::thread::Builder::new().stack_size(Self::STACK_BYTES);
             let thread = builder.spawn_scoped(scope, || Self::compile(folder, is_export));
             let thread = thread
                 .map_err(|error| BuildError::new(format!("cannot start the build: {error}")))?;
@@ -319,6 +319,8 @@ fn entry_point(folder: &Folder, purpose: Purpose) -> Arc<SourceFile> {
         ),
         Purpose::Host => format!(
             "import {{ callDeclared }} from '{RUNTIME_PREFIX}declared';
+             import {{ inspect }} from '{RUNTIME_PREFIX}inspection';
+             program.inspect = (shapes) => inspect(shapes, extension);
              program.callDeclared = (json, units) => callDeclared(game.declarations, json, units);
              export default program;"
         ),

@@ -11,6 +11,7 @@
 //! `native` compiles its handlers to machine code.
 //! `maps` converts a map from Tiled or glTF for the schema.
 
+mod audit;
 mod build;
 mod bundle;
 mod check;
@@ -26,12 +27,14 @@ mod module;
 mod native;
 mod package;
 mod page;
+mod site;
 mod source;
 mod sources;
 mod spelling;
 mod template;
 mod vm;
 
+pub use audit::Auditable;
 pub use build::Build;
 pub use error::BuildError;
 pub use folder::sdk_files;
@@ -39,6 +42,7 @@ pub use maps::map_json;
 pub use native::{HandlerReport, Reason};
 pub use package::{SdkModule, sdk_modules};
 pub use page::{Hashed, Page, PageFile, bundle_sdk, client_files, is_no_asset};
+pub use site::Site;
 pub use sources::MAX_ARCHIVE_BYTES;
 
 /// Whether `name` is one of the space-separated `names`. Long tables read best in that form.

@@ -79,4 +79,6 @@ pub use store::backup::{Backup, BackupError, Copied};
 pub use store::transfer::{MoveError, move_data};
 pub use store::{Database, InvalidDatabase, StoreError};
 pub use switch::{Changed, Switch, SwitchError, Switched};
+pub use tls::provider as tls_provider;
 pub use tls::{Certificate, CertificateError};
+pub use values::row_json;

@@ -30,7 +30,7 @@ pub(crate) fn number_json(number: f64) -> Value {
 }
 
 /// The first row of `rows`, as an object.
-pub(crate) fn row_json(layout: &Layout, rows: &Rows) -> Value {
+pub fn row_json(layout: &Layout, rows: &Rows) -> Value {
     let mut row = Value::Object(Map::new());
     fill(&mut row, (layout, ""), (&rows.words, &rows.lists), 0);
     row

@@ -2,9 +2,8 @@
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use tickroom_room::wire::{self, Hello};
+use tickroom_room::wire;
 use tickroom_room::{PeerId, Replica, Time};
-use tickroom_rules::Build;
 
 use crate::link::{Conditions, Pipe};
 use crate::screen::Screen;
@@ -38,17 +37,16 @@ pub struct Client {
 
 impl Client {
     pub(crate) fn new(
-        build: &Build,
-        hello: Hello,
+        replica: Replica,
         conditions: Conditions,
         now: Time,
         random: &mut ChaCha8Rng,
     ) -> Client {
-        let (schema, mut controls) = (&build.schema, Vec::new());
+        let (schema, mut controls) = (replica.world().schema().clone(), Vec::new());
         schema.input.init().stream_row(&schema.input, &mut controls);
         Client {
-            replica: Replica::new(schema.clone(), Some(build.runner()), hello, now),
-            screen: Screen::new(schema.clone()),
+            replica,
+            screen: Screen::new(schema),
             conditions,
             reads_every: 1,
             slow_frame: None,

@@ -3,7 +3,9 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use tickroom_engine::schema::columns::seat;
-use tickroom_engine::{Layout, Record, Rows, Schema, Seat, Timing, World};
+use tickroom_engine::{Record, Rows, Schema, Seat, Timing, World};
+
+use crate::whims::any_row;
 
 /// People who play at random.
 pub struct Crowd {
@@ -27,14 +29,14 @@ impl Crowd {
             match (person, random.random_range(0..400)) {
                 (None, 0) => {
                     let (name, options) =
-                        (format!("Player {}", seat.0), any_row(&schema.options, random));
+                        (format!("Player {}", seat.0), any_row(&schema.options, &[], &[], random));
                     records.push(Record::Join { seat, name, options });
                 }
                 (None, _) => {}
                 (Some(_), 0) => records.push(Record::Leave { seat }),
                 (Some(_), 1..8) if !schema.commands.is_empty() => {
                     let command = random.random_range(0..schema.commands.len());
-                    let args = any_row(&schema.commands[command].layout, random);
+                    let args = any_row(&schema.commands[command].layout, &[], &[], random);
                     records.push(Record::Command {
                         seat,
                         ticket: 0,
@@ -44,7 +46,7 @@ impl Crowd {
                 }
                 (Some(holder), roll) => {
                     if roll < 50 {
-                        *input = any_row(&schema.input, random);
+                        *input = any_row(&schema.input, &[], &[], random);
                     }
                     let placement = holder.row.words[seat::PLACEMENT] as u8;
                     records.push(Record::Input {
@@ -58,12 +60,4 @@ impl Crowd {
         }
         records
     }
-}
-
-fn any_row(layout: &Layout, random: &mut ChaCha8Rng) -> Rows {
-    let value = |_| if random.random_bool(0.4) { 0.0 } else { random.random_range(-1.5..1.5) };
-    let (values, mut row): (Vec<f64>, _) =
-        (layout.words.iter().map(value).collect(), layout.init());
-    layout.store(0, &values, &mut row.words);
-    row
 }

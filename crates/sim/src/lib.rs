@@ -11,6 +11,8 @@
 //! assert!(sim.drawn(ada, sim.body(ada), "pos.x") > 0.0);
 //! ```
 
+mod bench;
+pub mod check;
 mod client;
 mod crowd;
 mod gates;
@@ -18,7 +20,9 @@ mod link;
 mod mesh;
 mod screen;
 mod sim;
+mod whims;
 
+pub use bench::{Bench, News, Order};
 pub use client::Client;
 pub use crowd::Crowd;
 pub use gates::Route;
@@ -26,3 +30,4 @@ pub use link::Conditions;
 pub use mesh::{Mesh, Tab};
 pub use screen::{Drawn, Screen};
 pub use sim::{Sim, Who};
+pub use whims::Whims;

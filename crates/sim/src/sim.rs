@@ -30,6 +30,9 @@ pub struct Sim<'b> {
     /// Whether results are confirmed as stored. If not, they gather in `unstored`.
     pub disk_works: bool,
     pub unstored: Vec<RoundResult>,
+    pub rounds_ended: u32,
+    /// Whether the clients that join from now on run the steps ahead.
+    pub predicts: bool,
     pub recordings: Vec<Recording>,
     /// What the host has had for agents and for a model.
     pub for_agents: Vec<HostEvent>,
@@ -67,6 +70,8 @@ impl<'b> Sim<'b> {
             failure: None,
             disk_works: true,
             unstored: Vec::new(),
+            rounds_ended: 0,
+            predicts: true,
             recordings: Vec::new(),
             for_agents: Vec::new(),
             gates: Gates::new(route),
@@ -101,7 +106,9 @@ impl<'b> Sim<'b> {
 
     /// Connects a client. The token says which player it is.
     pub fn join_as(&mut self, hello: Hello, conditions: Conditions) -> Who {
-        self.clients.push(Client::new(self.build, hello, conditions, self.now, &mut self.random));
+        let (schema, runner) = (&self.build.schema, self.predicts.then(|| self.build.runner()));
+        let replica = Replica::new(schema.clone(), runner, hello, self.now);
+        self.clients.push(Client::new(replica, conditions, self.now, &mut self.random));
         Who(self.clients.len() - 1)
     }
 
@@ -186,6 +193,16 @@ impl<'b> Sim<'b> {
     pub fn cut(&mut self, who: Who) {
         self.drop_link(who);
         self.clients[who.0].running = false;
+    }
+
+    /// Gives up a client's seat. Its last words arrive at once, since its page does not wait.
+    pub fn leave(&mut self, who: Who) {
+        let (client, mut message) = (&mut self.clients[who.0], Vec::new());
+        client.replica.leave();
+        while let (true, Some(peer)) = (client.replica.poll_transmit(&mut message), client.peer) {
+            self.host.handle_message(self.now, peer, &std::mem::take(&mut message));
+        }
+        self.cut(who);
     }
 
     /// Stops the host's machine for a while.
@@ -344,6 +361,7 @@ impl<'b> Sim<'b> {
 
     fn take_host_events(&mut self) {
         while let Some(event) = self.host.poll_event() {
+            self.rounds_ended += u32::from(matches!(event, HostEvent::RoundEnded(_)));
             match event {
                 HostEvent::Closed { peer, refusal } => {
                     self.gates.dismiss(peer);

@@ -3,8 +3,17 @@
 import type { Link } from '../link/types';
 import type { Playback } from '../replays/types';
 import { SEAT_KIND, numbering } from '../runtime/shapes';
-import type { Point, Shapes, StructShape } from '../runtime/shapes';
-import { depthOf, encode, idOf, number, read, readText, vectorAt } from '../runtime/values';
+import type { Point, Shapes } from '../runtime/shapes';
+import {
+  depthOf,
+  encode,
+  idOf,
+  number,
+  read,
+  readText,
+  refuseStrays,
+  vectorAt,
+} from '../runtime/values';
 import type { Source } from '../runtime/values';
 import type { ChatMessage } from '../talk/types';
 import { openChat } from './chat';
@@ -474,11 +483,6 @@ export class OpenRoom {
 }
 
 /** What is left out takes its `init`, so a misspelt name would otherwise pass unnoticed. */
-function refuseStrays(what: string, { fields }: StructShape, given: object): void {
-  const stray = Object.keys(given).find((key) => !fields.some((field) => field.key === key));
-  if (stray !== undefined) numbering(what, fields)(stray);
-}
-
 function listen<T>(listeners: Set<T>, listener: T): () => void {
   listeners.add(listener);
   return () => void listeners.delete(listener);

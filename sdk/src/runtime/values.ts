@@ -1,8 +1,8 @@
 // JavaScript values to and from the engine's stream of numbers: a row's words, then each of its
 // lists as a length and that many rows. Rounding is the engine's job, not this file's.
 
-import { KEY } from './shapes';
-import type { ItemsShape, Point, Shape, TextShape } from './shapes';
+import { KEY, numbering } from './shapes';
+import type { ItemsShape, Point, Shape, StructShape, TextShape } from './shapes';
 
 /** Gives the next number of a stream. */
 export type Source = () => number;
@@ -164,6 +164,11 @@ export function mismatch(name: string, expected: string, value: unknown): TypeEr
   if (typeof value === 'string') given = `'${value.slice(0, 40)}'`;
   else if (value === null || !['object', 'function'].includes(typeof value)) given = String(value);
   return new TypeError(`\`${name}\` takes ${expected}, not ${given}`);
+}
+
+export function refuseStrays(what: string, { fields }: StructShape, given: object): void {
+  const stray = Object.keys(given).find((key) => !fields.some((field) => field.key === key));
+  if (stray !== undefined) numbering(what, fields)(stray);
 }
 
 /** The stream for a value. Members of a struct that are left out take their `init`. */

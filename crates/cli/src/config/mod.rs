@@ -61,7 +61,6 @@ pub fn data(dir: &Path, named: Option<&Path>) -> Result<Option<PathBuf>> {
 }
 
 /// Where players reach the site that has the game in `dir`, or the games in it. It ends in a slash.
-#[allow(dead_code, reason = "for the commands that reach the live site")]
 pub fn public_url(dir: &Path) -> Result<Option<Url>> {
     // A game that is a link belongs to the folder that has the link.
     let around = dir.file_name().and(dir.parent()).map_or_else(|| dir.join(".."), Path::to_owned);

@@ -22,7 +22,7 @@ const ADDRESS_HELP: &str = "give --to the owner's address that `tickroom serve` 
 /// A deploy waits its turn, and then migrates every persistent room.
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Destination {
     /// The server's owner's address [default: that of the server running on the data folder]
     #[arg(long, value_name = "URL")]
@@ -48,6 +48,12 @@ pub struct Owner {
 }
 
 impl Destination {
+    /// With this data folder's token, whatever the environment has.
+    pub fn of_data(data: &Path) -> Destination {
+        let token_file = Some(OwnerToken::path(data));
+        Destination { token_file, ..Destination::default() }
+    }
+
     /// `folders` are where a server on this machine might keep its data.
     pub fn open(&self, folders: Vec<PathBuf>) -> Result<Owner, Error> {
         let mut running = folders.into_iter().filter_map(|data| Some((running_on(&data)?, data)));

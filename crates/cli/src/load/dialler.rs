@@ -1,17 +1,17 @@
 //! Opens sockets on threads of its own, because a handshake blocks and the crowd must not.
 
 use std::io;
-use std::net::TcpStream;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
+use super::line::Line;
 use super::target::Target;
 
 /// Over a long round trip it takes several handshakes at once to connect a crowd.
 const THREADS: usize = 8;
 
-type Answer = (usize, io::Result<TcpStream>);
+type Answer = (usize, io::Result<Line>);
 
 pub struct Dialler {
     lines: Vec<Sender<usize>>,

@@ -1,9 +1,10 @@
 //! An open WebSocket that costs one call to read and one to write. tungstenite's own would read
 //! again to learn that there is no more, and keep a large buffer for each socket.
 
-use std::io::{self, Cursor, ErrorKind, Write};
+use std::io::{self, Cursor, ErrorKind, Read, Write};
 use std::net::TcpStream;
 
+use rustls::ClientConnection;
 use tickroom_room::Time;
 use tickroom_server::clock;
 use tungstenite::protocol::frame::FrameHeader;
@@ -16,6 +17,7 @@ const KEPT_BYTES: usize = 8 * 1024;
 
 pub struct Line {
     stream: TcpStream,
+    tls: Option<Box<ClientConnection>>,
     unparsed: Vec<u8>,
     unsent: Vec<u8>,
     read_at: Time,
@@ -30,9 +32,9 @@ pub struct Arrival {
 }
 
 impl Line {
-    pub fn open(stream: TcpStream) -> io::Result<Line> {
+    pub fn open(stream: TcpStream, tls: Option<Box<ClientConnection>>) -> io::Result<Line> {
         stamps::configure(&stream)?;
-        Ok(Line { stream, unparsed: Vec::new(), unsent: Vec::new(), read_at: clock::now() })
+        Ok(Line { stream, tls, unparsed: Vec::new(), unsent: Vec::new(), read_at: clock::now() })
     }
 
     /// Passes on each whole message. An error means that the connection is over.
@@ -50,7 +52,7 @@ impl Line {
             };
             let now = clock::now();
             self.read_at = now;
-            self.unparsed.extend_from_slice(&buffer[..length]);
+            self.take_in(&buffer[..length])?;
             self.parse(&mut deliver)?;
             if length < buffer.len() {
                 let last =
@@ -58,6 +60,16 @@ impl Line {
                 return Ok(Arrival { after, last: Time(last).max(after) });
             }
         }
+    }
+
+    fn take_in(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        let Some(tls) = &mut self.tls else { return self.unparsed.write_all(bytes) };
+        while !bytes.is_empty() && tls.read_tls(&mut bytes)? > 0 {
+            let ready = tls.process_new_packets().map_err(io::Error::other)?;
+            let mut plain = tls.reader().take(ready.plaintext_bytes_to_read() as u64);
+            plain.read_to_end(&mut self.unparsed)?;
+        }
+        Ok(())
     }
 
     fn parse(&mut self, deliver: &mut impl FnMut(&[u8])) -> io::Result<()> {
@@ -91,13 +103,17 @@ impl Line {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        if !self.unsent.is_empty() {
-            match self.stream.write(&self.unsent) {
-                Err(error) if is_transient(&error) => {}
-                written => drop(self.unsent.drain(..written?)),
+        let Line { stream, unsent, .. } = self;
+        let written = match &mut self.tls {
+            None if unsent.is_empty() => Ok(()),
+            None => stream.write(unsent).map(|length| drop(unsent.drain(..length))),
+            Some(tls) => {
+                let length = tls.writer().write(unsent)?;
+                unsent.drain(..length);
+                tls.write_tls(stream).map(drop)
             }
-        }
-        Ok(())
+        };
+        written.or_else(|error| if is_transient(&error) { Ok(()) } else { Err(error) })
     }
 }
 

@@ -7,7 +7,6 @@ mod failure;
 mod hands;
 mod light;
 mod line;
-mod local;
 mod owner;
 mod player;
 mod poser;
@@ -23,18 +22,22 @@ mod window;
 
 use std::fmt::Display;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use miette::{Result, ensure};
+use miette::{Result, bail, ensure};
 use serde::Serialize;
+use tickroom_rules::Build;
+use url::Url;
 
 use self::owner::Owner;
 use self::report::Limit;
 use self::session::Session;
+pub use self::target::Target;
 use crate::output::{say, say_json};
+use crate::{hosting, playground};
 
 const LONGEST_RUN_SECONDS: f64 = 86_400.0;
 const MOST_PLAYERS: usize = 100_000;
@@ -42,8 +45,12 @@ const FIRST_RAMP_STEP: usize = 100;
 
 #[derive(Args)]
 pub struct Options {
-    /// The game's address, such as http://127.0.0.1:7420/coins/, or its folder, to serve it too
-    game: String,
+    /// The game's folder, or its address, such as http://127.0.0.1:7420/coins/
+    #[arg(default_value = ".")]
+    game: PathBuf,
+
+    #[command(flatten)]
+    playground: playground::Options,
 
     /// How many players join; with --ramp, how many at first [default with --ramp: 100]
     #[arg(long, value_name = "N", value_parser = players(), required_unless_present = "ramp")]
@@ -134,16 +141,35 @@ fn find_and_play(options: &Options) -> Result<()> {
         !options.ramp || options.seconds >= Duration::from_secs(1),
         "a ramp needs --seconds of at least 1, to judge its steps"
     );
-    let folder = Path::new(&options.game);
-    if folder.is_dir() {
-        ensure!(options.admin.is_none(), "--admin is for a game that is given by its address");
-        return local::serve(folder, |url, owner| play(url, Some(owner), options));
+    let Options { game, playground, admin, token_file, .. } = options;
+    let site = match playground.given(game)? {
+        Some(site) => site,
+        None => {
+            ensure!(
+                hosting::is_game(game),
+                help = "name one game's folder, or its http:// or https:// address",
+                "there is no game.ts in {}",
+                game.display()
+            );
+            playground.open(game, &Build::load(game)?)?
+        }
+    };
+    if !options.quiet {
+        tracing::info!("playing {}, on {}", site.url, site.sort.describe());
     }
-    let owner = options.admin.as_ref().map(|url| Owner::new(url, options.token_file.as_deref()));
-    play(&options.game, owner.transpose()?, options)
+    let owner = match (&site.owner, admin) {
+        (Some(_), Some(_)) => bail!("--admin is for a game that is given by --url or --live"),
+        (Some((address, file)), None) => {
+            Some(Owner::new(&format!("http://{address}"), Some(file))?)
+        }
+        (None, admin) => {
+            admin.as_ref().map(|url| Owner::new(url, token_file.as_deref())).transpose()?
+        }
+    };
+    play(&site.url, owner, options)
 }
 
-fn play(url: &str, owner: Option<Owner>, options: &Options) -> Result<()> {
+fn play(url: &Url, owner: Option<Owner>, options: &Options) -> Result<()> {
     let mut session = Session::new(url, owner, options)?;
     let size = options.players.unwrap_or(FIRST_RAMP_STEP);
     if options.ramp {

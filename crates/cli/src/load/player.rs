@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -162,13 +161,8 @@ impl Player {
         dials
     }
 
-    pub fn handle_answer(
-        &mut self,
-        now: Time,
-        answer: io::Result<TcpStream>,
-        commons: &mut Commons,
-    ) {
-        match answer.and_then(Line::open) {
+    pub fn handle_answer(&mut self, now: Time, answer: io::Result<Line>, commons: &mut Commons) {
+        match answer {
             Ok(line) => {
                 self.link = Link::Open(line);
                 self.poser.iter_mut().for_each(Poser::handle_disconnect);

@@ -11,6 +11,7 @@ use serde_json::json;
 use tickroom_room::Replica;
 use tickroom_room::wire::Hello;
 use tickroom_server::clock;
+use url::Url;
 
 use super::Options;
 use super::client::Client;
@@ -45,7 +46,7 @@ pub struct Session<'o> {
 }
 
 impl<'o> Session<'o> {
-    pub fn new(url: &str, owner: Option<Owner>, options: &'o Options) -> Result<Session<'o>> {
+    pub fn new(url: &Url, owner: Option<Owner>, options: &'o Options) -> Result<Session<'o>> {
         let target = Arc::new(Target::fetch(url)?);
         // A wrong address or token should show before thousands have joined.
         owner.as_ref().map(|owner| owner.lateness(&target.game)).transpose()?;

@@ -1,20 +1,27 @@
 //! The game under load: where it is, what it declares, and how to open a socket to it.
 
 use std::io;
-use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpStream};
 use std::sync::Arc;
 use std::time::Duration;
 
 use miette::{IntoDiagnostic, Result, WrapErr, ensure, miette};
 use percent_encoding::percent_decode_str;
+use rustls::pki_types::ServerName;
+use rustls::{ClientConfig, ClientConnection};
+use rustls_platform_verifier::BuilderVerifierExt;
 use tickroom_engine::Schema;
-use tickroom_server::Manifest;
+use tickroom_server::{Manifest, http_client, tls_provider};
 use ureq::Agent;
-use ureq::http::{StatusCode, Uri, header};
+use ureq::http::{StatusCode, header};
+use url::Url;
+
+use super::line::Line;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-const URL_HELP: &str = "give the address that `tickroom serve` printed, such as \
-    http://127.0.0.1:7420/coins/; `load` speaks plain HTTP, so go round any TLS proxy";
+const URL_HELP: &str = "give the address of the game's page, such as http://127.0.0.1:7420/coins/";
+/// From a site's front page to its only game, and on to that game's own host.
+const MOST_REDIRECTS: usize = 3;
 
 pub struct Target {
     pub game: String,
@@ -24,69 +31,78 @@ pub struct Target {
     pub room: Option<String>,
     addresses: Vec<SocketAddr>,
     socket_url: String,
+    tls: Option<(Arc<ClientConfig>, ServerName<'static>)>,
 }
 
 impl Target {
-    pub fn fetch(url: &str) -> Result<Target> {
-        let invalid =
-            || miette!(help = URL_HELP, "{url} is neither an http:// address nor a folder");
-        let uri: Uri = url.parse().map_err(|_| invalid())?;
-        let site =
-            uri.authority().filter(|_| uri.scheme_str() == Some("http")).ok_or_else(invalid)?;
-
-        let agent = direct_agent();
-        let get = |path: &str| {
-            let response = agent.get(format!("http://{site}{path}")).call();
+    pub fn fetch(given: &Url) -> Result<Target> {
+        let (agent, mut page) = (direct_agent(), given.clone());
+        let get = |url: &Url| {
+            let (response, site) = (agent.get(url.as_str()).call(), url.authority());
             response.map_err(|error| miette!(help = URL_HELP, "cannot reach {site}: {error}"))
         };
-
-        let mut path = uri.path().to_owned();
-        if path == "/" {
-            let home = get("/")?;
-            let only_game = home.headers().get(header::LOCATION).and_then(|to| to.to_str().ok());
-            let unnamed = || miette!(help = URL_HELP, "{url} does not name one game");
-            path = only_game.ok_or_else(unnamed)?.to_owned();
+        for _ in 0..MOST_REDIRECTS {
+            let response = get(&page)?;
+            let Some(to) = response.headers().get(header::LOCATION) else { break };
+            page = page.join(to.to_str().into_diagnostic()?).into_diagnostic()?;
         }
-        let game = path.trim_end_matches('/');
-        let mut response = get(&format!("{game}/{}", Manifest::PATH))?;
+        let folder = page.join("./").into_diagnostic()?;
+        let game = folder.path_segments().and_then(|mut all| all.nth_back(1));
+        let game =
+            game.ok_or_else(|| miette!(help = URL_HELP, "{given} does not name one game"))?;
+
+        let mut response = get(&folder.join(Manifest::PATH).into_diagnostic()?)?;
         let status = response.status();
-        ensure!(status == StatusCode::OK, help = URL_HELP, "{url} serves no game: {status}");
+        ensure!(status == StatusCode::OK, help = URL_HELP, "{given} serves no game: {status}");
         let bytes = response.body_mut().read_to_vec().into_diagnostic()?;
         let manifest = Manifest::decode(&bytes).ok_or_else(|| {
-            let help = "run `load` with the same version of tickroom as the server";
-            miette!(help = help, "cannot read what {url} declares")
+            let help = "use the same version of tickroom as the server";
+            miette!(help = help, "cannot read what {given} declares")
         })?;
 
-        let addresses = format!("{}:{}", site.host(), site.port_u16().unwrap_or(80))
-            .to_socket_addrs()
-            .into_diagnostic()
-            .wrap_err(format!("cannot find {site}"))?;
-        let mut query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+        let addresses = folder.socket_addrs(|| None).into_diagnostic();
         Ok(Target {
-            game: percent_decode_str(game.trim_start_matches('/')).decode_utf8_lossy().into_owned(),
+            game: percent_decode_str(game).decode_utf8_lossy().into_owned(),
             build: manifest.build,
             schema: manifest.schema,
-            room: query.find(|(name, _)| name == "room").map(|(_, room)| room.into_owned()),
-            addresses: addresses.collect(),
-            socket_url: format!("ws://{site}{game}/_tickroom/socket"),
+            room: given.query_pairs().find(|(name, _)| name == "room").map(|(_, it)| it.into()),
+            addresses: addresses.wrap_err(format!("cannot find {}", folder.authority()))?,
+            socket_url: format!("{folder}_tickroom/socket").replacen("http", "ws", 1),
+            tls: (folder.scheme() == "https").then(|| tls_for(&folder)).transpose()?,
         })
     }
 
-    /// Returns a non-blocking stream on which the WebSocket handshake is done. The server speaks
-    /// only after the hello, so the handshake cannot have read past its own end.
-    pub fn connect(&self) -> io::Result<TcpStream> {
-        let stream = TcpStream::connect(&self.addresses[..])?;
+    /// Returns a non-blocking line on which the handshakes are done. The server speaks only after
+    /// the hello, so they cannot have read past their own end.
+    pub fn connect(&self) -> io::Result<Line> {
+        let mut stream = TcpStream::connect(&self.addresses[..])?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(TIMEOUT))?;
-        tungstenite::client(&self.socket_url, &stream)
-            .map_err(|error| io::Error::other(error.to_string()))?;
+        let tls = self.tls.clone().map(|(config, name)| ClientConnection::new(config, name));
+        let mut tls = tls.transpose().map_err(io::Error::other)?.map(Box::new);
+        match tls.as_deref_mut() {
+            Some(tls) => self.upgrade(rustls::Stream::new(tls, &mut stream))?,
+            None => self.upgrade(&stream)?,
+        }
         stream.set_nonblocking(true)?;
-        Ok(stream)
+        Line::open(stream, tls)
     }
+
+    fn upgrade(&self, stream: impl io::Read + io::Write) -> io::Result<()> {
+        let upgraded = tungstenite::client(&self.socket_url, stream);
+        upgraded.map(drop).map_err(|error| io::Error::other(error.to_string()))
+    }
+}
+
+fn tls_for(url: &Url) -> Result<(Arc<ClientConfig>, ServerName<'static>)> {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned();
+    let config =
+        ClientConfig::builder_with_provider(tls_provider()).with_safe_default_protocol_versions();
+    let config = config.and_then(BuilderVerifierExt::with_platform_verifier).into_diagnostic()?;
+    Ok((Arc::new(config.with_no_client_auth()), host.try_into().into_diagnostic()?))
 }
 
 /// The sockets go straight to the server, so requests should too.
 pub fn direct_agent() -> Agent {
-    let config = Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT));
-    config.max_redirects(0).http_status_as_error(false).build().into()
+    http_client(false, TIMEOUT)
 }

@@ -11,6 +11,7 @@ use tickroom_room::replay::Replay;
 use tickroom_rules::Build;
 use tickroom_server::Shelf;
 
+use crate::check::Problem;
 use crate::data;
 use crate::output::{say, say_json, tell_failure, write_file};
 
@@ -33,6 +34,10 @@ pub struct Options {
     /// Use the rules in DIR as they are now, and not those that it was made with, as to try a fix
     #[arg(long)]
     current: bool,
+
+    /// Also look for all that `tickroom check` does, such as lost writes and hidden state
+    #[arg(long)]
+    check: bool,
 
     /// Also write the replay to this file
     #[arg(long, value_name = "FILE")]
@@ -75,7 +80,12 @@ fn rerun(options: &Options) -> Result<report::Report> {
         }
         false => build_of(&replay, &options.dir, &mut shelves)?,
     };
-    report::Report::of(&replay, &build)
+    let report = report::Report::of(&replay, &build)?;
+    if !options.check {
+        return Ok(report);
+    }
+    let verdict = tickroom_sim::check::audit(&build, &replay).into_diagnostic()?;
+    Ok(report.with(verdict.findings.iter().map(Problem::of).collect()))
 }
 
 fn read(name: &Path, shelves: &mut [Shelf]) -> Result<Vec<u8>> {

@@ -10,6 +10,8 @@ use tickroom_room::{Placing, placings};
 use tickroom_rules::Build;
 use tickroom_server::printable;
 
+use crate::check::Problem;
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
@@ -30,6 +32,9 @@ pub struct Report {
     /// Why its room was ended, as it was recorded.
     failure: Option<String>,
     costliest_handler: Option<String>,
+    /// With `--check`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    problems: Option<Vec<Problem>>,
 }
 
 #[derive(Serialize)]
@@ -89,13 +94,20 @@ impl Report {
             errors,
             failure: replay.failure.clone(),
             costliest_handler: units.iter().zip(&schema.handler_names).max().map(|it| it.1.clone()),
+            problems: None,
         })
+    }
+
+    /// Those that were found include the handlers' errors.
+    pub fn with(self, problems: Vec<Problem>) -> Report {
+        Report { ok: self.ok && problems.is_empty(), problems: Some(problems), ..self }
     }
 
     /// Why the command is to fail.
     pub fn trouble(&self) -> Option<&'static str> {
         let trouble = match self.same_state {
             Some(false) => "the replay no longer leads to the state that it was recorded with",
+            _ if self.errors.is_empty() => "the check found problems in this replay",
             _ => "handlers failed in this replay",
         };
         (!self.ok).then_some(trouble)
@@ -112,7 +124,10 @@ impl fmt::Display for Report {
             writeln!(f, "{place:>4}. {}: {score}", printable(&format!("{name}{team}")))?;
         }
         self.score.iter().try_for_each(|score| writeln!(f, "Score: {score}"))?;
-        for HandlerError { count, first, .. } in &self.errors {
+        self.problems.iter().flatten().try_for_each(|problem| writeln!(f, "{problem}"))?;
+        for HandlerError { count, first, .. } in
+            self.errors.iter().filter(|_| self.problems.is_none())
+        {
             writeln!(f, "{}", printable(first))?;
             if *count > 1 {
                 writeln!(f, "    and {} more times", count - 1)?;

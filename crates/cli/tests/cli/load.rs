@@ -191,7 +191,7 @@ fn players_who_fail_make_it_fail_with_their_reason() {
 
     let other_game = url.replace("dots", "other");
     scratch.run(&["load", &other_game, "--players", "1"]).failed_with("serves no game");
-    scratch.run(&["load", "spots", "--players", "1"]).failed_with("neither an http:// address");
+    scratch.run(&["load", "spots", "--players", "1"]).failed_with("no game.ts in spots");
     scratch.run(&["load", ".", "--players", "1"]).failed_with("no game.ts");
     scratch.run(&["load", &url, "--ramp", "--seconds", "0"]).failed_with("at least 1");
     scratch.run(&["load", &url, "--players", "1", "--seconds", "NaN"]).failed_with("of seconds");

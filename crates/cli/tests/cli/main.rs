@@ -5,6 +5,7 @@ mod ai;
 #[cfg(unix)]
 mod boards;
 mod build;
+mod check;
 #[cfg(unix)]
 mod cluster;
 mod config;

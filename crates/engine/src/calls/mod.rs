@@ -6,6 +6,8 @@
 //! message, which the script throws, so no exception ever crosses the engine. Once the calls have
 //! spent the handler's work units they return -∞, and the script stops.
 
+#[cfg(feature = "audit")]
+mod audit;
 mod direct;
 mod error;
 mod fields;
@@ -18,6 +20,8 @@ mod table;
 #[cfg(feature = "rules")]
 mod ways;
 
+#[cfg(feature = "audit")]
+pub use audit::{Audit, Loss, Part, Trip};
 use error::CallError;
 use glam::DVec3;
 pub use table::Op;
@@ -108,6 +112,8 @@ pub struct Context<'a> {
     waived: bool,
     step_draws: u64,
     refusal: Option<String>,
+    #[cfg(feature = "audit")]
+    audit: Option<Box<Audit>>,
 }
 
 /// Answers a call that a script makes while its modules load, when only `Math` works.
@@ -138,6 +144,8 @@ impl<'a> Context<'a> {
             waived: false,
             step_draws: 0,
             refusal: None,
+            #[cfg(feature = "audit")]
+            audit: None,
         };
         context.prepare();
         context
@@ -231,6 +239,8 @@ impl<'a> Context<'a> {
         self.charge(if op == Some(Op::Length) { 0 } else { CALL_UNITS as usize });
         let answer = match op {
             _ if self.units > self.role().units() => Err(CallError::BudgetSpent),
+            #[cfg(feature = "audit")]
+            Some(op) if self.audit.is_some() => self.dispatch_audited(op, args),
             Some(op) => self.dispatch(op, args),
             None => Err(CallError::Malformed),
         };
@@ -250,6 +260,7 @@ impl<'a> Context<'a> {
         answer
     }
 
+    #[cfg_attr(feature = "audit", inline(always))]
     fn dispatch(&mut self, op: Op, args: &Args) -> Answer {
         let id = EntityId(args[0] as u32);
         match op {

@@ -272,6 +272,15 @@ impl Schema {
         (0..).map(KindId).zip(&self.kinds).filter(|(kind, _)| kind.is_declared())
     }
 
+    /// As an author names the owner of a field.
+    pub fn name_of(&self, kind: KindId) -> &str {
+        match kind {
+            KindId::ROOM => "shared",
+            KindId::SEAT => "seat",
+            _ => &self.kind(kind).name,
+        }
+    }
+
     pub fn kind_named(&self, name: &str) -> Option<KindId> {
         self.kinds.iter().position(|kind| kind.name == name).map(|index| KindId(index as u16))
     }

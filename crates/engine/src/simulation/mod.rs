@@ -92,6 +92,17 @@ impl Simulation {
         self.durable = true;
     }
 
+    /// A copy that has been through a save.
+    pub fn restarted(
+        &self,
+        schema: Arc<Schema>,
+        runner: Box<dyn Runner>,
+    ) -> Result<Simulation, crate::RestoreError> {
+        let (restored, _) = Simulation::restore(schema, runner, &self.save(Vec::new()).concat())?;
+        let (durable, is_solo, ending) = (self.durable, self.is_solo, self.ending.clone());
+        Ok(Simulation { durable, is_solo, ending, ..restored })
+    }
+
     pub fn awaits_storage(&self) -> bool {
         self.durable
     }
@@ -127,6 +138,20 @@ impl Simulation {
             (Err(Undone::Faulted(fault)), _) => Err(fault),
             (_, former) => Ok(former.map(|former| former.claimed).unwrap_or_default()),
         }
+    }
+
+    /// Lets a test read and change the room between two ticks, with all that a rule may do. No
+    /// record has this, so no replay can follow it.
+    #[cfg(feature = "audit")]
+    pub fn intervene<T>(&mut self, act: impl FnOnce(&mut crate::Context<'_>) -> T) -> T {
+        let Simulation { world, invoker, .. } = self;
+        let buffers = &mut invoker.buffers;
+        let mut context = crate::Context::new(world, buffers, Role::Migrate, EntityId::ROOM, None);
+        let result = act(&mut context);
+        context.finish();
+        buffers.ways.conclude(false);
+        world.commit();
+        result
     }
 
     pub fn world(&self) -> &World {

@@ -58,6 +58,16 @@ impl Bulletin {
         }
     }
 
+    /// By slot, the entity that [`Bulletin::whole`] tells of.
+    pub(crate) fn told_of(world: &World) -> Vec<EntityId> {
+        let mut told = Vec::new();
+        for entity in world.entities().filter(|_| world.tick() > Tick(0)) {
+            told.resize(entity.id.slot() as usize, EntityId(0));
+            told.push(entity.id);
+        }
+        told
+    }
+
     /// Takes the tick that has just run. `told` has, by slot, the entity that the gates know there.
     pub(crate) fn report(&mut self, world: &World, output: &TickOutput, told: &mut Vec<EntityId>) {
         (self.tick, self.round_over) = (world.tick(), world.is_round_over());

@@ -125,11 +125,7 @@ impl Host {
         let mut hub = schema.relay.then(|| hub.unwrap_or_default());
         let run = xxh64(&config.seed, config.epoch.0.into()) as u32;
         hub.iter_mut().for_each(|hub| hub.start(run, tick));
-        let mut told = Vec::new();
-        for entity in simulation.world().entities().filter(|_| tick > Tick(0)) {
-            told.resize(entity.id.slot() as usize, EntityId(0));
-            told.push(entity.id);
-        }
+        let told = Bulletin::told_of(simulation.world());
         let leaves =
             |record: &&Record| matches!(record, Record::Leave { .. } | Record::Abandon { .. });
         let leaving = simulation.waiting_changes().filter(leaves);

@@ -47,6 +47,8 @@ pub(super) struct Recorder {
     take: Option<Box<Take>>,
     /// Until when strain keeps the tape running.
     calm_at: Tick,
+    /// Whether the tape runs on, whatever happens.
+    is_whole: bool,
 }
 
 /// The filming of one round.
@@ -77,6 +79,7 @@ impl Host {
         };
         let mut host = Host::new(schema, runner, config);
         host.simulation.play_once();
+        host.recorder.is_whole = true;
         host
     }
 
@@ -87,6 +90,14 @@ impl Host {
     /// What has been taped up to now. For a room that has failed, that is how it came to.
     pub fn replay(&self) -> Option<Replay> {
         Some(self.recorder.tape.as_ref()?.replay(&self.simulation))
+    }
+
+    /// Tapes all that happens from now on, and films nothing. Call it before the host's first tick.
+    pub fn tape_whole(&mut self) {
+        if self.recorder.tape.is_none() {
+            self.start_tape();
+        }
+        (self.recorder.is_whole, self.recorder.take) = (true, None);
     }
 
     /// Adds the tick that has just run.
@@ -110,7 +121,7 @@ impl Host {
 
     /// Between ticks: starts and stops recording, and hands over a round that has ended.
     pub(super) fn direct_recording(&mut self) {
-        if self.simulation.is_solo() {
+        if self.recorder.is_whole {
             return;
         }
         if self.schema.scoring.replays {

@@ -9,6 +9,7 @@
 //! `docs/replay-format.md` specifies the file.
 
 mod film;
+mod onlooker;
 mod pointer;
 mod projector;
 mod rerun;
@@ -16,6 +17,7 @@ mod tape;
 mod verify;
 
 pub(crate) use film::Camera;
+pub use onlooker::Onlooker;
 pub use pointer::{Pointer, Touch};
 pub use projector::Projector;
 pub use rerun::Rerun;

@@ -38,6 +38,13 @@ impl Rerun {
         Ok(Rerun { schema, simulation, playhead, last: replay.last })
     }
 
+    /// One that goes on from here as a server would after a restart.
+    pub fn restored(&self, runner: Box<dyn Runner>) -> Result<Rerun, ReplayError> {
+        let (schema, playhead) = (self.schema.clone(), self.playhead.clone());
+        let simulation = self.simulation.restarted(schema.clone(), runner)?;
+        Ok(Rerun { schema, simulation, playhead, last: self.last })
+    }
+
     pub fn simulation(&self) -> &Simulation {
         &self.simulation
     }

@@ -19,7 +19,7 @@ enum Sort {
 }
 
 /// The seats that have input, in order, each with the last that it gave.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Inputs(Vec<Record>);
 
 /// What an `Input` record holds besides the controls.
@@ -166,7 +166,7 @@ impl Tape {
 }
 
 /// Reads a tape a tick at a time. It gives only rows that fit the schema, whatever the bytes are.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Playhead {
     bytes: Vec<u8>,
     position: usize,

@@ -50,7 +50,7 @@ pub(crate) struct Native {
     tallies: Vec<Tally>,
     pub compile_time: Duration,
     schema: Arc<Schema>,
-    script: Script,
+    script: Arc<Script>,
     texts: Texts,
     /// What the entries refer to by address.
     _memory: Option<(Machine, Vec<Table>)>,
@@ -59,9 +59,19 @@ pub(crate) struct Native {
 impl Native {
     /// A handler that cannot be compiled, for whatever reason, is left to the interpreter.
     pub fn compile(script: Script, schema: Arc<Schema>, shapes: &str) -> Native {
+        Native::new(Arc::new(script), schema, shapes, false)
+    }
+
+    /// The same handlers, with every write left to the engine.
+    pub fn for_audit(&self, shapes: &str) -> Native {
+        Native::new(Arc::clone(&self.script), Arc::clone(&self.schema), shapes, true)
+    }
+
+    fn new(script: Arc<Script>, schema: Arc<Schema>, shapes: &str, is_audited: bool) -> Native {
         let started = Instant::now();
         let (mut texts, count) = (Texts::new(), schema.handler_names.len());
-        let (entries, memory) = match compile_all(&script, &schema, shapes, &mut texts) {
+        let (entries, memory) = match compile_all(&script, &schema, shapes, is_audited, &mut texts)
+        {
             Ok((entries, memory)) => (entries, Some(memory)),
             Err(what) => (vec![Err(Obstacle { at: 0, what }); count], None),
         };
@@ -84,6 +94,7 @@ fn compile_all(
     script: &Script,
     schema: &Schema,
     shapes: &str,
+    is_audited: bool,
     texts: &mut Texts,
 ) -> Result<Compiled, String> {
     let (allocator, mut machine) = (Allocator::new(), Machine::new()?);
@@ -94,7 +105,8 @@ fn compile_all(
     let json = probe.take_snapshot(shapes).map_err(|error| error.to_string())?;
     let snapshot = Snapshot::read(&json, texts).map_err(|error| error.to_string())?;
 
-    let (game, mut tables) = (Game { probe: &probe, snapshot: &snapshot, schema }, Vec::new());
+    let (game, mut tables) =
+        (Game { probe: &probe, snapshot: &snapshot, schema, is_audited }, Vec::new());
     let failed = |why: String| Obstacle { at: 0, what: format!("the compiler failed: {why}") };
     let compile = |handler: usize| {
         let attempt = AssertUnwindSafe(|| {

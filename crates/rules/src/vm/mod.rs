@@ -14,6 +14,7 @@ use tickroom_engine::{Context, Invocation, Outcome, Runner};
 
 pub(crate) use self::declared::call_declared;
 pub(crate) use self::quickjs::{Compiled, Vm};
+pub(crate) use self::thrown::FRAME_PREFIX;
 use self::thrown::Thrown;
 
 /// What the runners of one build share.

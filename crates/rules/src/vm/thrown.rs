@@ -10,6 +10,7 @@ use crate::bundle::Script;
 use crate::error::BuildError;
 use crate::source::Place;
 
+pub(crate) const FRAME_PREFIX: &str = "\n    at ";
 const MAX_FRAMES: usize = 8;
 const OVERDUE: &str = "the rules ran for too long: work on smaller arrays and strings";
 
@@ -82,7 +83,7 @@ impl Display for Thrown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
         for frame in &self.frames {
-            write!(f, "\n    at {frame}")?;
+            write!(f, "{FRAME_PREFIX}{frame}")?;
         }
         self.culprit().map_or(Ok(()), |culprit| write!(f, "\n{}", culprit.excerpt()))
     }

@@ -129,7 +129,7 @@ async fn list_replays(InGame { game }: InGame, Asked(page): Asked<ReplayPage>) -
             score: is_own.then_some(score),
             room: (!is_own).then_some(room),
             round: (kind == "round").then_some(round),
-            on_board: loose,
+            on_board: !loose,
             id,
             kind,
             seconds,

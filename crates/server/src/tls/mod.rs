@@ -30,7 +30,7 @@ const NOT_PLAIN: &[u8] =
 /// A connection while the HTTP runtime has it.
 pub(crate) type Transport = Either<TcpStream, Box<TlsStream<TcpStream>>>;
 
-pub(crate) fn provider() -> Arc<CryptoProvider> {
+pub fn provider() -> Arc<CryptoProvider> {
     #[expect(deprecated, reason = "the post-quantum provider is a much larger C library to build")]
     Arc::new(rustls::crypto::ring::default_provider())
 }

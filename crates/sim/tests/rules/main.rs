@@ -2,6 +2,7 @@
 
 mod boards;
 mod budgets;
+mod checking;
 mod collections;
 mod costs;
 mod fields;

@@ -71,6 +71,8 @@ pub(super) struct Game<'a> {
     pub probe: &'a Probe<'a>,
     pub snapshot: &'a Snapshot,
     pub schema: &'a Schema,
+    /// Whether the engine is to see each number before it is rounded.
+    pub is_audited: bool,
 }
 
 /// Control does not get here: the block has been ended.

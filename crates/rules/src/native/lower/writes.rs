@@ -61,7 +61,8 @@ impl Lowerer<'_, '_> {
                 .iter()
                 .any(|column| column.visibility != Visibility::Public)
         };
-        let row = if is_known && place.path.len() < 2 { self.row(place, hidden)? } else { None };
+        let is_direct = is_known && place.path.len() < 2 && !self.game.is_audited;
+        let row = if is_direct { self.row(place, hidden)? } else { None };
         let is_plain = |layout: &Layout| {
             layout.dirs.iter().all(|dir| !columns.contains(&usize::from(dir.start)))
         };

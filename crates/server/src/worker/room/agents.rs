@@ -90,7 +90,9 @@ impl Room {
     }
 
     pub fn hang_up_agent(&mut self, from @ (pass, _): Caller, for_good: bool) {
-        if !self.agents.is_current(from) {
+        // One whose line has been cut still holds its seat, and may give that up.
+        let leaves_hold = for_good && !pass.is_built_in() && !self.agents.lines.contains_key(&pass);
+        if !self.agents.is_current(from) && !leaves_hold {
             return;
         }
         self.agents.lines.remove(&pass);

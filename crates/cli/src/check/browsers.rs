@@ -1,0 +1,140 @@
+//! The second half of a check: a desktop and a phone meet in one room, and play a round.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use miette::{Result, ensure};
+use tickroom_engine::Schema;
+
+use super::report::{Browsers, Page, Problem};
+use super::visitor::{DESKTOP, PHONE, Visitor};
+use crate::playground::Playground;
+
+/// A queue may wait some time before it fills a match with bots.
+const SEATING: Duration = Duration::from_secs(45);
+/// How long a page that has shown an error still gets to take its seat.
+const SEATING_AFTER_ERROR: Duration = Duration::from_secs(5);
+/// Enough play for a frame rate and a picture.
+const MOMENT: Duration = Duration::from_secs(3);
+const BEAT: Duration = Duration::from_millis(100);
+/// The id of the room of a solo run, which has no place for a second player.
+const SOLO: &str = "solo";
+
+pub struct Plan<'a> {
+    pub game: &'a str,
+    pub site: &'a Playground,
+    pub schema: &'a Schema,
+    /// How long a round may take. Without it, none is waited for.
+    pub patience: Option<Duration>,
+    pub shots: Option<&'a Path>,
+    pub seed: u64,
+    pub is_stopped: &'a AtomicBool,
+}
+
+struct Pair<'a> {
+    plan: &'a Plan<'a>,
+    visitors: [Visitor; 2],
+    shots: Vec<String>,
+}
+
+pub fn play(plan: &Plan) -> Result<(Browsers, Vec<Problem>)> {
+    let visitors = [Visitor::new(DESKTOP, plan.seed)?, Visitor::new(PHONE, !plan.seed)?];
+    let mut pair = Pair { plan, visitors, shots: Vec::new() };
+    let mut url = plan.site.url.clone();
+    // A room that was opened by name is never given to a stranger.
+    if plan.schema.open_seats() > 1 && !url.query_pairs().any(|(name, _)| name == "room") {
+        url.query_pairs_mut().append_pair("room", &format!("check-{:08x}", fastrand::u32(..)));
+    }
+    pair.visitors.iter_mut().try_for_each(|visitor| visitor.open(&url))?;
+
+    let opened = Instant::now();
+    pair.play_until(SEATING, |it| {
+        it.seen.seated_ms.is_some()
+            || (!it.errors.is_empty() && opened.elapsed() > SEATING_AFTER_ERROR)
+    })?;
+    let (mut problems, seated) = (pair.seating_problems(), Instant::now());
+    let mut round_seconds = None;
+    if problems.is_empty() {
+        pair.play_until(MOMENT, |_| false)?;
+        pair.photograph("playing")?;
+    }
+    if let Some(patience) = plan.patience.filter(|_| problems.is_empty()) {
+        tracing::info!("{}: both browsers are seated, and wait for the round to end", plan.game);
+        let has_failed = |it: &Visitor| !it.errors.is_empty() || it.seen.drops + it.reloads > 0;
+        pair.play_until(patience.saturating_sub(MOMENT), |it| {
+            it.seen.has_finished || has_failed(it)
+        })?;
+        if pair.visitors.iter().all(|visitor| visitor.seen.has_finished) {
+            round_seconds = Some(seated.elapsed().as_secs_f64());
+            // The page has yet to draw its results.
+            pair.play_until(5 * BEAT, |_| false)?;
+        } else if !pair.visitors.iter().any(has_failed) {
+            let message = format!("no round finished within {} s", patience.as_secs());
+            let remedy = "see that two players can start and end one; if it only takes longer, \
+                give --seconds, or --seconds 0 not to wait";
+            problems.push(Problem::plain("round", message).remedied_by(remedy));
+        }
+    }
+    pair.photograph("end")?;
+    problems.extend(pair.visitors.iter().flat_map(page_problems));
+    let Pair { visitors, shots, .. } = pair;
+    let (url, server) = (plan.site.url.to_string(), plan.site.sort);
+    let pages = visitors.iter().map(Page::of).collect();
+    Ok((Browsers { url, server, pages, round_seconds, shots }, problems))
+}
+
+impl Pair<'_> {
+    /// Until it holds for both, or the time is up.
+    fn play_until(&mut self, longest: Duration, is_done: impl Fn(&Visitor) -> bool) -> Result<()> {
+        let started = Instant::now();
+        while !self.visitors.iter().all(&is_done) && started.elapsed() < longest {
+            ensure!(!self.plan.is_stopped.load(Ordering::SeqCst), "the check was stopped");
+            self.visitors.iter_mut().try_for_each(|visitor| visitor.play(self.plan.schema))?;
+            thread::sleep(BEAT);
+        }
+        Ok(())
+    }
+
+    fn photograph(&mut self, moment: &str) -> Result<()> {
+        let Some(folder) = self.plan.shots else { return Ok(()) };
+        for visitor in &mut self.visitors {
+            let name = format!("{}-{}-{moment}.png", self.plan.game, visitor.device.name);
+            visitor.photograph(&folder.join(&name))?;
+            self.shots.push(folder.join(name).display().to_string());
+        }
+        Ok(())
+    }
+
+    fn seating_problems(&self) -> Vec<Problem> {
+        let unseated = self.visitors.iter().filter(|visitor| visitor.seen.seated_ms.is_none());
+        let mut problems = Vec::from_iter(unseated.map(|Visitor { device, seen, .. }| {
+            let why = seen.trouble.as_deref().unwrap_or("its page opened no room");
+            let remedy = "if the page has a menu, give each button on the way in a `data-check` \
+                attribute, and it is clicked";
+            let problem = Problem::plain("seat", format!("the {} got no seat: {why}", device.name));
+            if seen.trouble.is_none() { problem.remedied_by(remedy) } else { problem }
+        }));
+        if let [Some(one), Some(other)] = self.visitors.each_ref().map(|it| it.seen.room.as_ref())
+            && one != other
+            && one != SOLO
+            && self.plan.schema.open_seats() > 1
+        {
+            let message = format!("the two are in different rooms, {one} and {other}");
+            let remedy = "let `openRoom` take the room from the page's address, as invitations do";
+            problems.push(Problem::plain("room", message).remedied_by(remedy));
+        }
+        problems
+    }
+}
+
+fn page_problems(Visitor { device, seen, reloads, errors, .. }: &Visitor) -> Vec<Problem> {
+    let name = device.name;
+    let console = errors.iter().map(|error| Problem::plain("console", format!("{name}: {error}")));
+    let why =
+        if *reloads > 0 { Some("the page was loaded again") } else { seen.trouble.as_deref() };
+    let link = why.filter(|_| seen.drops + reloads > 0);
+    let link = link.map(|why| Problem::plain("link", format!("the {name} lost its link: {why}")));
+    console.chain(link).collect()
+}
