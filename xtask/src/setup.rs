@@ -179,12 +179,12 @@ pub fn cluster_servers() -> Result {
     Ok(())
 }
 
-/// What packs the archive for Windows.
-pub fn zip() -> Result {
-    if shell::find_on_path("zip").is_some() {
-        return Ok(());
-    }
-    debian_package("zip", "zip")
+/// The small programs that tests run: to pack an archive for Windows, make a certificate, set up a
+/// network namespace and look for processes.
+pub fn utilities() -> Result {
+    let all = [("zip", "zip"), ("openssl", "openssl"), ("ip", "iproute2"), ("pgrep", "procps")];
+    let mut missing = all.into_iter().filter(|(program, _)| shell::find_on_path(program).is_none());
+    missing.try_for_each(|(program, package)| debian_package(package, program))
 }
 
 fn debian_package(name: &str, need: &str) -> Result {

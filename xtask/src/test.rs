@@ -67,7 +67,7 @@ fn set_up() -> Result<(Toolchain, Node)> {
     let node = setup::workspace_packages()?;
     setup::chromium()?;
     setup::firefox()?;
-    setup::zip()?;
+    setup::utilities()?;
     setup::coturn()?;
     setup::cluster_servers()?;
     Ok((wasm, node))

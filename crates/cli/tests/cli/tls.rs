@@ -240,3 +240,19 @@ fn a_socket_is_passed_on_to_the_node_that_has_its_room() {
     let _again = [other.join(1), one.join(2)];
     assert_eq!(players.map(refusal), ["replaced"; 2]);
 }
+
+/// Other systems keep the certificates that they trust elsewhere.
+#[cfg(target_os = "linux")]
+#[test]
+fn load_plays_over_tls_if_it_trusts_the_certificate() {
+    let secure = Secure::serve(Scratch::with_games(&["dots"]), &[]);
+    let (scratch, port) = (&secure.scratch, secure.address.rsplit(':').next().unwrap());
+    let url = format!("https://localhost:{port}/");
+    let args = ["load", &url, "--players", "4", "--warmup", "0", "--seconds", "1", "--analogue"];
+    scratch.run(&args).failed_with("certificate");
+
+    scratch.write("trusted.pem", scratch.read("cert.pem").trim_start_matches('\u{feff}'));
+    let output = scratch.command(&args).env("SSL_CERT_FILE", "trusted.pem").output().unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(output.status.success() && printed.contains("4 seated, 0 failed"), "{printed}");
+}

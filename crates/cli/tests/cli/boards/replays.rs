@@ -154,3 +154,14 @@ fn retention_takes_all_that_it_may_and_never_what_an_entry_needs() {
     }
     assert_eq!(arcade.rerun(&[id, "dots"])["score"], 9.0);
 }
+
+#[test]
+fn the_owner_is_told_which_replays_a_board_needs() {
+    let arcade = Arcade::declaring(ROUNDS, &[]);
+    let owner = crate::console::Owner::of(&arcade.site);
+    let mut page = arcade.player().named("Ada").join("den");
+    [7, 2].into_iter().for_each(|score| finish(&mut page, score));
+    let listed = owner.get("replays")["replays"].take();
+    let of_round = |round| listed.as_array().unwrap().iter().find(|it| it["round"] == round);
+    assert_eq!([1, 2].map(|round| of_round(round).unwrap()["onBoard"].clone()), [true, false]);
+}
