@@ -8,8 +8,12 @@ import { Results, Verdicts } from './ledger.mjs';
 
 /** What a page may meet while its server restarts or is deployed to, and only then. */
 const UPSETS = ['connection-lost', 'timed-out', 'server-closing', 'build-changed', 'unranked'];
-/** The browser's own lines. A solo page hears of a new build when it is refused a ticket. */
-const NETWORK_ERROR = /net::ERR_|WebSocket connection to .* failed|status of 422 .*\/ticket\)$/;
+/**
+ * The browser's own lines. A solo page hears of a new build when it is refused a ticket, and sends
+ * a run again that a stopping server has refused.
+ */
+const NETWORK_ERROR =
+  /net::ERR_|WebSocket connection to .* failed|status of (422 .*\/ticket|503 .*\/submit)\)$/;
 /** A duel's loser is sent back to the queue. */
 const ROUTINE = ['match-over', 'closed'];
 

@@ -62,13 +62,16 @@ test('it plays on the dev server, and on the live site only when asked', async (
   writeFileSync(join(game, 'tickroom.toml'), `public-url = '${new URL('..', live.url)}'`);
   const dev = await startServer(t, 'dev', game);
   for (const [args, server, url] of [
-    [[game], 'dev', dev.url],
+    [[game, '--shots', join(game, 'shots')], 'dev', dev.url],
     [[game, '--live'], 'live', live.url],
     [[live.url], 'given', live.url],
   ]) {
     const { problems, browsers } = await check([...args, '--seconds', '0']);
     assert.deepEqual([problems, browsers.server, browsers.url], [[], server, url]);
   }
+  assert.equal((await fetch(`${dev.url}shots/coins-phone-end.png`)).status, 404);
+  edit(game, 'index.html', '<title>', '<title>New ');
+  assert.deepEqual(codes(await check([game, '--live', '--seconds', '0'])), ['other-build']);
 });
 
 test('a menu is clicked through, and errors and separate rooms are problems', async () => {
@@ -80,14 +83,18 @@ test('a menu is clicked through, and errors and separate rooms are problems', as
   writeFileSync(
     join(game, 'view.ts'),
     `import { openRoom } from 'tickroom/client';
+
+    type Unused = never;
     document.querySelector('button').onclick = async () => {
       await openRoom({ room: 'for ' + screen.width });
       throw new Error('The view is broken');
     };`,
   );
   const checked = await check([game]);
-  assert.deepEqual(codes(checked), ['room', 'console', 'console']);
-  assert.match(checked.problems[1].message, /^desktop: Error: The view is broken/);
+  assert.deepEqual(codes(checked), ['console', 'room']);
+  const { message, file, line } = checked.problems[0];
+  assert.match(message, /^desktop and phone: Error: The view is broken/);
+  assert.deepEqual([file, line], ['view.ts', 6]);
 });
 
 async function waiting(t, args, env = process.env) {

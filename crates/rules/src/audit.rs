@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use oxc_sourcemap::SourceMap;
 use tickroom_engine::Runner;
 
 use crate::native::{Native, Tiered};
@@ -39,6 +41,19 @@ impl Build {
         let file = SourceFile::new(name, &String::from_utf8_lossy(bytes));
         let path = Vec::from_iter(path.split('.').map(str::to_owned));
         Some(declaration_site::in_module(&file, None, &path).into())
+    }
+
+    /// Where a place in one of the page's modules, counted from 1, came from.
+    pub fn site_in_page(&self, path: &str, line: u32, column: u32) -> Option<Site> {
+        let printed = str::from_utf8(&self.page.get(path)?.body).ok()?;
+        let (_, map) = printed.rsplit_once("//# sourceMappingURL=")?;
+        let json = BASE64_STANDARD.decode(map.split_once("base64,")?.1.trim()).ok()?;
+        let map = SourceMap::from_json_string(str::from_utf8(&json).ok()?).ok()?;
+        let place = (line.checked_sub(1)?, column.checked_sub(1)?);
+        let before = map.get_tokens().filter(|it| (it.get_dst_line(), it.get_dst_col()) <= place);
+        let token = before.last()?;
+        let file = SourceFile::new(path, map.get_source_content(token.get_source_id()?)?);
+        Some(file.place_at(token.get_src_line() as usize, token.get_src_col() as usize).into())
     }
 
     /// The path from the game's folder of each file that it was built from.

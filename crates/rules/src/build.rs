@@ -18,7 +18,7 @@ use crate::error::{BuildError, Result};
 use crate::folder::Folder;
 use crate::graph::{Graph, Location, ModuleId, RUNTIME_PREFIX, SDK_CLIENT};
 use crate::maps::Map;
-use crate::native::{HandlerReport, Native, Tiered};
+use crate::native::{HandlerReport, Mode, Native, Tiered};
 use crate::page::{Client, Page, Secrets};
 use crate::source::SourceFile;
 use crate::sources::Sources;
@@ -30,6 +30,13 @@ const STEPS: &str = "steps.ts";
 const RULES: &str = "rules.ts";
 /// A folder with only this is a relay game that declares nothing.
 const PAGE: &str = "index.html";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Serve,
+    Export,
+    Send,
+}
 
 pub struct Build {
     /// The hash of every source that the build read. It is the same on any machine, at any path and
@@ -57,23 +64,29 @@ impl Build {
 
     /// Builds the game in the folder `dir`.
     pub fn load(dir: &Path) -> std::result::Result<Self, BuildError> {
-        Self::new(Folder::on_disk(dir)?, false)
+        Self::new(Folder::on_disk(dir)?, Use::Serve)
+    }
+
+    /// The same with no machine code, which is much of a build's time, for a caller that only sends
+    /// it or names it.
+    pub fn uncompiled(dir: &Path) -> std::result::Result<Self, BuildError> {
+        Self::new(Folder::on_disk(dir)?, Use::Send)
     }
 
     /// The same with a page for a static host, whose browsers get the rules.
     pub fn for_export(dir: &Path) -> std::result::Result<Self, BuildError> {
-        Self::new(Folder::on_disk(dir)?, true)
+        Self::new(Folder::on_disk(dir)?, Use::Export)
     }
 
     /// Builds a game from the name and text of each of its files.
     pub fn from_files(files: &[(&str, &str)]) -> std::result::Result<Self, BuildError> {
         let files = files.iter().map(|(name, text)| (name, text.as_bytes()));
-        Self::new(Folder::in_memory("/game", files), false)
+        Self::new(Folder::in_memory("/game", files), Use::Serve)
     }
 
     /// Builds again what [`Build::archive`] packed. It touches no file, whatever the bytes are.
     pub fn from_archive(archive: &[u8]) -> std::result::Result<Self, BuildError> {
-        Self::new(Folder::archived(Sources::decode(archive)?), false)
+        Self::new(Folder::archived(Sources::decode(archive)?), Use::Serve)
     }
 
     /// Every source that the build read, and nothing else.
@@ -87,17 +100,18 @@ impl Build {
     }
 
     /// Parsing and the VM both recurse, and the caller's stack may be small, as on Windows.
-    fn new(folder: Folder, is_export: bool) -> Result<Self> {
+    fn new(folder: Folder, to: Use) -> Result<Self> {
         std::thread::scope(|scope| {
             let builder = std::thread::Builder::new().stack_size(Self::STACK_BYTES);
-            let thread = builder.spawn_scoped(scope, || Self::compile(folder, is_export));
+            let thread = builder.spawn_scoped(scope, || Self::compile(folder, to));
             let thread = thread
                 .map_err(|error| BuildError::new(format!("cannot start the build: {error}")))?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 
-    fn compile(folder: Folder, is_export: bool) -> Result<Self> {
+    fn compile(folder: Folder, to: Use) -> Result<Self> {
+        let is_export = to == Use::Export;
         let Scripts { host, steps, for_compiler, secrets } = Scripts::new(&folder)?;
         let host_script = host.text.clone();
         let compiled = Compiled::new(host)?;
@@ -134,11 +148,17 @@ impl Build {
             digest(&mut hasher, name.as_bytes());
             digest(&mut hasher, &file.body);
         }
-        let schema = Arc::new(schema);
+        let (schema, mode) =
+            (Arc::new(schema), if to == Use::Serve { Mode::Fast } else { Mode::Off });
         Ok(Self {
             hash: sources.hash(),
             page_hash: hasher.digest().to_be_bytes(),
-            native: Arc::new(Native::compile(for_compiler, Arc::clone(&schema), &shapes)),
+            native: Arc::new(Native::new(
+                Arc::new(for_compiler),
+                Arc::clone(&schema),
+                &shapes,
+                mode,
+            )),
             schema,
             image: Arc::new(Image { compiled, shapes: shapes.clone() }),
             shapes,

@@ -15,7 +15,8 @@ declare const process: {
 
 /** Builds the game as a server does, and opens a room of it that has run its first tick. */
 export function openTestRoom<G extends AnyGame>(options: TestOptions = {}): TestRoom<G> {
-  const { folder = '.', seed = 1, bots = true } = options;
+  const { folder = '.', seed = 1, bots = true, ...strays } = options;
+  for (const key in strays) throw mismatch('openTestRoom', 'folder, seed and bots', key);
   if (!Number.isSafeInteger(seed) || seed < 0) throw mismatch('seed', 'a whole number', seed);
   const isUrl = String(folder).startsWith('file:');
   const path = isUrl ? process.getBuiltinModule('node:url').fileURLToPath(folder) : String(folder);

@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 use miette::{Result, ensure};
 use tickroom_engine::Schema;
+use tickroom_rules::Build;
 
 use super::report::{Browsers, Page, Problem};
+use super::stack;
 use super::visitor::{DESKTOP, PHONE, Visitor};
 use crate::playground::Playground;
 
@@ -26,6 +28,8 @@ pub struct Plan<'a> {
     pub game: &'a str,
     pub site: &'a Playground,
     pub schema: &'a Schema,
+    /// That of the page, if it is known.
+    pub build: Option<&'a Build>,
     /// How long a round may take. Without it, none is waited for.
     pub patience: Option<Duration>,
     pub shots: Option<&'a Path>,
@@ -62,7 +66,8 @@ pub fn play(plan: &Plan) -> Result<(Browsers, Vec<Problem>)> {
     }
     if let Some(patience) = plan.patience.filter(|_| problems.is_empty()) {
         tracing::info!("{}: both browsers are seated, and wait for the round to end", plan.game);
-        let has_failed = |it: &Visitor| !it.errors.is_empty() || it.seen.drops + it.reloads > 0;
+        let has_failed =
+            |it: &Visitor| !it.errors.is_empty() || it.seen.drops > 0 || it.has_reloaded;
         pair.play_until(patience.saturating_sub(MOMENT), |it| {
             it.seen.has_finished || has_failed(it)
         })?;
@@ -78,7 +83,9 @@ pub fn play(plan: &Plan) -> Result<(Browsers, Vec<Problem>)> {
         }
     }
     pair.photograph("end")?;
-    problems.extend(pair.visitors.iter().flat_map(page_problems));
+    // An error is often the cause of the rest.
+    problems.splice(..0, pair.console_problems());
+    problems.extend(pair.visitors.iter().filter_map(link_problem));
     let Pair { visitors, shots, .. } = pair;
     let (url, server) = (plan.site.url.to_string(), plan.site.sort);
     let pages = visitors.iter().map(Page::of).collect();
@@ -107,14 +114,27 @@ impl Pair<'_> {
         Ok(())
     }
 
+    fn console_problems(&self) -> Vec<Problem> {
+        let [desktop, phone] = self.visitors.each_ref().map(|visitor| &visitor.errors);
+        let all = desktop.iter().chain(phone.iter().filter(|error| !desktop.contains(error)));
+        let problem = |error: &String| {
+            let shown_by = self.visitors.iter().filter(|visitor| visitor.errors.contains(error));
+            let devices = Vec::from_iter(shown_by.map(|it| it.device.name)).join(" and ");
+            let traced = self.plan.build.map(|it| stack::trace(error, &self.plan.site.url, it));
+            let (error, site) = traced.unwrap_or((error.clone(), None));
+            Problem::plain("console", format!("{devices}: {error}")).at(site.as_ref())
+        };
+        all.map(problem).collect()
+    }
+
     fn seating_problems(&self) -> Vec<Problem> {
         let unseated = self.visitors.iter().filter(|visitor| visitor.seen.seated_ms.is_none());
-        let mut problems = Vec::from_iter(unseated.map(|Visitor { device, seen, .. }| {
+        let mut problems = Vec::from_iter(unseated.map(|Visitor { device, seen, errors, .. }| {
             let why = seen.trouble.as_deref().unwrap_or("its page opened no room");
             let remedy = "if the page has a menu, give each button on the way in a `data-check` \
                 attribute, and it is clicked";
             let problem = Problem::plain("seat", format!("the {} got no seat: {why}", device.name));
-            if seen.trouble.is_none() { problem.remedied_by(remedy) } else { problem }
+            if seen.trouble.is_none() && errors.is_empty() { problem.remedied_by(remedy) } else { problem }
         }));
         if let [Some(one), Some(other)] = self.visitors.each_ref().map(|it| it.seen.room.as_ref())
             && one != other
@@ -129,12 +149,10 @@ impl Pair<'_> {
     }
 }
 
-fn page_problems(Visitor { device, seen, reloads, errors, .. }: &Visitor) -> Vec<Problem> {
-    let name = device.name;
-    let console = errors.iter().map(|error| Problem::plain("console", format!("{name}: {error}")));
-    let why =
-        if *reloads > 0 { Some("the page was loaded again") } else { seen.trouble.as_deref() };
-    let link = why.filter(|_| seen.drops + reloads > 0);
-    let link = link.map(|why| Problem::plain("link", format!("the {name} lost its link: {why}")));
-    console.chain(link).collect()
+fn link_problem(Visitor { device, seen, has_reloaded, .. }: &Visitor) -> Option<Problem> {
+    let why = match has_reloaded {
+        false => seen.trouble.as_deref().filter(|_| seen.drops > 0)?,
+        true => "the page was loaded again, as it is after a deploy or a save under `dev`",
+    };
+    Some(Problem::plain("link", format!("the {} lost its link: {why}", device.name)))
 }

@@ -47,7 +47,7 @@ pub fn changed(dir: &Path) -> Result<Vec<PathBuf>> {
         let real = |path: PathBuf| dunce::canonicalize(path).unwrap_or_default();
         let folder = real(game.to_path_buf());
         files.iter().any(|file| file.starts_with(&folder))
-            || Build::load(game).ok().is_none_or(|build| {
+            || Build::uncompiled(game).ok().is_none_or(|build| {
                 build.source_names().any(|name| files.contains(&real(folder.join(name))))
             })
     };

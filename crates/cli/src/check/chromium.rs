@@ -32,8 +32,9 @@ const PROGRAMS: [&str; 11] = [
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 ];
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 12] = [
     "--headless",
+    "--allow-insecure-localhost",
     "--remote-debugging-port=0",
     "--no-first-run",
     "--mute-audio",

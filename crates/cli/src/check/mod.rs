@@ -4,6 +4,7 @@ mod browsers;
 mod choice;
 mod chromium;
 mod report;
+mod stack;
 mod visitor;
 
 use std::fs;
@@ -17,6 +18,7 @@ use clap::{Args, value_parser};
 use miette::{IntoDiagnostic, Result, WrapErr, ensure};
 use tickroom_engine::Schema;
 use tickroom_rules::Build;
+use tickroom_server::Release;
 use tickroom_sim::check::{TICKS, try_out};
 
 pub use self::report::Problem;
@@ -107,7 +109,7 @@ fn check_all(options: &Options) -> Result<Vec<Checked>> {
 impl Checker<'_> {
     fn check_site(&self, site: &Playground) -> Result<Checked> {
         let target = load::Target::fetch(&site.url)?;
-        self.visit(Checked::new(target.game), site, &target.schema)
+        self.visit(Checked::new(target.game), site, &target.schema, None)
     }
 
     fn check_folder(&self, dir: &Path) -> Result<Checked> {
@@ -118,6 +120,7 @@ impl Checker<'_> {
         };
         checked.build = Some(build.hash_hex());
         if !build.schema.relay {
+            checked = checked.with(unhandled_commands(&build.schema));
             let (Options { seed, ticks, .. }, started) = (self.options, Instant::now());
             let trial = try_out(&build, *seed, *ticks).into_diagnostic()?;
             checked.headless = Some(Headless::new(&trial, *seed, started.elapsed()));
@@ -126,10 +129,26 @@ impl Checker<'_> {
         if self.options.headless || !checked.ok {
             return Ok(checked);
         }
-        self.visit(checked, &self.options.playground.open(dir, &build)?, &build.schema)
+        let (site, release) = (self.options.playground.open(dir, &build)?, Release::new(build));
+        let served = load::Target::fetch(&site.url).ok();
+        let is_other = served.is_some_and(|served| served.build != release.page_hash());
+        if is_other && site.owner.is_none() {
+            let message = format!("{} serves another page than this folder builds", site.url);
+            let remedy = "deploy this folder; or to check that site as it is, give its address in \
+                place of the folder";
+            checked = checked.with([Problem::plain("other-build", message).remedied_by(remedy)]);
+        }
+        let build = release.build();
+        self.visit(checked, &site, &build.schema, Some(build).filter(|_| !is_other))
     }
 
-    fn visit(&self, checked: Checked, site: &Playground, schema: &Schema) -> Result<Checked> {
+    fn visit(
+        &self,
+        checked: Checked,
+        site: &Playground,
+        schema: &Schema,
+        build: Option<&Build>,
+    ) -> Result<Checked> {
         let rounds = &schema.rounds;
         let timed =
             rounds.live_ticks.map(|live| (live + rounds.countdown_ticks) / schema.tick_rate);
@@ -140,6 +159,7 @@ impl Checker<'_> {
             game: &checked.game,
             site,
             schema,
+            build,
             patience: patience.map(|seconds| Duration::from_secs(seconds.into())),
             shots: self.options.shots.as_deref(),
             seed: self.options.seed,
@@ -151,6 +171,16 @@ impl Checker<'_> {
         let (browsers, problems) = played?;
         Ok(Checked { browsers: Some(browsers), ..checked }.with(problems))
     }
+}
+
+fn unhandled_commands(schema: &Schema) -> impl Iterator<Item = Problem> {
+    let is_handled = |at: usize| schema.kinds.iter().any(|it| it.handlers.commands[at].is_some());
+    let own = schema.commands.iter().enumerate().filter(|(_, it)| !it.name.starts_with('$'));
+    own.filter(move |(at, _)| !is_handled(*at)).map(|(_, command)| {
+        let message =
+            format!("game.ts declares the command `{}`, and no rule takes it", command.name);
+        Problem::plain("unhandled", message).remedied_by("add it to `commands` in rules.ts")
+    })
 }
 
 /// Replaces those of the last check.

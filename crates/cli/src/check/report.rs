@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::Serialize;
+use tickroom_rules::Site;
 use tickroom_server::printable;
 use tickroom_sim::check::{Finding, Trial};
 
@@ -29,7 +30,7 @@ pub struct Headless {
     players: u32,
     pub rounds: u32,
     restarts: u32,
-    /// The share of steps that ended as their player would have predicted, with no lag.
+    /// The share of steps that ended as their player would have predicted, on a link one tick behind.
     predicted: Option<f64>,
     took_seconds: f64,
 }
@@ -97,7 +98,7 @@ impl Headless {
 }
 
 impl Page {
-    pub fn of(Visitor { device, seen, reloads, errors, .. }: &Visitor) -> Page {
+    pub fn of(Visitor { device, seen, has_reloaded, errors, .. }: &Visitor) -> Page {
         Page {
             device: device.name,
             room: seen.room.clone(),
@@ -106,7 +107,7 @@ impl Page {
             frames_per_second: 1000.0 * f64::from(seen.frames) / seen.played_ms.max(1.0),
             longest_frame_ms: seen.longest_frame_ms,
             console_errors: errors.len(),
-            link_held: seen.seated_ms.is_some() && seen.drops + reloads == 0,
+            link_held: seen.seated_ms.is_some() && seen.drops == 0 && !has_reloaded,
         }
     }
 }
@@ -117,17 +118,22 @@ impl Problem {
     }
 
     pub fn of(finding: &Finding) -> Problem {
-        let site = finding.site.as_ref();
         Problem {
             remedy: Some(finding.remedy),
             handler: finding.handler.clone(),
             field: finding.field.clone(),
             tick: Some(finding.tick.0),
             count: Some(finding.count),
+            ..Problem::plain(finding.sort.code(), finding.message.clone()).at(finding.site.as_ref())
+        }
+    }
+
+    pub fn at(self, site: Option<&Site>) -> Problem {
+        Problem {
             file: site.map(|site| site.file.clone()),
             line: site.map(|site| site.line),
             excerpt: site.map(|site| site.excerpt.clone()),
-            ..Problem::plain(finding.sort.code(), finding.message.clone())
+            ..self
         }
     }
 

@@ -63,8 +63,8 @@ pub struct Seen {
 pub struct Visitor {
     pub device: Device,
     pub seen: Seen,
-    /// How often the page was loaded again after it had a seat.
-    pub reloads: u32,
+    /// After it had a seat. `seen` is then of the page before.
+    pub has_reloaded: bool,
     pub errors: Vec<String>,
     browser: Chromium,
     whims: Whims,
@@ -96,7 +96,7 @@ impl Visitor {
         Ok(Visitor {
             device,
             seen: Seen::default(),
-            reloads: 0,
+            has_reloaded: false,
             errors: Vec::new(),
             browser,
             whims: Whims::new(seed),
@@ -127,8 +127,10 @@ impl Visitor {
         let doings = json!({ "input": input, "command": command, "point": point });
         let seen = self.browser.evaluate(&format!("globalThis.tickroomCheck?.({doings})"))?;
         if let Ok(seen) = Seen::deserialize(seen) {
-            self.reloads += u32::from(self.seen.seated_ms.is_some() && seen.seated_ms.is_none());
-            self.seen = seen;
+            match (self.seen.seated_ms, seen.seated_ms) {
+                (Some(before), now) if now != Some(before) => self.has_reloaded = true,
+                _ => self.seen = seen,
+            }
         }
         match self.seen.button.take() {
             Some(button) => self.click(button)?,

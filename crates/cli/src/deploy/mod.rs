@@ -107,7 +107,7 @@ fn request((name, dir): &Chosen, options: &Options) -> Result<(String, Vec<u8>),
     if options.rollback {
         return Ok((format!("/games/{game}/rollback"), Vec::new()));
     }
-    let build = Build::load(dir).map_err(|error| Error {
+    let build = Build::uncompiled(dir).map_err(|error| Error {
         code: "bad-build".into(),
         text: error.render_plain(),
         report: Report::new(error).wrap_err(format!("{name} does not build, so nothing was sent")),

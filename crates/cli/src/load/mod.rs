@@ -151,7 +151,7 @@ fn find_and_play(options: &Options) -> Result<()> {
                 "there is no game.ts in {}",
                 game.display()
             );
-            playground.open(game, &Build::load(game)?)?
+            playground.open(game, &Build::uncompiled(game)?)?
         }
     };
     if !options.quiet {

@@ -20,6 +20,8 @@ use super::line::Line;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const URL_HELP: &str = "give the address of the game's page, such as http://127.0.0.1:7420/coins/";
+const TRUST_HELP: &str = "this machine does not trust the site's certificate. On Linux, name it or \
+    its issuer's in SSL_CERT_FILE; one that signs itself must be made with CA:FALSE";
 /// From a site's front page to its only game, and on to that game's own host.
 const MOST_REDIRECTS: usize = 3;
 
@@ -39,7 +41,11 @@ impl Target {
         let (agent, mut page) = (direct_agent(), given.clone());
         let get = |url: &Url| {
             let (response, site) = (agent.get(url.as_str()).call(), url.authority());
-            response.map_err(|error| miette!(help = URL_HELP, "cannot reach {site}: {error}"))
+            response.map_err(|error| {
+                let help =
+                    if error.to_string().contains("certificate") { TRUST_HELP } else { URL_HELP };
+                miette!(help = help, "cannot reach {site}: {error}")
+            })
         };
         for _ in 0..MOST_REDIRECTS {
             let response = get(&page)?;

@@ -125,3 +125,12 @@ fn every_template_passes_headless() {
     assert!(finished.stdout.contains("knight passed"), "{}", finished.stdout);
     assert!(finished.status.success(), "{}", finished.stdout);
 }
+
+#[test]
+fn a_command_that_no_rule_takes_is_a_problem() {
+    let scratch = Scratch::with_games(&["dots"]);
+    let game =
+        scratch.read("dots/game.ts").replace("seats: 4,", "seats: 4, commands: { pinch: {} },");
+    scratch.write("dots/game.ts", &game);
+    assert_eq!(check(&scratch, &["dots"])["games"][0]["problems"][0]["code"], "unhandled");
+}

@@ -1,4 +1,4 @@
-//! What one seat's browser would know of a simulation, on a link with no delay.
+//! What one seat's browser would know of a simulation, on a link that is one tick behind.
 
 use tickroom_engine::{EntityId, Seat, Simulation, World};
 
@@ -8,7 +8,7 @@ use crate::wire::Baseline;
 
 pub struct Onlooker {
     pub seat: Seat,
-    /// As of the last tick that it has followed.
+    /// As of the tick before the last that it has followed.
     pub world: World,
     camera: Camera,
     bulletin: Bulletin,
@@ -33,8 +33,8 @@ impl Onlooker {
     /// Takes the tick that has just run. It must be given every one.
     pub fn follow(&mut self, simulation: &Simulation) {
         self.bulletin.report(simulation.world(), simulation.output(), &mut self.told);
-        self.camera.shoot(&self.bulletin);
         self.read();
+        self.camera.shoot(&self.bulletin);
     }
 
     fn read(&mut self) {

@@ -58,20 +58,14 @@ pub(crate) struct Native {
 
 impl Native {
     /// A handler that cannot be compiled, for whatever reason, is left to the interpreter.
-    pub fn compile(script: Script, schema: Arc<Schema>, shapes: &str) -> Native {
-        Native::new(Arc::new(script), schema, shapes, false)
-    }
-
-    /// The same handlers, with every write left to the engine.
-    pub fn for_audit(&self, shapes: &str) -> Native {
-        Native::new(Arc::clone(&self.script), Arc::clone(&self.schema), shapes, true)
-    }
-
-    fn new(script: Arc<Script>, schema: Arc<Schema>, shapes: &str, is_audited: bool) -> Native {
+    pub fn new(script: Arc<Script>, schema: Arc<Schema>, shapes: &str, mode: Mode) -> Native {
         let started = Instant::now();
         let (mut texts, count) = (Texts::new(), schema.handler_names.len());
-        let (entries, memory) = match compile_all(&script, &schema, shapes, is_audited, &mut texts)
-        {
+        let compiled = match mode {
+            Mode::Off => Err("this build is not for running".into()),
+            _ => compile_all(&script, &schema, shapes, mode == Mode::Audited, &mut texts),
+        };
+        let (entries, memory) = match compiled {
             Ok((entries, memory)) => (entries, Some(memory)),
             Err(what) => (vec![Err(Obstacle { at: 0, what }); count], None),
         };
@@ -86,6 +80,18 @@ impl Native {
             _memory: memory,
         }
     }
+
+    pub fn for_audit(&self, shapes: &str) -> Native {
+        Native::new(Arc::clone(&self.script), Arc::clone(&self.schema), shapes, Mode::Audited)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    Fast,
+    /// Every write is left to the engine.
+    Audited,
+    Off,
 }
 
 type Compiled = (Vec<Result<Entry, Obstacle>>, (Machine, Vec<Table>));

@@ -52,6 +52,8 @@ pub fn is_no_asset(name: &str) -> bool {
     const NAMES: &str = "node_modules _tickroom nohup.out test tests __tests__ __mocks__ \
         __snapshots__ coverage test-results readme readme.md readme.txt agents.md claude.md";
     const STEMS: &str = "dockerfile containerfile docker-compose id_rsa id_ecdsa id_ed25519";
+    const CHECKS_PICTURES: &str =
+        "-desktop-playing.png -desktop-end.png -phone-playing.png -phone-end.png";
     let lowercase = name.to_ascii_lowercase();
     let mut parts = lowercase.split('.');
     let is_tools = parts.next().is_some_and(|stem| lists(STEMS, stem));
@@ -60,6 +62,7 @@ pub fn is_no_asset(name: &str) -> bool {
         |part| lists("test spec", part) && (!is_media(name) || lowercase.ends_with(".html"));
     is_private(name)
         || is_tools
+        || CHECKS_PICTURES.split(' ').any(|ending| lowercase.ends_with(ending))
         || lists(NAMES, &lowercase)
         || name.ends_with(['~', '#'])
         || parts.any(|part| lists(EXTENSIONS, part) || is_test(part))

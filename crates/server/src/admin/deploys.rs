@@ -103,7 +103,7 @@ impl Deploys {
     /// Loads the game's folder, so that the next start finds no news in it.
     async fn outlast_restarts(&self, name: &str) -> Result<(), Failure> {
         let (find_folder, game) = (Arc::clone(&self.find_folder), name.to_owned());
-        let load = move || Some(Build::load(&find_folder(&game)?).ok()?.hash_hex());
+        let load = move || Some(Build::uncompiled(&find_folder(&game)?).ok()?.hash_hex());
         let hash = spawn_blocking(load).await?;
         supersede_folder(&self.services, name, hash).await.map_err(|error| {
             let error = format!("the build is being served, but a restart may undo that: {error}");

@@ -65,7 +65,9 @@ impl From<sqlx::Error> for Problem {
             parking_lot::Mutex::new(None);
         let mut reported_at = REPORTED_AT.lock();
         // Every player who tries again comes here, and must not decide how fast the log grows.
-        if reported_at.is_none_or(|at| at.elapsed().as_secs() >= 10) {
+        // A closed pool is no fault: the server is stopping.
+        let is_fault = !matches!(error, sqlx::Error::PoolClosed);
+        if is_fault && reported_at.is_none_or(|at| at.elapsed().as_secs() >= 10) {
             *reported_at = Some(std::time::Instant::now());
             tracing::error!("cannot reach players' data: {error}");
         }

@@ -12,8 +12,11 @@ use super::{Finding, Sort, Verdict};
 /// Tracing each costs a rerun, and nobody fixes more at once.
 const MOST_FINDINGS: usize = 20;
 
-const THROW: &str = "a handler that throws is undone. Players can send any arguments and leave at \
-    any time: check for that, and turn a command down with `world.refuse`";
+const THROW: &str = "players can send any arguments at any time: check them, and turn the command \
+    down with `world.refuse`";
+const THROW_ELSEWHERE: &str = "a handler that throws is undone, and its tick goes on without it";
+const FROZEN: &str = "vectors, and all that a module makes while it loads, are frozen: assign a \
+    whole new value, and keep what must last in a declared field";
 const BUDGET: &str = "do less in one handler or one tick: end loops sooner, search with \
     `world.near`, or spread the work over ticks with `world.unitsLeft`";
 const NOT_A_NUMBER: &str = "look for a division by zero, or an index that is out of range";
@@ -92,7 +95,13 @@ impl Auditor<'_> {
 
     fn note_fault(&mut self, world: &World, Fault { handler, cause, .. }: &Fault) {
         let (sort, remedy, thrown) = match cause {
-            Cause::Thrown(thrown) => (Sort::Throw, THROW, thrown.as_str()),
+            Cause::Thrown(thrown) if thrown.contains("is read-only") => {
+                (Sort::Throw, FROZEN, &**thrown)
+            }
+            Cause::Thrown(thrown) if handler.contains(".commands.") => {
+                (Sort::Throw, THROW, &**thrown)
+            }
+            Cause::Thrown(thrown) => (Sort::Throw, THROW_ELSEWHERE, thrown.as_str()),
             Cause::Engine(thrown) => (Sort::Budget, BUDGET, thrown.as_str()),
             Cause::BudgetSpent(thrown) => (Sort::Budget, BUDGET, thrown.as_deref().unwrap_or("")),
         };

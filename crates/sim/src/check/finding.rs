@@ -47,7 +47,13 @@ impl Finding {
         let place = |it: &Finding| {
             let site = it.site.as_ref().filter(|_| it.sort != Sort::Budget);
             let handler = it.handler.as_ref().filter(|_| site.is_none());
-            (it.sort, handler.cloned(), it.field.clone(), site.cloned())
+            let field = it.field.as_ref().filter(|_| it.sort != Sort::Misprediction);
+            (
+                it.sort,
+                handler.cloned(),
+                field.cloned(),
+                site.map(|site| (site.file.clone(), site.line)),
+            )
         };
         place(self) == place(other)
     }

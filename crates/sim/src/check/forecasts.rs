@@ -1,5 +1,6 @@
 //! Finding steps that a browser cannot predict. Each of one player's steps is run again on what
-//! that player has been sent, with the same input and no lag.
+//! that player has been sent, with the same input. Their own body is exact, and all else is a
+//! tick old, as on the best of links.
 //!
 //! A bump or a hit rightly surprises a player now and then. So only a field that is wrong as a
 //! habit is a finding.
@@ -55,6 +56,8 @@ pub(super) struct Forecasts {
     predictor: Predictor,
     /// With the id of their seat.
     onlooker: Option<(EntityId, Onlooker)>,
+    /// Their body as the last tick left it.
+    body: Option<Entity>,
     turns: usize,
     tallies: BTreeMap<(KindId, Part), Tally>,
     steps: BTreeMap<KindId, u64>,
@@ -66,6 +69,7 @@ impl Forecasts {
         Forecasts {
             predictor: Predictor::new(build.runner()),
             onlooker: None,
+            body: None,
             turns: 0,
             tallies: BTreeMap::new(),
             steps: BTreeMap::new(),
@@ -103,25 +107,29 @@ impl Forecasts {
                 Some((holder.id, Onlooker::new(world, *seat)))
             }
         };
-        Some(world.body(self.onlooker.as_ref()?.1.seat)?.id)
+        self.body = world.body(self.onlooker.as_ref()?.1.seat).cloned();
+        Some(self.body.as_ref()?.id)
     }
 
     fn judge(&mut self, world: &World, onlooker: &mut Onlooker, steps: &[Step]) -> Option<()> {
         let (body, known) = (world.body(onlooker.seat)?, &mut onlooker.world);
         let (first, last, schema) = (steps.first()?, steps.last()?, world.schema());
-        let was = known.get(body.id)?.clone();
+        let (sent, was) =
+            (known.get(body.id)?.clone(), self.body.take().filter(|it| it.id == body.id)?);
         let placed = |words: &[u32]| words[entity::PLACED];
         if placed(&was.row.words) != placed(&first.before.words)
             || placed(&last.after.words) != placed(&body.row.words)
         {
             return None;
         }
+        known.adopt(was.clone());
         let mark = known.mark();
         for Step { tick, input, timing, .. } in steps {
             self.predictor.step(known, (body.id, *tick), Some(input), *timing);
         }
         let guess = known.get(body.id).cloned();
         known.rollback(mark, &mut |_, _| {});
+        known.adopt(sent);
         let (guess, stepped) = (guess?, Entity { row: last.after.clone(), ..body.clone() });
 
         let mut changed = Vec::from_iter(Part::differing(&first.before, &last.after));

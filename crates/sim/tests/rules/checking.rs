@@ -146,12 +146,14 @@ fn hidden_state_shows_in_the_first_field_that_a_restore_changes() {
 }
 
 #[test]
-fn a_step_that_follows_another_player_mispredicts() {
+fn a_step_that_follows_what_others_keep_changing_mispredicts() {
     let rules = "tick(world) { world.shared.wind = world.random(); }";
-    let sound = "dot(self, input, world) {\n self.fuel = world.shared.wind; }";
-    let game =
-        Game { declares: DOTS, rules: &format!("{JOIN}{rules}"), steps: sound, ..Game::default() };
-    assert!(try_game(game).verdict.findings.is_empty(), "the room's tick comes after the steps");
+    let drift = "dot(self, input, world) {\n self.fuel = world.shared.wind; }";
+    assert_eq!(place(&only_finding(rules, drift, "")), (Sort::Misprediction, "steps.ts", 4));
+    let rarely = rules.replace("world.shared", "if (world.tick % 200 === 0) world.shared");
+    let rules = format!("{JOIN}{rarely}");
+    let game = Game { declares: DOTS, rules: &rules, steps: drift, ..Game::default() };
+    assert!(try_game(game).verdict.findings.is_empty(), "a change now and then is no habit");
 
     let chase = "dot(self, input, world) {
         world.slide(self, { x: input.x, y: input.y });

@@ -76,6 +76,7 @@ test('searches work with no limit on their range', () => {
   assert.deepEqual(room.world.near('dot', { x: 9, y: 9 }, Infinity), [ada.body]);
 });
 
-test('a folder with no game says so', () => {
+test('a folder with no game, or a misspelt option, is named', () => {
+  assert.throws(() => open({ bot: false }), /'bot'/);
   assert.throws(() => open({ folder: 'node_modules' }), /no game\.ts/);
 });
