@@ -119,7 +119,8 @@ impl Visitor {
         let mut input = row_json(&schema.input, &self.whims.input(schema));
         input.as_object_mut().map(|input| input.remove("$claim"));
         // In an action game a command is often one that gives up the round.
-        let may_command = schema.is_turn_based() || !self.seen.is_under_way;
+        let is_playing = self.seen.seated_ms.is_some() && !self.seen.has_finished;
+        let may_command = is_playing && (schema.is_turn_based() || !self.seen.is_under_way);
         let command = self.whims.command(schema, &self.seen.numbers).filter(|_| may_command);
         let command = command.map(|(at, args)| {
             json!([schema.commands[at].name, row_json(&schema.commands[at].layout, &args)])
