@@ -212,5 +212,6 @@ test('`serve` has no such page, and adds nothing to the game', async (t) => {
     const status = async ({ url }) => (await fetch(`${url}_tickroom/feel${file}`)).status;
     assert.deepEqual([await status(dev), await status(serve)], [200, 404], file);
   }
-  assert.doesNotMatch(await (await fetch(serve.url)).text(), /_tickroom/);
+  assert.match(await (await fetch(dev.url)).text(), /_tickroom\/dev/);
+  assert.doesNotMatch(await (await fetch(serve.url)).text(), /_tickroom\/(dev|feel)/);
 });

@@ -38,7 +38,7 @@ test('on a phone, mobs find a lone player, who blasts some and is then overrun',
   edit(game, 'game.ts', 'keep: 4', 'keep: 1');
   edit(game, 'game.ts', 'companions: 1', 'companions: 0');
   // The player cannot fall before the tap has come, however slow the browser is.
-  edit(game, 'mobs.ts', '-= damage', '-= hero.blastReady > 0 ? 50 : hero.health > 99 ? 1 : 0');
+  edit(game, 'mobs.ts', '- damage', '- (hero.blastReady > 0 ? 50 : hero.health > 99 ? 1 : 0)');
   const { url } = await startServer(t, 'dev', game);
   const page = await enter(await newDevice(await launch(t), PHONE), url);
 
