@@ -67,8 +67,8 @@ fn a_game_that_does_not_build_fails_and_the_others_are_still_checked() {
 #[test]
 fn with_no_game_named_it_takes_those_that_differ_from_the_default_branch() {
     let scratch = Scratch::with_games(&["games/a", "games/b", "games/é c"]);
-    scratch.write("shared.ts", "export const SPEED = 1;");
-    scratch.write("games/b/rules.ts", &format!("import '../../shared';\n{}", rules("")));
+    scratch.write("tuning.ts", "export const SPEED = 1;");
+    scratch.write("games/b/rules.ts", &format!("import '../../tuning';\n{}", rules("")));
     let all = ["a", "b", "é c"];
     assert_eq!(checked(&scratch, &[]), all, "there is no git");
 
@@ -84,7 +84,7 @@ fn with_no_game_named_it_takes_those_that_differ_from_the_default_branch() {
     scratch.write("games/é c/notes.txt", "new");
     assert_eq!(checked(&scratch, &[]), ["é c"]);
     ["add .", "commit -m second"].into_iter().for_each(git);
-    scratch.write("shared.ts", "export const SPEED = 2;");
+    scratch.write("tuning.ts", "export const SPEED = 2;");
     assert_eq!(checked(&scratch, &[]), ["b", "é c"]);
     assert_eq!(checked(&scratch, &["games"]), all);
 }
