@@ -92,23 +92,24 @@ impl Invoker {
         (handler, role): (Handler, Role),
         subject: EntityId,
         argument: Option<(&Layout, &Rows)>,
-    ) -> (u32, Result<(), Undone>) {
+    ) -> (u32, Result<(), Box<Undone>>) {
         let (tick, size, limit) = (world.tick, world.size(), role.units());
         let invocation =
             Invocation { handler: handler.0, subject: subject.0, tick: tick.0, units: limit };
-        let mut context = Context::new(world, &mut self.buffers, role, subject, argument);
-        let outcome = self.runner.run(invocation, &mut context);
-        let (mark, engine_units, refusal) = context.finish();
+        let (outcome, (mark, engine_units, refusal)) = {
+            let mut context = Context::new(world, &mut self.buffers, role, subject, argument);
+            (self.runner.run(invocation, &mut context), context.finish())
+        };
         let units = outcome.units.saturating_add(engine_units);
 
         let fault = |cause| {
             let handler = world.schema.handler_names[handler.0 as usize].clone();
-            Err(Undone::Faulted(Fault { handler, tick, cause }))
+            Err(Undone::Faulted(Fault { handler, tick, cause }).into())
         };
         let result = match (refusal, outcome.thrown) {
             (_, error) if outcome.broke => fault(Cause::Engine(error.unwrap_or_default())),
             (_, place) if units > limit => fault(Cause::BudgetSpent(place)),
-            (Some(reason), _) => Err(Undone::Refused(reason)),
+            (Some(reason), _) => Err(Undone::Refused(reason).into()),
             (None, Some(error)) => fault(Cause::Thrown(error)),
             _ if HAS_RULES && role == Role::Look && world.mark() != mark => {
                 fault(Cause::Thrown("a `view` may only read; change the room in `think`".into()))

@@ -23,7 +23,7 @@ impl Invoker {
         id: EntityId,
         input: Option<&Rows>,
         timing: Timing,
-    ) -> Option<(Handler, u32, Result<(), Undone>)> {
+    ) -> Option<(Handler, u32, Result<(), Box<Undone>>)> {
         let (schema, entity) = (world.schema.clone(), world.get(id)?);
         let kind = schema.kind(entity.kind);
         let mut last = None;

@@ -19,7 +19,7 @@ impl Context<'_> {
     }
 
     /// Writes a run of an entity's own words.
-    #[inline]
+    #[inline(always)]
     pub fn write_words(&mut self, id: EntityId, first: usize, words: &[u32]) -> Option<()> {
         self.writable(id).ok()?;
         self.world.set_words(id, first, words);

@@ -97,6 +97,21 @@ pub(crate) struct Buffers {
     pub ways: crate::ways::Ways,
 }
 
+impl Buffers {
+    /// Before a handler starts.
+    #[inline]
+    fn prepare(&mut self, argument: Option<(&Layout, &Rows)>) {
+        self.from_script.clear();
+        self.to_script.clear();
+        self.path.clear();
+        self.spawned.clear();
+        (self.to, self.landing) = (None, None);
+        if let Some((layout, row)) = argument {
+            row.stream_row(layout, &mut self.to_script);
+        }
+    }
+}
+
 /// One handler's access to its room.
 pub struct Context<'a> {
     world: &'a mut World,
@@ -132,7 +147,8 @@ impl<'a> Context<'a> {
     ) -> Context<'a> {
         assert!(HAS_RULES || role == Role::Step, "rules need the engine's `rules` feature");
         let start = (world.mark(), buffers.logs.len(), buffers.bot_commands.len());
-        let mut context = Context {
+        buffers.prepare(argument);
+        Context {
             world,
             buffers,
             role,
@@ -146,21 +162,6 @@ impl<'a> Context<'a> {
             refusal: None,
             #[cfg(feature = "audit")]
             audit: None,
-        };
-        context.prepare();
-        context
-    }
-
-    #[inline]
-    fn prepare(&mut self) {
-        let buffers = &mut *self.buffers;
-        buffers.from_script.clear();
-        buffers.to_script.clear();
-        buffers.path.clear();
-        buffers.spawned.clear();
-        (buffers.to, buffers.landing) = (None, None);
-        if let Some((layout, row)) = self.argument {
-            row.stream_row(layout, &mut buffers.to_script);
         }
     }
 
@@ -175,7 +176,7 @@ impl<'a> Context<'a> {
         self.buffers.bot_input.take_if(|_| self.role == Role::Think);
         (self.paged, self.units, self.waived, self.step_draws, self.refusal) =
             (0, 0, false, 0, None);
-        self.prepare();
+        self.buffers.prepare(self.argument);
     }
 
     /// Without rules it is a constant, so the compiler drops all that only they can do.
@@ -195,9 +196,13 @@ impl<'a> Context<'a> {
 
     /// Where the handler began, the units that the calls cost, and the reason if a command was
     /// refused.
-    pub(crate) fn finish(self) -> (Mark, u32, Option<String>) {
-        self.world.close_drafts();
-        (self.start.0, self.units, self.refusal)
+    #[inline]
+    pub(crate) fn finish(&mut self) -> (Mark, u32, Option<String>) {
+        // What a rule has written is committed or rolled back next, and either closes them.
+        if matches!(self.role(), Role::Step | Role::Look) {
+            self.world.close_drafts();
+        }
+        (self.start.0, self.units, self.refusal.take())
     }
 
     /// Puts the handler's argument (input, payload) where the script reads it.

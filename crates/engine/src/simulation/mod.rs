@@ -134,7 +134,7 @@ impl Simulation {
             self.invoker.invoke(&mut self.world, (handler, Role::Migrate), EntityId::ROOM, None);
         self.world.commit();
         self.world.forget_edits();
-        match (result, self.invoker.buffers.former.take()) {
+        match (result.map_err(|undone| *undone), self.invoker.buffers.former.take()) {
             (Err(Undone::Faulted(fault)), _) => Err(fault),
             (_, former) => Ok(former.map(|former| former.claimed).unwrap_or_default()),
         }
@@ -146,9 +146,8 @@ impl Simulation {
     pub fn intervene<T>(&mut self, act: impl FnOnce(&mut crate::Context<'_>) -> T) -> T {
         let Simulation { world, invoker, .. } = self;
         let buffers = &mut invoker.buffers;
-        let mut context = crate::Context::new(world, buffers, Role::Migrate, EntityId::ROOM, None);
-        let result = act(&mut context);
-        context.finish();
+        let result =
+            act(&mut crate::Context::new(world, buffers, Role::Migrate, EntityId::ROOM, None));
         buffers.ways.conclude(false);
         world.commit();
         result
@@ -321,7 +320,13 @@ impl Simulation {
         (verdict, std::mem::take(&mut self.invoker.buffers.yielded))
     }
 
-    fn conclude(&mut self, handler: Handler, units: u32, result: Result<(), Undone>) -> Verdict {
+    #[inline]
+    fn conclude(
+        &mut self,
+        handler: Handler,
+        units: u32,
+        result: Result<(), Box<Undone>>,
+    ) -> Verdict {
         self.world.commit();
         let work = &mut self.output.work;
         if let Some(sponsor) = self.world.sponsor {
@@ -331,12 +336,16 @@ impl Simulation {
         } else {
             work.rules[handler.0 as usize] += u64::from(units);
         }
-        match result {
-            Ok(()) => Verdict::Done,
-            Err(Undone::Refused(reason)) => Verdict::Refused(reason),
-            Err(Undone::Faulted(fault)) => {
+        result.map_or_else(|undone| self.note_undone(handler, *undone), |()| Verdict::Done)
+    }
+
+    #[cold]
+    fn note_undone(&mut self, handler: Handler, undone: Undone) -> Verdict {
+        match undone {
+            Undone::Refused(reason) => Verdict::Refused(reason),
+            Undone::Faulted(fault) => {
                 if self.world.sponsor.is_none() && !matches!(fault.cause, Cause::Thrown(_)) {
-                    work.stopped = Some(handler);
+                    self.output.work.stopped = Some(handler);
                 }
                 self.output.faults.push(fault);
                 Verdict::Failed

@@ -3,6 +3,7 @@
 //! It adapts to any scale and any clustering, so there is no cell size to tune. A move within a
 //! leaf is one store. Its shape depends on history, so callers order what it finds themselves.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glam::DVec3;
@@ -280,8 +281,10 @@ impl Index {
             }
         }
         for &(id, pos) in &node.items {
-            if let Some(rating) = rate(id, pos).filter(|rating| (*rating, id) < *best) {
-                *best = (rating, id);
+            if let Some(rating) = rate(id, pos) {
+                // Which is best is too even a chance to branch on.
+                let is_better = (rating < best.0) | ((rating == best.0) & (id < best.1));
+                *best = select_unpredictable(is_better, (rating, id), *best);
             }
         }
     }

@@ -5,13 +5,15 @@
 
 use super::World;
 use super::journal::Undo;
+use crate::calls::HAS_RULES;
 use crate::{Change, Descent, Edit, EntityId, Rows};
 
 /// A longer list is edited word by word, so that a write never costs its length.
 const MOST_WORDS: usize = 2048;
 const MOST_DRAFTS: usize = 4;
-/// Changes this near to each other make one edit. A second would take more bits than they do.
-const BRIDGED_ITEMS: usize = 4;
+/// An edit goes on until a block of this many items is unchanged. A second edit would take more bits
+/// than a shorter gap does.
+const BLOCK: usize = 4;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Drafts {
@@ -43,38 +45,53 @@ impl World {
     #[inline]
     pub(crate) fn close_drafts(&mut self) {
         if !self.drafts.open.is_empty() {
-            self.enter_drafts();
+            self.enter_drafts(false);
         }
     }
 
-    fn enter_drafts(&mut self) {
+    /// The same with no way back, which spares a copy of what was overwritten.
+    #[inline]
+    pub(super) fn commit_drafts(&mut self) {
+        if HAS_RULES && !self.drafts.open.is_empty() {
+            self.enter_drafts(true);
+        }
+    }
+
+    fn enter_drafts(&mut self, is_final: bool) {
         for (id, list, start) in self.drafts.open.drain(..) {
             let items = &self.entities.known(id).row.lists[list];
             let (new, width) = (&items.words[..], items.words.len() / items.len.max(1) as usize);
             let old = &self.drafts.before[start..][..new.len()];
-            let next_change = |from: usize| {
-                let same = old[from..]
-                    .chunks(16)
-                    .zip(new[from..].chunks(16))
-                    .take_while(|(old, new)| old == new);
-                (from + 16 * same.count()..new.len()).find(|at| old[*at] != new[*at])
-            };
             let mut from = 0;
-            while let Some(first) = next_change(from) {
-                from = first + 1;
-                while width == 1 && from < new.len() {
-                    let mut bridge = from..new.len().min(from + BRIDGED_ITEMS + 1);
-                    let Some(last) = bridge.rfind(|at| old[*at] != new[*at]) else { break };
-                    from = last + 1;
+            while let Some(first) = first_difference(&old[from..], &new[from..]) {
+                let first = from + first;
+                from =
+                    first + if width == 1 { run_length(&old[first..], &new[first..]) } else { 1 };
+                let to = |words: &[u32]| edit(list as u16, width, first, &words[first..from]);
+                if is_final {
+                    self.changes.slots.push(id.slot());
+                } else {
+                    self.undo.push(Undo::Edit { id, inverse: Box::new(to(old)) });
                 }
-                let [inverse, edit] =
-                    [old, new].map(|words| edit(list as u16, width, first, &words[first..from]));
-                self.undo.push(Undo::Edit { id, inverse: Box::new(inverse) });
-                self.changes.edits.push((id, edit));
+                self.changes.edits.push((id, to(new)));
             }
         }
         self.drafts.before.clear();
     }
+}
+
+fn first_difference(old: &[u32], new: &[u32]) -> Option<usize> {
+    let blocks = old.as_chunks::<8>().0.iter().zip(new.as_chunks::<8>().0);
+    let same = blocks.take_while(|(old, new)| old == new).count();
+    (8 * same..new.len()).find(|at| old[*at] != new[*at])
+}
+
+/// How many items make one edit, given that the first has changed.
+fn run_length(old: &[u32], new: &[u32]) -> usize {
+    let blocks = old.as_chunks::<BLOCK>().0.iter().zip(new.as_chunks::<BLOCK>().0);
+    let changed = blocks.take_while(|(old, new)| old != new).count();
+    let end = new.len().min(BLOCK * (changed + 1));
+    1 + (0..end).rfind(|at| old[*at] != new[*at]).unwrap_or(0)
 }
 
 /// Puts words in a list whose items are `width` words each: any number of them, or else one.

@@ -84,14 +84,15 @@ impl World {
     /// Makes everything so far final.
     #[inline]
     pub fn commit(&mut self) {
+        self.commit_drafts();
         if !self.undo.is_empty() {
             self.commit_journal();
         }
     }
 
     fn commit_journal(&mut self) {
-        for undo in self.undo.drain(..) {
-            let id = match undo {
+        for undo in &self.undo {
+            let id = match *undo {
                 Undo::Word { id, .. } | Undo::Edit { id, .. } | Undo::Spawn(id) => id,
                 Undo::Despawn(id) => {
                     self.entities.vacate(id, id.generation());
@@ -103,6 +104,7 @@ impl World {
                 self.changes.slots.push(id.slot());
             }
         }
+        self.undo.clear();
     }
 
     /// Swaps the changes so far into `changes`, whose buffers are reused.

@@ -64,7 +64,7 @@ impl World {
         self.set_words(id, column, &[word]);
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn set_words(&mut self, id: EntityId, first: usize, words: &[u32]) {
         let stored = &mut self.entities.known(id).row.words[first..first + words.len()];
         for (offset, (stored, word)) in stored.iter_mut().zip(words).enumerate() {

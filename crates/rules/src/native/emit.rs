@@ -186,7 +186,10 @@ impl<'a> Emitter<'a> {
             self.operations(body);
             end = &body.end;
         }
-        self.out.ins().jump(self.blocks[to.0 as usize], &[]);
+        match to {
+            Some(to) => _ = self.out.ins().jump(self.blocks[to.0 as usize], &[]),
+            None => self.end(end),
+        }
     }
 
     fn define(&mut self, reg: Reg, value: Value) {

@@ -60,11 +60,16 @@ impl Frame {
 
     /// Runs engine code, which might panic.
     #[inline]
-    fn guarded(&mut self, work: impl FnOnce(&mut Frame) -> f64) -> f64 {
-        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|payload| {
-            self.panic = Some(payload);
-            f64::NAN
-        })
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Frame) -> T) -> Option<T> {
+        let result = catch_unwind(AssertUnwindSafe(|| work(self)));
+        result.map_err(|payload| self.panic = Some(payload)).ok()
+    }
+
+    #[inline(always)]
+    fn write<const N: usize>(&mut self, id: usize, first: usize, words: [usize; N]) -> i64 {
+        let (id, words) = (EntityId(id as u32), words.map(|word| word as u32));
+        let write = |frame: &mut Frame| frame.context().write_words(id, first, &words);
+        self.guarded(write).flatten().map_or(-1, |()| 0)
     }
 
     /// Moves an array's items to room for `capacity` of them. False if the arena is full.
@@ -84,10 +89,9 @@ impl Frame {
 helpers! {
     /// Makes an engine call with the frame's arguments.
     CALL, pure: false, fn(frame: &mut Frame, op: usize) -> f64 {
-        frame.guarded(|frame| {
-            frame.open_list = 0;
-            frame.context().call(op as u32, &frame.arguments, &mut frame.io)
-        })
+        frame.open_list = 0;
+        let call = |frame: &mut Frame| frame.context().call(op as u32, &frame.arguments, &mut frame.io);
+        frame.guarded(call).unwrap_or(f64::NAN)
     }
 
     /// The address of an entity that may be read, or 0.
@@ -121,17 +125,23 @@ helpers! {
         0
     }
 
-    /// Writes one, two or three words of an entity. `run` is four times the first, plus the count.
-    WRITE, pure: false, fn(frame: &mut Frame, id: usize, run: usize, a: usize, b: usize, c: usize) -> i64 {
-        let words = [a as u32, b as u32, c as u32];
-        let write = |frame: &mut Frame| frame.context().write_words(EntityId(id as u32), run / 4, &words[..run % 4]).map_or(-1.0, |()| 0.0);
-        if frame.guarded(write) == 0.0 { 0 } else { -1 }
+    /// Writes a word of an entity.
+    WRITE_ONE, pure: false, fn(frame: &mut Frame, id: usize, first: usize, a: usize) -> i64 {
+        frame.write(id, first, [a])
+    }
+
+    WRITE_TWO, pure: false, fn(frame: &mut Frame, id: usize, first: usize, a: usize, b: usize) -> i64 {
+        frame.write(id, first, [a, b])
+    }
+
+    WRITE_THREE, pure: false, fn(frame: &mut Frame, id: usize, first: usize, a: usize, b: usize, c: usize) -> i64 {
+        frame.write(id, first, [a, b, c])
     }
 
     /// 1 if the list at this address may now be written in place.
     OPEN_LIST, pure: false, fn(frame: &mut Frame, id: usize, list: usize, address: usize) -> i64 {
-        let open = |frame: &mut Frame| frame.context().open_list(EntityId(id as u32), list).map_or(0.0, |()| 1.0);
-        let is_open = frame.guarded(open) == 1.0;
+        let open = |frame: &mut Frame| frame.context().open_list(EntityId(id as u32), list);
+        let is_open = frame.guarded(open).flatten().is_some();
         frame.open_list = if is_open { address } else { 0 };
         if frame.panic.is_some() { -1 } else { is_open.into() }
     }

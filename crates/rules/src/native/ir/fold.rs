@@ -50,6 +50,9 @@ impl Code {
         };
         match folded {
             Some(bits) => self.constant(ty, bits),
+            None if op == Below => self
+                .recall(|it| matches!(*it, Op::Binary(Below, x, y) if (x, y) == (a, b)))
+                .unwrap_or_else(|| self.add(ty, Op::Binary(op, a, b))),
             None => self.add(ty, Op::Binary(op, a, b)),
         }
     }

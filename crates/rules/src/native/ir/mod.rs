@@ -5,6 +5,7 @@
 
 mod fold;
 mod liveness;
+mod recall;
 mod threads;
 
 use foldhash::HashMap;
@@ -145,6 +146,8 @@ pub(super) struct Body {
     pub ops: Vec<Reg>,
     pub end: End,
     pub is_cold: bool,
+    /// The one block that leads here, if this is a side of its branch.
+    branched_from: Option<Block>,
 }
 
 /// A function that calls itself, laid out within its caller. So it shares that caller's variables,
@@ -302,7 +305,9 @@ impl Code {
             Width::F32 => Ty::Float,
             _ => Ty::Int,
         };
-        self.add(ty, Op::Load(width, address, offset as i32))
+        let load = (width, address, offset as i32);
+        self.recall(|op| matches!(*op, Op::Load(width, from, at) if (width, from, at) == load))
+            .unwrap_or_else(|| self.add(ty, Op::Load(load.0, load.1, load.2)))
     }
 
     pub fn load_int(&mut self, address: Reg, offset: usize) -> Reg {

@@ -2,7 +2,7 @@
 //!
 //! Code such as `if (items[at] > 0)` merges two ways, with a tag that says which was taken, and at
 //! once branches on that tag. Each way can go straight to its own side instead, if it takes a copy
-//! of the few operations in between.
+//! of the few operations in between. The end of a loop's turn likewise takes a copy of its test.
 
 use foldhash::HashMap;
 
@@ -15,11 +15,27 @@ const MOST_COPIED: usize = 16;
 /// The blocks that a jump passes through, and the one without parameters at which it ends.
 pub(in crate::native) struct Thread {
     pub through: Vec<Block>,
-    pub to: Block,
+    /// `None` to end as the last of them does.
+    pub to: Option<Block>,
 }
 
 impl Needed {
     pub fn thread(&self, code: &Code, from: Block) -> Option<Thread> {
+        self.through_test(code, from).or_else(|| self.through_decided(code, from))
+    }
+
+    /// Only a loop's head is made before a block that jumps to it.
+    fn through_test(&self, code: &Code, from: Block) -> Option<Thread> {
+        let End::Jump(head, _) = code.blocks[from.0 as usize].end else { return None };
+        let body = &code.blocks[head.0 as usize];
+        let mut ops = body.ops.iter().filter(|reg| self.has(**reg));
+        let is_short = ops.clone().count() <= MOST_COPIED
+            && !ops.any(|reg| matches!(code.op(*reg), Op::Call(..) | Op::Recurse(..)));
+        (head.0 < from.0 && is_short && matches!(body.end, End::Branch(..)))
+            .then(|| Thread { through: vec![head], to: None })
+    }
+
+    fn through_decided(&self, code: &Code, from: Block) -> Option<Thread> {
         let mut known: HashMap<Reg, i64> = HashMap::default();
         let (mut end, mut through, mut copied, mut best) =
             (&code.blocks[from.0 as usize].end, Vec::new(), 0, None);
@@ -39,7 +55,7 @@ impl Needed {
                 End::Branch(truth, then, otherwise) if !through.is_empty() => {
                     let Some(truth) = value(&known, *truth) else { return best };
                     let to = if truth != 0 { *then } else { *otherwise };
-                    best = Some(Thread { through: through.clone(), to });
+                    best = Some(Thread { through: through.clone(), to: Some(to) });
                     to
                 }
                 _ => return best,

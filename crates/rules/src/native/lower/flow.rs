@@ -8,6 +8,8 @@ use super::{Dead, Flow, Lowerer};
 use crate::native::exits::{Cause, exit};
 use crate::native::ir::{Binary, Block, End, Op, Reg};
 
+const FEW_TURNS: i64 = 64;
+
 /// A way through the code that has been put aside, to be taken up or merged later.
 pub(super) struct Edge {
     block: Block,
@@ -44,6 +46,7 @@ impl Lowerer<'_, '_> {
         match self.code.known(truth) {
             Some(0) => return self.give_up_for(cause),
             Some(_) => {}
+            None if self.code.has_held(truth) => {}
             None => {
                 self.code
                     .add(crate::native::ir::Ty::Int, Op::Require(truth, exit(self.exit, cause)));
@@ -67,8 +70,7 @@ impl Lowerer<'_, '_> {
             Some(_) => return [Some(self.leave()), None],
             None => {}
         }
-        let blocks = [self.code.block(), self.code.block()];
-        self.code.end(End::Branch(truth, blocks[0], blocks[1]));
+        let blocks = self.code.branch(truth);
         let Edge { owed, facts, .. } = self.leave();
         [(blocks[0], 1), (blocks[1], 0)].map(|(block, outcome)| {
             let facts = facts.iter().cloned().chain(self.implied(truth, outcome)).collect();
@@ -211,12 +213,29 @@ impl Lowerer<'_, '_> {
 
     /// Runs `body` again and again. It leaves by the edges that it adds.
     pub fn repeat(&mut self, body: impl FnOnce(&mut Self, &mut Vec<Edge>) -> Flow) -> Flow {
+        self.repeat_bounded(|this, exits| body(this, exits).map(|()| None))
+    }
+
+    /// The same, where `body` may know the most turns that it can take. The budget need not be
+    /// looked at in a loop of a few, as long as it is in any loop around that.
+    pub fn repeat_bounded(
+        &mut self,
+        body: impl FnOnce(&mut Self, &mut Vec<Edge>) -> Flow<Option<i64>>,
+    ) -> Flow {
         let (head, mut exits) = (self.code.block(), Vec::new());
         self.pay();
         self.code.end(End::Jump(head, Vec::new()));
         self.code.current = head;
-        let payments = self.payments;
-        if body(self, &mut exits).and_then(|()| self.bound_turn(payments)).is_ok() {
+        let (payments, unchecked) = (self.payments, self.unchecked_loops);
+        let turned = body(self, &mut exits).and_then(|turns| {
+            if turns.is_none_or(|turns| turns > FEW_TURNS) || self.unchecked_loops > unchecked {
+                return self.bound_turn(payments);
+            }
+            self.unchecked_loops += 1;
+            self.pay();
+            Ok(())
+        });
+        if turned.is_ok() {
             self.code.end(End::Jump(head, Vec::new()));
         }
         self.join(exits)

@@ -115,6 +115,8 @@ struct Lowerer<'a, 'w> {
     owed: i64,
     /// How many places take units off.
     payments: usize,
+    /// How many loops are too short to look at the budget.
+    unchecked_loops: usize,
     facts: Vec<Fact>,
     tests: HashMap<Reg, Test>,
     /// Floats that are more than -∞.
@@ -155,6 +157,7 @@ pub(super) fn handler(
             exit: 0,
             owed: 0,
             payments: 0,
+            unchecked_loops: 0,
             facts: Vec::new(),
             tests: HashMap::default(),
             finite: HashSet::default(),

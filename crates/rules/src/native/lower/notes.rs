@@ -54,6 +54,10 @@ pub(super) enum Numbers {
 
 impl Numbers {
     pub fn between(least: i64, most: i64) -> Numbers {
+        // A byte that goes from one field to another then needs no clamping.
+        if (least, most) == (0, u8::MAX.into()) {
+            return Numbers::Whole(least, most);
+        }
         let bound =
             |size: i64| [0, SMALL_STEP].into_iter().find(|bound| size <= *bound).unwrap_or(EXACT);
         Numbers::Whole(-bound(least.saturating_neg()), bound(most.max(1)))

@@ -74,9 +74,11 @@ impl Lowerer<'_, '_> {
     fn checked(&mut self, reg: Reg, least: i128, most: i128) -> Flow<Int> {
         let (low, high) = (least.max((-CHECKED).into()) as i64, most.min(CHECKED.into()) as i64);
         if (least, most) != (low.into(), high.into()) {
-            let offset = self.code.with(Binary::Add, reg, if low < 0 { CHECKED } else { 0 });
-            let within =
-                self.code.with(Binary::Below, offset, if low < 0 { 2 * CHECKED } else { CHECKED });
+            // The high bits are all 0, or all 1. Tested so, it needs no constant of 64 bits.
+            let (high, signs) =
+                (self.code.with(Binary::Shr, reg, CHECKED.ilog2().into()), i64::from(low < 0));
+            let offset = self.code.with(Binary::Add, high, signs);
+            let within = self.code.with(Binary::Below, offset, 1 + signs);
             self.require_for(within, Cause::Inexact)?;
         }
         Ok(Int { reg, least: low.min(high), most: high })

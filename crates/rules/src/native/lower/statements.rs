@@ -119,16 +119,16 @@ impl<'a> Lowerer<'a, '_> {
                     Some(init) => self.discard(init.to_expression())?,
                     None => {}
                 }
-                self.repeat(|this, exits| {
-                    if let Some((counter, test)) = this.counter_of(it) {
+                self.repeat_bounded(|this, exits| {
+                    let turns = if let Some((counter, test)) = this.counter_of(it) {
                         this.while_below(counter, test, exits, |this, exits| {
                             this.turn(&labels, &it.body, exits)
-                        })?;
+                        })?
                     } else {
                         it.test.iter().try_for_each(|test| this.while_true(test, exits))?;
-                        this.turn(&labels, &it.body, exits)?;
-                    }
-                    it.update.iter().try_for_each(|update| this.discard(update))
+                        this.turn(&labels, &it.body, exits).map(|()| None)?
+                    };
+                    it.update.iter().try_for_each(|update| this.discard(update)).map(|()| turns)
                 })
             }
             Statement::ForOfStatement(it) => {

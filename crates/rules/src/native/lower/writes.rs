@@ -72,14 +72,15 @@ impl Lowerer<'_, '_> {
             return by_call(self).map(|()| done);
         };
         let words = row.layout.words[columns].iter().zip(numbers);
-        let mut words: Vec<Reg> =
+        let words: Vec<Reg> =
             words.map(|(column, number)| self.word_for(&column.scalar, *number)).collect();
         let Some(&(list, _)) = place.path.first() else {
-            let run = self.code.int((4 * first + words.len()) as i64);
-            words.resize(3, self.code.int(0));
+            let write =
+                [helpers::WRITE_ONE, helpers::WRITE_TWO, helpers::WRITE_THREE][words.len() - 1];
+            let first = self.code.int(first as i64);
             self.owed += i64::from(CALL_UNITS);
             return self
-                .attempt(helpers::WRITE, &[&[place.entity.id, run], &words[..]].concat())
+                .attempt(write, &[&[place.entity.id, first], &words[..]].concat())
                 .map(|_| done);
         };
 
@@ -103,7 +104,7 @@ impl Lowerer<'_, '_> {
                 .add(Ty::Int, Op::StoreWord { address: row.words, offset: 4 * at as i32, value });
         }
         self.owed += i64::from(CALL_UNITS);
-        ends.push(self.leave());
+        ends.insert(0, self.leave());
         self.join(ends).map(|()| done)
     }
 }
