@@ -280,12 +280,13 @@ impl Index {
                 self.lowest_below(first + (own ^ flip), origin, floor, rate, best);
             }
         }
-        for &(id, pos) in &node.items {
-            if let Some(rating) = rate(id, pos) {
-                // Which is best is too even a chance to branch on.
-                let is_better = (rating < best.0) | ((rating == best.0) & (id < best.1));
-                *best = select_unpredictable(is_better, (rating, id), *best);
+        let rated = node.items.iter().filter_map(|&(id, pos)| Some((rate(id, pos)?, id)));
+        *best = rated.fold(*best, |best, one| {
+            // Which is lower is too even a chance to branch on, but a tie is rare.
+            if one.0 == best.0 {
+                return (best.0, best.1.min(one.1));
             }
-        }
+            select_unpredictable(one.0 < best.0, one, best)
+        });
     }
 }

@@ -14,7 +14,10 @@ use crate::{EntityId, KindId};
 pub(crate) type Found = Vec<(f64, EntityId)>;
 
 fn sort(found: &mut Found) {
-    sort_distinct(found, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    // The numbers are never negative, so their bits are in the same order.
+    let key =
+        |(number, id): &(f64, EntityId)| u128::from(number.to_bits()) << 32 | u128::from(id.0);
+    sort_distinct(found, |a, b| key(a).cmp(&key(b)));
 }
 
 impl World {
@@ -25,15 +28,17 @@ impl World {
         let area = Aabb::around(at, DVec3::splat(radius * (1.0 + 1e-9) + 1e-9));
         found.clear();
         self.entities.index(kind).search(&area, &mut |items| {
-            // Which are near is too even a chance to branch on.
-            let mut count = found.len();
-            found.resize(count + items.len(), (0.0, EntityId(0)));
-            for (id, pos) in items {
-                let distance_squared = pos.distance_squared(at);
-                found[count] = (distance_squared, *id);
-                count += usize::from(distance_squared <= limit);
+            for items in items.chunks(32) {
+                // Which are near is too even a chance to branch on.
+                let mut near = items.iter().rev().fold(0u32, |near, (_, pos)| {
+                    near << 1 | u32::from(pos.distance_squared(at) <= limit)
+                });
+                while near != 0 {
+                    let (id, pos) = items[near.trailing_zeros() as usize];
+                    found.push((pos.distance_squared(at), id));
+                    near &= near - 1;
+                }
             }
-            found.truncate(count);
         });
         sort(found);
     }
