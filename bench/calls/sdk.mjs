@@ -137,6 +137,10 @@ async function timeBoards(site, watch) {
     );
     await timeAfresh(watch, `room.replay.seconds, to the end of ${sort}`, showing, async () => {
       room.replay.seconds = room.replay.duration;
+      while (room.replay.seeking) await new Promise(requestAnimationFrame);
+    });
+    await timeAfresh(watch, `room.replay.seconds, holding up ${sort}`, showing, async () => {
+      room.replay.seconds = room.replay.duration;
     });
   }
   const newPage = async () => Object.assign(await site.page(), { given: given.run });

@@ -33,8 +33,9 @@ test('a round of coins plays with pause, speed, seeking and following, and needs
   await untilTicksPass(page, 2);
   await page.getByRole('button', { name: 'Pause' }).click();
   const at = (seconds) =>
-    page.evaluate((to) => {
+    page.evaluate(async (to) => {
       tickroom.replay.seconds = to;
+      while (tickroom.replay.seeking) await new Promise(requestAnimationFrame);
       return JSON.stringify([
         tickroom.tick,
         tickroom.all('runner'),

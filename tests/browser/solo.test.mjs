@@ -138,6 +138,23 @@ test('offline, a run plays, says that it is unranked, and is rewatched with its 
   }
   assert.deepEqual(await shown(), [0, luck, 0]);
 
+  // On a clock that races, a seek gets only a step a frame, and ends in the same state.
+  const wound = await page.evaluate(async () => {
+    const [now, ticks] = [performance.now, new Set()];
+    let skipped = 0;
+    performance.now = () => now.call(performance) + (skipped += 100);
+    tickroom.rewatch();
+    tickroom.replay.seconds = tickroom.replay.duration;
+    while (tickroom.replay.seeking) {
+      ticks.add(tickroom.tick);
+      await new Promise(requestAnimationFrame);
+    }
+    performance.now = now;
+    return ticks.size;
+  });
+  assert.ok(wound > 3, `it showed ${wound} ticks on the way`);
+  assert.deepEqual(await shown(), [4, luck, 2]);
+
   await page.getByRole('button', { name: 'Back' }).click();
   assert.deepEqual(
     await page.evaluate(() => [tickroom.status, tickroom.replay, tickroom.round.phase]),
@@ -228,6 +245,7 @@ test('a run that spans a deploy counts, and old replays play on their own page',
       await import('./_tickroom/client.js')
     ).openRoom({ replay, controls: false });
     room.replay.seconds = room.replay.duration;
+    while (room.replay.seeking) await new Promise(requestAnimationFrame);
     return [room.me.score, 'extra' in room.me];
   }, first.replay);
   assert.deepEqual(shown, [4, false]);

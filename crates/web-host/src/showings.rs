@@ -13,13 +13,15 @@ use crate::texts::fail;
 pub struct Showing {
     pub projector: Projector,
     pointer: Pointer,
+    /// What winding ran into, for the next drawing to tell.
+    failure: Option<ReplayError>,
 }
 
 fn open(stage: &Stage, bytes: &[u8], is_film: bool) -> Result<Showing, String> {
     let (schema, explain) = (stage.schema.clone(), |error: ReplayError| error.to_string());
     if is_film {
         let projector = Projector::of_film(schema, bytes.to_vec()).map_err(explain)?;
-        return Ok(Showing { projector, pointer: Pointer::default() });
+        return Ok(Showing { projector, pointer: Pointer::default(), failure: None });
     }
     let replay = Replay::decode(bytes).map_err(explain)?;
     if replay.build != stage.build {
@@ -27,7 +29,7 @@ fn open(stage: &Stage, bytes: &[u8], is_film: bool) -> Result<Showing, String> {
     }
     let pointer = Pointer::decode(&replay.pointer).map_err(|error| explain(error.into()))?;
     let projector = Projector::of_run(schema, Box::new(PageRunner), &replay).map_err(explain)?;
-    Ok(Showing { projector, pointer })
+    Ok(Showing { projector, pointer, failure: None })
 }
 
 /// Takes a solo run's file or a film in the bytes, and leaves its first and last tick in the
@@ -50,15 +52,25 @@ extern "C" fn end_showing() {
     with_stage(|stage| stage.showing = None);
 }
 
+/// Goes a little of the way to a position. Returns the tick that it has got to, or -1 once it is there.
+#[unsafe(no_mangle)]
+extern "C" fn wind_showing(position: f64) -> f64 {
+    let wind = |Showing { projector, failure, .. }: &mut Showing| {
+        projector.wind(position).map_err(|error| *failure = Some(error)).ok()?
+    };
+    with_stage(|stage| stage.showing.as_mut().and_then(wind)).map_or(-1.0, |tick| tick.0.into())
+}
+
 /// Leaves what to draw in the numbers, with the body of the seat that is followed as the player's.
 #[unsafe(no_mangle)]
 extern "C" fn draw_showing(position: f64, is_seek: u32, followed: i32) {
     with_stage(|Stage { schema, showing, .. }| {
-        let Some(Showing { projector, .. }) = showing else { return };
+        let Some(Showing { projector, failure, .. }) = showing else { return };
         drawing(schema, |drawing| {
-            let drawn = match is_seek {
-                0 => projector.play(position, drawing),
-                _ => projector.seek(position, drawing),
+            let drawn = match failure.take() {
+                Some(error) => Err(error),
+                None if is_seek == 0 => projector.play(position, drawing),
+                None => projector.seek(position, drawing),
             };
             if let Err(error) = &drawn {
                 let (code, message) = ("bad-replay".into(), error.to_string());

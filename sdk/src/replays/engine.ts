@@ -31,6 +31,7 @@ interface Exports {
   serialize(): number;
   show(isFilm: number): number;
   end_showing(): void;
+  wind_showing(position: number): number;
   draw_showing(position: number, isSeek: number, followed: number): void;
   pointer_at(position: number): number;
 }

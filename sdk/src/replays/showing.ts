@@ -20,6 +20,9 @@ export interface Show {
 
 type Options = OpenOptions & Pick<SoloOptions, 'pointer'>;
 
+/** The longest that a seek holds the page up at a time. */
+const WINDING_MS = 30;
+
 /** Implements `Playback`, which has the documentation. */
 export class Showing implements Act, Playback {
   readonly duration: number;
@@ -99,6 +102,10 @@ export class Showing implements Act, Playback {
     this.#redraw();
   }
 
+  get seeking(): boolean {
+    return this.#isSeek;
+  }
+
   get paused(): boolean {
     return this.#paused;
   }
@@ -129,7 +136,7 @@ export class Showing implements Act, Playback {
   }
 
   advance(ms: number): void {
-    if (this.#paused || this.#venue.curtains > 0) return;
+    if (this.#paused || this.#isSeek || this.#venue.curtains > 0) return;
     const ticks = (ms / 1000) * this.#speed * this.#tickRate;
     this.#position = Math.min(this.#position + ticks, this.#last);
     if (this.#position < this.#last) return;
@@ -138,12 +145,24 @@ export class Showing implements Act, Playback {
   }
 
   draw(): void {
+    const [isSeek, reached] = [this.#isSeek, this.#isSeek ? this.#wind() : null];
     this.#stage.engine.exports.draw_showing(
-      this.#position,
-      Number(this.#isSeek),
+      reached ?? this.#position,
+      Number(isSeek),
       this.#following ?? -1,
     );
-    this.#isSeek = false;
+    this.#isSeek = reached !== null;
+    if (isSeek && !this.#isSeek) this.#stage.screen.notify();
+  }
+
+  /** Returns the tick that the time was enough for, or null if it was for the whole way. */
+  #wind(): number | null {
+    const until = performance.now() + WINDING_MS;
+    for (;;) {
+      const reached = this.#stage.engine.exports.wind_showing(this.#position);
+      if (reached < 0) return null;
+      if (performance.now() >= until) return reached;
+    }
   }
 
   drawn(): void {

@@ -97,6 +97,8 @@ export interface Playback {
   readonly duration: number;
   /** How far it has got. Set it to seek. */
   seconds: number;
+  /** Whether the room is still winding to `seconds`, as it may for a few frames after a long jump. */
+  readonly seeking: boolean;
   /** It pauses at its end, and starts again from there if this is set to false. */
   paused: boolean;
   /** From 1/16 to 16. */

@@ -108,9 +108,9 @@ impl Projector {
         self.scene.tick
     }
 
-    /// Draws the room at `position`, in ticks, with none of the effects on the way there. The first
-    /// call must be this one.
-    pub fn seek(&mut self, position: f64, view: &mut impl View) -> Result<(), ReplayError> {
+    /// Does one tick's share of the work of a [`Projector::seek`], which must follow. Returns the
+    /// tick that it has got to, or `None` once it is there.
+    pub fn wind(&mut self, position: f64) -> Result<Option<Tick>, ReplayError> {
         let target = Tick(position as u32).clamp(self.first, self.last);
         let before = self.checkpoints.iter().rfind(|checkpoint| checkpoint.cursor.tick <= target);
         if self.cursor.tick > target || before.is_some_and(|it| it.cursor.tick > self.cursor.tick) {
@@ -121,7 +121,18 @@ impl Projector {
                 self.world.adopt(entity.clone());
             }
         }
-        while self.read_until(target)?.is_some() {}
+        let reach = match &self.source {
+            Source::Film(_) => target,
+            Source::Run(darkroom) => target.min(darkroom.rerun.simulation().world().tick().next()),
+        };
+        let has_read = self.read_until(reach)?.is_some();
+        Ok((has_read || reach < target).then_some(self.cursor.tick))
+    }
+
+    /// Draws the room at `position`, in ticks, with none of the effects on the way there. The first
+    /// call must be this one.
+    pub fn seek(&mut self, position: f64, view: &mut impl View) -> Result<(), ReplayError> {
+        while self.wind(position)?.is_some() {}
 
         let updates = self.world.entities().cloned().map(Update::Whole).collect();
         let (effects, replies) = (Vec::new(), Vec::new());

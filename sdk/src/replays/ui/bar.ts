@@ -95,7 +95,7 @@ export function showBar(
     ]);
     const time = `${minutes(seconds)} / ${minutes(duration)}`;
     if (clock.value !== time) clock.value = slider.ariaValueText = time;
-    if (isUntouched && seconds === duration) {
+    if (isUntouched && seconds === duration && !playback.seeking) {
       isUntouched = false;
       tellTheatre('ended');
     }
