@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickroom_engine::Tick;
-use tickroom_room::{Host, RoundResult};
+use tickroom_room::{Host, RoundResult, Time};
 
 use super::Place;
 use super::holdings::Holdings;
 use crate::boards::RecordedRound;
+use crate::clock;
 use crate::lobby::Lobby;
 use crate::store::Receipt;
 use crate::store::results::Outcome;
@@ -49,7 +50,7 @@ impl Saver {
     pub fn new(label: Label, has_save: bool, host: &Host, forgive_after: Duration) -> Saver {
         let world = host.world();
         let forgiven_at = world.tick().after(world.schema().ticks(forgive_after.as_secs_f64()));
-        let due_at = next_turn(&label, host);
+        let due_at = next_turn(&label, host, 1.0);
         Saver {
             label,
             dirty: !has_save,
@@ -125,15 +126,48 @@ impl Saver {
             (receipt, self.holdings.deposits(host)),
             patience,
         );
-        (self.dirty, self.has_save, self.due_at) = (false, true, next_turn(&self.label, host));
+        self.due_at = next_turn(&self.label, host, lobby.services.workers.meter(worker).busy());
+        (self.dirty, self.has_save) = (false, true);
         (self.eventful, self.is_awaited) = (false, false);
         Ok(())
     }
 }
 
-/// The instance is random, so rooms that began together are saved at different ticks.
-fn next_turn(label: &Label, host: &Host) -> Tick {
+fn next_turn(label: &Label, host: &Host, busy: f64) -> Tick {
     let (tick, schema) = (host.world().tick(), host.world().schema());
     let gap = schema.ticks(f64::from(schema.survival.save_ms) / 1000.0).max(1);
-    tick.after(gap - tick.0.wrapping_add(label.instance as u32) % gap)
+    // A tick's time is rounded, and may be a microsecond before its whole number.
+    let now = host.next_tick_at().unwrap_or_else(clock::now) + Time(2);
+    let now = now.as_ticks(schema.tick_rate) as u64 as u32;
+    tick.after(ticks_to_turn((now, gap), label.instance as u32, busy))
+}
+
+/// `now` counts the ticks of the server's own clock, and `lot` is random. The rooms of a worker that
+/// has time take their turns close together, and so share one transaction. Those of a busy one spread
+/// theirs over the whole gap.
+fn ticks_to_turn((now, gap): (u32, u32), lot: u32, busy: f64) -> u32 {
+    let fifths = (busy * 10.0).ceil().clamp(1.0, 5.0) as u32;
+    let turn = lot % (gap * fifths / 5).max(1);
+    gap - (now % gap + gap - turn) % gap
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn saves_bunch_on_an_idle_worker_and_spread_on_a_busy_one() {
+        let turns = |busy| {
+            BTreeSet::from_iter((0..400).map(|room| {
+                let now = 1000 + 7 * room;
+                let wait = ticks_to_turn((now, 20), room, busy);
+                assert!((1..=20).contains(&wait));
+                (now + wait) % 20
+            }))
+        };
+        assert_eq!(turns(0.03), BTreeSet::from_iter(0..4));
+        assert_eq!(turns(0.6), BTreeSet::from_iter(0..20));
+    }
 }
