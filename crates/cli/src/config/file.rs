@@ -61,8 +61,15 @@ pub fn read<'k>(path: &Path, keys: &'k Keys) -> Result<Vec<Setting<'k>>> {
         let values = values.into_iter().map(|value| anchored(value, option, folder)).collect();
         Ok(Setting { option, values, origin })
     };
-    let entries = entries.into_iter();
-    entries.map(|(key, value)| setting(key.get_ref(), value.get_ref(), place(key.span()))).collect()
+    let (mut settings, mut errors) = (Vec::new(), Vec::new());
+    for (key, value) in entries {
+        match setting(key.get_ref(), value.get_ref(), place(key.span())) {
+            Ok(setting) => settings.push(setting),
+            Err(error) => errors.push(error),
+        }
+    }
+    let joined = errors.into_iter().reduce(|first, next| miette!("{first}\n{next}"));
+    joined.map_or(Ok(settings), Err)
 }
 
 /// The value as it would be typed after its flag.

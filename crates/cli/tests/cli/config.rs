@@ -71,6 +71,9 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
         failed.failed_with(&format!("tickroom.toml:3: {expected}"));
         assert!(!failed.stderr.contains("hunter2"), "{}", failed.stderr);
     }
+    let twice = site("max_room = 5\nlisen = 0").run(&["serve", "games"]);
+    twice.failed_with("tickroom.toml:1: there is no key `max_room`");
+    twice.failed_with("tickroom.toml:2: there is no key `lisen`");
     site("").run(&["serve", "games", "--config", "none.toml"]).failed_with("none.toml");
     let flagged = site("").run(&["serve", "games", "--database", "mysql://me:hunter2@db"]);
     flagged.failed_with("a database is a URL");
