@@ -28,7 +28,9 @@ if (!binary) {
 const passOn = (signal) => process.platform === 'win32' || child.kill(signal);
 for (const signal of SIGNALS) process.on(signal, passOn);
 
-const child = spawn(binary, process.argv.slice(2), { stdio: 'inherit' });
+// The commands that it prints must then start in the same way.
+const argv0 = process.env.npm_command ? 'npx tickroom' : binary;
+const child = spawn(binary, process.argv.slice(2), { stdio: 'inherit', argv0 });
 child.on('error', (error) => fail(`cannot run ${binary}: ${error.message}`));
 child.on('exit', (code, signal) => {
   // As a shell reports it, for a signal that Node ignores.

@@ -13,7 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { checkEntries, makeAndPlay, newShell, playTogether, SDK, TSC } from './support/install.mjs';
-import { BINARY, ROOT, run, temporaryFolder, WALKER } from './support/tickroom.mjs';
+import { BINARY, edit, ROOT, run, temporaryFolder, WALKER } from './support/tickroom.mjs';
 
 const PLATFORM = `${process.platform}-${process.arch}`;
 
@@ -57,6 +57,16 @@ describe('packed for this platform', () => {
     user.run(`npm install ${tarball} && npm run typecheck && npm test`, 'clone');
     assert.match(read('clone/node_modules/tickroom/docs/rules.md'), /defineGame/);
     await playTogether(t, await user.start(t, 'npm run dev -- --listen 0', 'clone'));
+
+    edit(
+      join(user.home, 'clone'),
+      'rules.ts',
+      'roundStart(world) {',
+      'roundStart(world) { [].pop().x;',
+    );
+    const report = user.run('npx tickroom check --headless --json || true', 'clone');
+    const [{ reproduce }] = JSON.parse(report).games[0].problems;
+    assert.match(user.run(`${reproduce} 2>&1 || true`, 'clone'), /rules\.ts:\d+/);
   });
 
   test('every entry of the package loads in Node, with types', () => checkEntries(shell, '.'));

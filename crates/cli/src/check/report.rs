@@ -143,7 +143,9 @@ impl Problem {
 
     pub fn reproduced_by(self, replay: &Path, game: &Path) -> Problem {
         let [replay, game] = [replay, game].map(|path| path.display().to_string());
-        let reproduce = shlex::try_join(["tickroom", "replay", "--check", &replay, &game]).ok();
+        let by_npm = std::env::args_os().next().is_some_and(|name| name == "npx tickroom");
+        let words = ["npx", "tickroom", "replay", "--check", &replay, &game];
+        let reproduce = shlex::try_join(words.into_iter().skip(usize::from(!by_npm))).ok();
         Problem { replay: Some(replay), reproduce, ..self }
     }
 }
