@@ -34,7 +34,8 @@ impl Keys {
         let likeness = |key: &str| {
             strsim::normalized_damerau_levenshtein(key, &wrong) + strsim::sorensen_dice(key, &wrong)
         };
-        let keys = self.all().map(|(key, _)| key);
+        let is_address = ["port", "host", "bind", "address"].contains(&&*wrong);
+        let keys = self.all().map(|(key, _)| key).filter(|key| !is_address || *key == "listen");
         let key = keys.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).expect("there are keys");
         (key, strsim::damerau_levenshtein(key, &wrong))
     }

@@ -110,8 +110,13 @@ fn blame(error: &clap::Error, given: &[OsString], settings: &[Setting]) -> Optio
         let options = [ContextKind::InvalidArg, ContextKind::PriorArg];
         Vec::from_iter(options.iter().filter_map(|kind| Some(error.get(*kind)?.to_string())))
     };
+    let keys_in = |error| {
+        let flags = about(error).join(" ");
+        let keys = flags.split_whitespace().filter_map(|word| word.strip_prefix("--"));
+        Vec::from_iter(keys.map(|key| format!("`{key}`")))
+    };
     let problem = match error.kind() {
-        ErrorKind::MissingRequiredArgument => format!("also needs {}", about(error).join(", ")),
+        ErrorKind::MissingRequiredArgument => format!("also needs {}", keys_in(error).join(", ")),
         ErrorKind::ArgumentConflict => {
             format!("makes a conflict: give only one of {}", about(error).join(" and "))
         }

@@ -21,7 +21,8 @@ use super::line::Line;
 const TIMEOUT: Duration = Duration::from_secs(10);
 const URL_HELP: &str = "give the address of the game's page, such as http://127.0.0.1:7420/coins/";
 const TRUST_HELP: &str = "this machine does not trust the site's certificate. On Linux, name it or \
-    its issuer's in SSL_CERT_FILE; one that signs itself must be made with CA:FALSE";
+    its issuer's in SSL_CERT_FILE; one that signs itself must be made with \
+    `openssl req -addext basicConstraints=CA:FALSE`";
 /// From a site's front page to its only game, and on to that game's own host.
 const MOST_REDIRECTS: usize = 3;
 
@@ -59,6 +60,11 @@ impl Target {
 
         let mut response = get(&folder.join(Manifest::PATH).into_diagnostic()?)?;
         let status = response.status();
+        ensure!(
+            !status.is_server_error(),
+            help = "see that the server is running, and that any proxy in front can reach it",
+            "{given} is out of service: {status}"
+        );
         ensure!(status == StatusCode::OK, help = URL_HELP, "{given} serves no game: {status}");
         let bytes = response.body_mut().read_to_vec().into_diagnostic()?;
         let manifest = Manifest::decode(&bytes).ok_or_else(|| {

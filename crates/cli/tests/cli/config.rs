@@ -52,6 +52,7 @@ fn lists_switches_and_global_options_are_keys_too() {
 fn a_mistake_in_the_file_is_named_with_its_line() {
     for (line, expected) in [
         ("max_room = 5", "there is no key `max_room`; the nearest is `max-rooms`"),
+        ("port = 80", "there is no key `port`; the nearest is `listen`"),
         ("config = 'other.toml'", "there is no key `config`"),
         ("[jwt]\nissuer = 'a'", "`jwt` is a section"),
         ("workers = 'many'", "`workers` has a wrong value: give a whole number"),
@@ -65,7 +66,7 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
         ("database = 'mysql://me:hunter2@db'", "`database` has a wrong value: a database is a URL"),
         ("database = postgres://me:hunter2@db", "this is not valid TOML"),
         ("listen = 1", "this is not valid TOML: duplicate key"),
-        ("turn = 'turn:a.test'", "`turn` also needs --turn-secret-file"),
+        ("turn = 'turn:a.test'", "`turn` also needs `turn-secret-file`"),
     ] {
         let failed = site(&format!("# é\r\nlisten = 0\r\n{line}\r\n")).run(&["serve", "games"]);
         failed.failed_with(&format!("tickroom.toml:3: {expected}"));

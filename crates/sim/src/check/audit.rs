@@ -17,7 +17,7 @@ const THROW: &str = "players can send any arguments at any time: check them, and
 const THROW_ELSEWHERE: &str = "a handler that throws is undone, and its tick goes on without it";
 const FROZEN: &str = "vectors, and all that a module makes while it loads, are frozen: assign a \
     whole new value, and keep what must last in a declared field";
-const BUDGET: &str = "do less in one handler or one tick: end loops sooner, search with \
+const BUDGET: &str = "see that every loop ends. If so, do less in one handler or one tick: search with \
     `world.near`, or spread the work over ticks with `world.unitsLeft`";
 const NOT_A_NUMBER: &str = "look for a division by zero, or an index that is out of range";
 const FRACTION: &str = "declare it as `f.fix()` or `f.f32()`, or round it yourself";
