@@ -14,7 +14,7 @@ use url::Url;
 use crate::hosting::{self, DEFAULT_ADDRESS, Network};
 use crate::output::say;
 use crate::values::{Discreet, parse_public_url};
-use crate::{config, data, game_hosts, heap, stop};
+use crate::{config, data, game_hosts, resident, stop};
 
 #[derive(Args)]
 #[command(after_help = "Each option is also a key of tickroom.toml, as in max-rooms = 500, and a \
@@ -158,13 +158,14 @@ fn start(options: &Options, address: SocketAddr, config: Config) -> Result<(Serv
     }
     say(format!("admin http://{}/", admin.address()))?;
     crate::admin::show_console(&server, &admin)?;
-    heap::trim();
+    resident::trim_heap();
     server.start();
     let dir = options.dir.clone();
     let admin = admin.start(&server, move |name| {
         let mut games = hosting::games_in(&dir).ok()?.into_iter();
         games.find(|(game, _)| game == name).map(|(_, folder)| folder)
     });
+    resident::unmap_code();
     tracing::info!("listening on {}", server.address());
 
     Ok((server, admin))
