@@ -9,6 +9,14 @@ fn a_run_that_outgrows_a_bound_ends_as_in_the_interpreter() {
         ("const down = (n) => down(n + 1) + 1; see(down(0));", "calls nest over 500 deep"),
         ("see(isEven(-1));", "calls nest over 500 deep"),
         ("for (;;) self.u8++;", "work units spent"),
+        // A short loop does not look at the budget, so these must not pass for one.
+        ("for (let i = 0; i < 9; i--) self.u8++;", "work units spent"),
+        (
+            "for (let a = 0; a < 64; a++) for (let b = 0; b < 64; b++) for (let c = 0; c < 64; c++) \
+             for (let d = 0; d < 64; d++) for (let e = 0; e < 64; e++) for (let f = 0; f < 64; f++) \
+             for (let g = 0; g < 64; g++) self.u8++;",
+            "work units spent",
+        ),
         ("const all = []; for (;;) all.push({ n: all.length });", "work units spent"),
         // In the arena, each byte takes a word.
         ("see(new Uint8Array(...[5e6]).length);", "number 5000000"),
