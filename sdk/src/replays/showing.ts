@@ -20,7 +20,7 @@ export interface Show {
 
 type Options = OpenOptions & Pick<SoloOptions, 'pointer'>;
 
-/** The longest that a seek holds the page up at a time. */
+/** How long a seek winds before it draws and lets the page go on. */
 const WINDING_MS = 30;
 
 /** Implements `Playback`, which has the documentation. */

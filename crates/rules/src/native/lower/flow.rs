@@ -8,6 +8,7 @@ use super::{Dead, Flow, Lowerer};
 use crate::native::exits::{Cause, exit};
 use crate::native::ir::{Binary, Block, End, Op, Reg};
 
+/// A loop that takes no more than this need not look at the budget.
 const FEW_TURNS: i64 = 64;
 
 /// A way through the code that has been put aside, to be taken up or merged later.
