@@ -32,6 +32,7 @@ pub struct Joiner {
 pub(super) struct Peer {
     /// `None` for a watcher.
     pub seat: Option<Seat>,
+    player: PlayerId,
     /// How many replies it has asked for again, and the tick that they go with.
     repeats: (usize, Tick),
 }
@@ -58,9 +59,10 @@ impl Host {
             return Err(refusal.clone());
         }
         let (id, was_paused) = (PeerId(self.last_peer.0 + 1), self.is_paused());
+        let player = joiner.player;
         let (seat, resumed) =
             if joiner.watch { None } else { Some(self.seat(id, joiner)?) }.unzip();
-        self.peers.insert(id, Peer { seat, repeats: (0, Tick(0)) });
+        self.peers.insert(id, Peer { seat, player, repeats: (0, Tick(0)) });
         self.hub.iter_mut().for_each(|hub| hub.admit(id, seat, resumed == Some(true)));
         self.last_peer = id;
         self.wake(now, was_paused);
@@ -148,6 +150,14 @@ impl Host {
             self.close(peer, Some(refusal));
         }
         self.wake(now, was_paused);
+    }
+
+    /// Closes each connection on which a player only watches.
+    pub fn turn_away_watcher(&mut self, player: PlayerId, refusal: &Refusal) {
+        let theirs = self.peers.iter().filter(|(_, it)| it.player == player && it.seat.is_none());
+        for peer in Vec::from_iter(theirs.map(|(peer, _)| *peer)) {
+            self.close(peer, Some(refusal.clone()));
+        }
     }
 
     fn release(&mut self, peer: PeerId, presence: Presence) {

@@ -32,9 +32,14 @@ impl Tiding {
     }
 
     pub fn is_sanction(&self) -> bool {
+        matches!(self, Tiding::Mute(_)) || self.bar().is_some()
+    }
+
+    /// What the player is told, if this is a kick or a ban.
+    pub fn bar(&self) -> Option<Refusal> {
+        let Nudge::Evict(refusal) = self.nudge() else { return None };
         let bars = [Refusal::Kicked, Refusal::Banned];
-        matches!(self, Tiding::Mute(_))
-            || matches!(self, Tiding::Evict { code, .. } if bars.iter().any(|it| it.code() == code))
+        bars.iter().any(|bar| bar.code() == refusal.code()).then_some(refusal)
     }
 
     pub fn nudge(&self) -> Nudge {

@@ -57,6 +57,14 @@ impl Directory {
         self.rooms.iter().filter_map(|(id, listing)| place_of(*id, listing)).collect()
     }
 
+    /// The rooms that someone watches: any, or only the one of this name.
+    pub fn watched_places(&self, name: Option<&str>) -> Vec<Place> {
+        let is_watched =
+            |it: &Listing| it.watchers > 0 && name.is_none_or(|name| *it.name == *name);
+        let watched = self.rooms.iter().filter(|(_, listing)| is_watched(listing));
+        watched.filter_map(|(id, listing)| place_of(*id, listing)).collect()
+    }
+
     /// Everyone who has a seat anywhere, in no order.
     pub fn seated(&self) -> Vec<PlayerId> {
         self.homes.keys().copied().collect()

@@ -271,5 +271,12 @@ impl Lobby {
         {
             self.services.workers.nudge(place, id, tiding.nudge());
         }
+        // Only a room knows who its watchers are.
+        let Some(refusal) = tiding.bar() else { return };
+        for place in directory.watched_places(room) {
+            for id in ids {
+                self.services.workers.nudge(place, *id, Nudge::TurnAway(refusal.clone()));
+            }
+        }
     }
 }

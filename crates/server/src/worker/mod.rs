@@ -93,6 +93,8 @@ pub(crate) enum Nudge {
     Mute(bool),
     /// Take their seat, and store their saved fields at once.
     Evict(Refusal),
+    /// They may not watch either.
+    TurnAway(Refusal),
     /// Their match is to start, with nobody else to come.
     Begin(Kickoff),
     /// Their saved fields have been changed to these.

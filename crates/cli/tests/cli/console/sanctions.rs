@@ -41,6 +41,25 @@ fn a_kick_keeps_a_player_out_of_that_room_through_a_restart_until_it_is_lifted()
 }
 
 #[test]
+fn a_watcher_is_turned_away_from_one_room_by_a_kick_and_from_all_by_a_ban() {
+    let site = Site::serve(&[], &[]);
+    let (owner, troll) = (Owner::of(&site), Device::new(&site));
+    let _hosts = [site.address.join(1, Some("a")), site.address.join(2, Some("b"))];
+    let watch = |device: &Device, room: &str| {
+        device.greet(Hello { watch: true, room: Some(room.into()), ..Hello::default() }).unwrap()
+    };
+    let (mut of_a, mut of_b) = (watch(&troll, "a"), watch(&troll, "b"));
+    let mut bystander = watch(&troll.another(), "a");
+
+    owner.call("POST", &path_of(&troll, "/kick"), json!({ "room": "a" }));
+    assert_eq!(of_a.refusal(), "kicked");
+    of_b.play(3);
+    owner.call("POST", &path_of(&troll, "/ban"), Value::Null);
+    assert_eq!(of_b.refusal(), "banned");
+    bystander.play(3);
+}
+
+#[test]
 fn a_mute_takes_at_once_and_outlasts_a_reconnect_a_new_room_and_a_restart() {
     let mut site = Site::serve(&[], &[]);
     let (owner, troll) = (Owner::of(&site), Device::new(&site));

@@ -112,12 +112,15 @@ impl Room {
         if let Some((room, worker)) = former {
             self.lobby.services.workers.evict(worker, room, player);
         }
+        // A ban that came while they were on their way did not find them here.
+        if answer.is_ok() && !self.lobby.players.are_current(&sanctions) {
+            match watches {
+                true => self.host.turn_away_watcher(player, &Refusal::ConnectionLost),
+                false => self.host.hang_up_on(player),
+            }
+        }
         if answer.is_ok() && !watches {
             self.host.set_muted(player, sanctions.is_muted);
-            // A ban that came while they were on their way did not find them here.
-            if !self.lobby.players.are_current(&sanctions) {
-                self.host.hang_up_on(player);
-            }
             (self.pause, self.saver.dirty, self.saver.eventful) = (None, true, true);
         }
         answer
@@ -169,6 +172,7 @@ impl Room {
                 self.saver.is_awaited = true;
                 self.host.evict(clock::now(), player, refusal);
             }
+            Nudge::TurnAway(refusal) => self.host.turn_away_watcher(player, &refusal),
             Nudge::Begin(kickoff) => {
                 self.host.handle_summons(player, Summons { team: None, kickoff: Some(kickoff) });
             }
