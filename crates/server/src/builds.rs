@@ -91,10 +91,7 @@ impl Server {
                     Ok(switched) => {
                         tracing::info!("{shown}: adopted the folder's build: {switched}")
                     }
-                    Err(
-                        error @ (SwitchError::Refused { .. }
-                        | SwitchError::Elsewhere { is_refusal: true, .. }),
-                    ) => {
+                    Err(error) if error.is_refusal() => {
                         tracing::error!(
                             "{shown}: the stored build keeps serving; the folder is refused: {}",
                             printable(&error.to_string())
@@ -156,7 +153,7 @@ async fn adopt(game: &Arc<Game>, store: &Store, folder: &Path) -> Result<(), Ado
             false
         }
         // It is noted all the same, or it could come back over a later deploy.
-        (Err(error @ SwitchError::Refused { .. }), Some(stored)) => {
+        (Err(error), Some(stored)) if error.is_refusal() => {
             let error = printable(&error.to_string());
             tracing::error!(
                 "{name}: stored build {stored} keeps serving; the folder is refused: {error}"

@@ -56,7 +56,7 @@ impl Destination {
 
     /// `folders` are where a server on this machine might keep its data.
     pub fn open(&self, folders: Vec<PathBuf>) -> Result<Owner, Error> {
-        let mut running = folders.into_iter().filter_map(|data| Some((running_on(&data)?, data)));
+        let mut running = folders.iter().filter_map(|data| Some((running_on(data)?, data)));
         let named = self.to.as_deref().map(parse).transpose()?;
         let is_meant = |address| named.as_ref().is_none_or(|uri| leads_to(uri, address));
         let (uri, data) = match running.find(|(address, _)| is_meant(*address)) {
@@ -64,7 +64,7 @@ impl Destination {
             Some((address, data)) => {
                 (parse(&format!("http://{}", reachable(address)))?, Some(data))
             }
-            None => (named.ok_or_else(no_server)?, None),
+            None => (named.ok_or_else(|| no_server(&folders))?, None),
         };
 
         let is_here = data.is_some() || loopback_host(&uri);
@@ -73,7 +73,7 @@ impl Destination {
             let error = format!("plain HTTP would show the token to anyone on the way to {uri}");
             return Err(Error::new("insecure", error, help));
         }
-        let token = self.token(data.as_deref())?;
+        let token = self.token(data.map(PathBuf::as_path))?;
         let base = uri.to_string().trim_end_matches('/').to_owned();
         let agent = http_client(uri.scheme_str() == Some("https") && !is_here, TIMEOUT);
         Ok(Owner { base, token, agent })
@@ -152,7 +152,16 @@ fn parse(url: &str) -> Result<Uri, Error> {
     })
 }
 
-fn no_server() -> Error {
+fn no_server(folders: &[PathBuf]) -> Error {
+    if let Some(data) = folders.iter().find(|data| data.is_dir()) {
+        let help = "start `tickroom serve`, or give another data folder with --data; for another \
+            machine, give --to";
+        return Error::new(
+            "no-server",
+            format!("found no running server on {}", data.display()),
+            help,
+        );
+    }
     let help = "give its data folder with --data, which by default is .tickroom/data in the folder \
         that it serves; for another machine, give --to";
     Error::new("no-server", "found no running server for this folder", help)

@@ -72,13 +72,11 @@ impl From<BuildError> for Failure {
 
 impl From<SwitchError> for Failure {
     fn from(error: SwitchError) -> Failure {
-        match error {
-            SwitchError::Refused { .. } | SwitchError::Elsewhere { is_refusal: true, .. } => {
-                let error = format!("refused, and nothing has changed: {error}");
-                Failure::new(StatusCode::CONFLICT, "refused", error)
-            }
-            _ => Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "failed", error),
+        if error.is_refusal() {
+            let error = format!("refused, and nothing has changed: {error}");
+            return Failure::new(StatusCode::CONFLICT, "refused", error);
         }
+        Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "failed", error)
     }
 }
 

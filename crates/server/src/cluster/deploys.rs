@@ -177,7 +177,7 @@ impl Cluster {
             }
             (Err(_), true) => Ok(()),
             (Err(error), false) => {
-                let is_refusal = matches!(error, SwitchError::Refused { .. });
+                let is_refusal = error.is_refusal();
                 stream.write_all(&frame(&Vote::Err((is_refusal, error.to_string())))).await
             }
         }

@@ -24,7 +24,7 @@ use crate::{Game, Release, StoreError, clock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Switch {
-    /// Refused if a persistent room cannot migrate. With the build that the store already has as
+    /// Refused if a persistent room cannot migrate, or a new room cannot start. With the build that the store already has as
     /// active, as at a restart, no save is touched.
     Deploy,
     /// To the build before the active one. A persistent room that cannot migrate back without loss
@@ -93,12 +93,22 @@ pub enum SwitchError {
     Elsewhere { is_refusal: bool, why: String },
     #[error("the persistent room `{room}` cannot migrate: {error}")]
     Refused { room: String, error: RestoreError },
+    #[error("no new room could start: {0}")]
+    CannotStart(String),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error("the server is shutting down")]
     Closing,
     #[error("the switch was stopped by a bug in Tickroom; please report the panic in the log")]
     Panicked,
+}
+
+impl SwitchError {
+    /// Whether the fault is the build's, and not the server's.
+    pub(crate) fn is_refusal(&self) -> bool {
+        use SwitchError::{CannotStart, Elsewhere, Refused};
+        matches!(self, Refused { .. } | CannotStart(_) | Elsewhere { is_refusal: true, .. })
+    }
 }
 
 impl From<sqlx::Error> for SwitchError {
@@ -157,6 +167,12 @@ async fn run(
     followers: &mut Followers,
 ) -> Result<Switched, SwitchError> {
     let (lobby, workers) = (&game.lobby, &game.lobby.services.workers);
+    let is_leading = matches!(part, Part::Leading);
+    // Under `dev`, and with no build to fall back on, it is the page that shows the error.
+    let replaces = game.release().is_some_and(|from| from.build.hash != to.build.hash);
+    if switch == Switch::Deploy && is_leading && replaces && !lobby.services.config.dev {
+        trial::start_a_room(&to).await?;
+    }
     let site = game.site_of(&to).await.map_err(|_| SwitchError::Panicked)?;
     let mut door = lobby.door.write().await;
     if door.closed {
@@ -164,7 +180,7 @@ async fn run(
     }
     let history = builds::history(lobby.services.store.reader(), &lobby.game).await?;
     let active = history.into_iter().next().unwrap_or_default();
-    let (is_leading, is_late) = (matches!(part, Part::Leading), matches!(part, Part::CatchingUp));
+    let is_late = matches!(part, Part::CatchingUp);
     if is_late && active != to.build.hash_hex() {
         return Ok(Switched::default());
     }

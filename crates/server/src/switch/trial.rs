@@ -1,9 +1,9 @@
-//! Opens every save of a game under its next build, and decides each room's fate. It writes nothing.
+//! Tries a game's next build on a new room and on every save, and decides each room's fate. It writes nothing.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use tickroom_engine::RestoreError;
+use tickroom_engine::{RestoreError, Simulation};
 use tickroom_room::{Epoch, Host, HostConfig, Time};
 
 use super::{Switch, SwitchError, Switched};
@@ -139,6 +139,18 @@ impl<'a> Trial<'a> {
         let Some(from) = &self.from else { return Ok(true) };
         Ok(migrate(saved, from).await?.is_ok())
     }
+}
+
+/// Runs the author's `start`, on a thread.
+pub(super) async fn start_a_room(release: &Arc<Release>) -> Result<(), SwitchError> {
+    let release = Arc::clone(release);
+    let task = tokio::task::spawn_blocking(move || {
+        let mut room =
+            Simulation::new(Arc::clone(&release.build.schema), release.runner(), [0; 32]);
+        room.tick(&[]).failed_start.as_ref().map(ToString::to_string)
+    });
+    let fault = task.await.map_err(|_| SwitchError::Panicked)?;
+    fault.map_or(Ok(()), |fault| Err(SwitchError::CannotStart(fault)))
 }
 
 /// The room as `release` would save it, and what that drops. This may run the author's `migrate`,

@@ -55,6 +55,23 @@ fn a_folder_that_does_not_build_leaves_the_stored_build_serving() {
 }
 
 #[test]
+fn a_build_in_which_no_room_could_start_is_refused_by_a_deploy_and_by_a_restart() {
+    let site = Site::serve(MATCH);
+    Revision { start: "world.spots('nope');", ..paged("broken") }.write(&site.scratch, "dots");
+    let refused = site.scratch.run(&["deploy", "dots"]);
+    refused.failed_with("no new room could start");
+    refused.failed_with("rules.ts:4");
+    assert_eq!(get_text(&site.url), "first");
+
+    let site = site.restart();
+    site.server.stderr.next_with("keeps serving");
+    assert_eq!(get_text(&site.url), "first");
+    Tab::open(&site.url, None, 1);
+
+    site.stop().run(&["deploy", "dots"]).failed_with("found no running server on");
+}
+
+#[test]
 fn a_refused_folder_does_not_come_back_over_a_later_deploy() {
     let site = Site::serve(WORLD);
     Tab::open(&site.url, Some("den"), 1).leave();
