@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use clap::Args;
-use miette::{IntoDiagnostic, Report, Result};
+use miette::{IntoDiagnostic, Report, Result, ensure};
 use tickroom_server::admin::{Admin, Listening};
 use tickroom_server::{AdoptError, Config, Server};
 use url::Url;
@@ -96,6 +96,12 @@ pub fn run(options: Options) -> Result<()> {
         Config { allowed_origins: options.network.allowed_origins.clone(), ..Config::default() };
     config.public_url = options.public_url.clone();
     config.certificate = options.tls.certificate(&folders)?;
+    ensure!(
+        config.certificate.is_none()
+            || config.public_url.as_ref().is_none_or(|url| url.scheme() == "https"),
+        help = "start `public-url` with https://",
+        "`public-url` is a plain HTTP address, and with `tls-cert` the server speaks only HTTPS"
+    );
     config.ice = options.ice.clone().servers(&folders)?;
     options.limits.apply_to(&mut config);
     options.submissions.apply_to(&mut config);
