@@ -7,6 +7,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
+import { freePort, startNginx } from './support/https.mjs';
 import {
   BINARY,
   COINS,
@@ -72,6 +73,20 @@ test('it plays on the dev server, and on the live site only when asked', async (
   assert.equal((await fetch(`${dev.url}shots/coins-phone-end.png`)).status, 404);
   edit(game, 'index.html', '<title>', '<title>New ');
   assert.deepEqual(codes(await check([game, '--live', '--seconds', '0'])), ['other-build']);
+});
+
+test('a proxy that drops upgrades is named by the check, by load and by the server', async (t) => {
+  const [game, port] = [shortGame(), await freePort()];
+  const server = await startServer(t, 'serve', game);
+  const { origin } = new URL(server.url);
+  await startNginx(t, `server { listen 127.0.0.1:${port}; location / { proxy_pass ${origin}; } }`);
+  const url = `http://127.0.0.1:${port}/coins/`;
+
+  const { problems } = await check([game, '--url', url, '--seconds', '0']);
+  assert.match(problems.map(({ remedy }) => remedy).join(), /Upgrade/);
+  const load = ['load', url, '--players', '1', '--seconds', '1', '--patience', '1'];
+  await assert.rejects(promisify(execFile)(BINARY, load), { stderr: /Upgrade/ });
+  await server.printed(/Upgrade/);
 });
 
 test('a menu is clicked through, and errors and separate rooms are problems', async () => {

@@ -1,9 +1,11 @@
 // The `vite` template: a view that a bundler builds, on another origin than the game's server.
 
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { promisify } from 'node:util';
 import { enter, launch, newDevice, PHONE, untilReloaded } from './support/browser.mjs';
 import { newShell } from './support/install.mjs';
 import { serveFiles } from './support/links.mjs';
@@ -40,6 +42,10 @@ test('a desktop and a phone play a round from static files', async (t) => {
   // So wide that both start on it, however slow the machine is.
   edit(game, 'game.ts', 'hillRadius: 2, hillSeconds: 5', 'hillRadius: 9, hillSeconds: 600');
   const url = await publish(t, project);
+  const check = ['check', game, '--url', url, '--ticks', '100', '--seconds', '0'];
+  const { stdout, stderr } = await promisify(execFile)(BINARY, check);
+  assert.match(stdout, /not waited for\nhill passed/);
+  assert.match(stderr, /its build is not compared/);
 
   const browser = await launch(t);
   const desktop = await enter(await newDevice(browser), url);

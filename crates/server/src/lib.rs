@@ -68,7 +68,7 @@ pub use cluster::ClusterConfig;
 pub use config::{AllowedOrigin, Config, InvalidOrigin};
 pub use game::Game;
 pub use guard::Limits;
-pub use http::{GameHost, GameHosts, InvalidHost, gzip};
+pub use http::{GameHost, GameHosts, InvalidHost, UPGRADE_HELP, gzip};
 pub use log::printable;
 pub use outbound::http_client;
 pub use release::{Manifest, Release};

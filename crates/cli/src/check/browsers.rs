@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use miette::{Result, ensure};
 use tickroom_engine::Schema;
 use tickroom_rules::Build;
+use tickroom_server::UPGRADE_HELP;
 
 use super::report::{Browsers, Page, Problem};
 use super::stack;
@@ -23,6 +24,8 @@ const MOMENT: Duration = Duration::from_secs(3);
 const BEAT: Duration = Duration::from_millis(100);
 /// The id of the room of a solo run, which has no place for a second player.
 const SOLO: &str = "solo";
+/// Chromium's words for the server's answer to a handshake that has lost its headers on the way.
+const NO_UPGRADE: &str = "WebSocket handshake: Unexpected response code: 400";
 
 pub struct Plan<'a> {
     pub game: &'a str,
@@ -89,7 +92,8 @@ pub fn play(plan: &Plan) -> Result<(Browsers, Vec<Problem>)> {
     let Pair { visitors, shots, .. } = pair;
     let (url, server) = (plan.site.url.to_string(), plan.site.sort);
     let pages = visitors.iter().map(Page::of).collect();
-    Ok((Browsers { url, server, pages, round_seconds, shots }, problems))
+    let awaited_round = plan.patience.is_some();
+    Ok((Browsers { url, server, pages, round_seconds, awaited_round, shots }, problems))
 }
 
 impl Pair<'_> {
@@ -122,7 +126,9 @@ impl Pair<'_> {
             let devices = Vec::from_iter(shown_by.map(|it| it.device.name)).join(" and ");
             let traced = self.plan.build.map(|it| stack::trace(error, &self.plan.site.url, it));
             let (error, site) = traced.unwrap_or((error.clone(), None));
-            Problem::plain("console", format!("{devices}: {error}")).at(site.as_ref())
+            let problem =
+                Problem::plain("console", format!("{devices}: {error}")).at(site.as_ref());
+            if error.contains(NO_UPGRADE) { problem.remedied_by(UPGRADE_HELP) } else { problem }
         };
         all.map(problem).collect()
     }

@@ -24,7 +24,7 @@ use tickroom_sim::check::{TICKS, try_out};
 pub use self::report::Problem;
 use self::report::{Checked, Headless};
 use crate::output::{say, say_json, tell_failure, write_file};
-use crate::playground::{self, Playground};
+use crate::playground::{self, Playground, Sort};
 use crate::{hosting, load, stop};
 
 #[derive(Args)]
@@ -123,15 +123,15 @@ impl Checker<'_> {
             checked = checked.with(unhandled_commands(&build.schema));
             let (Options { seed, ticks, .. }, started) = (self.options, Instant::now());
             let trial = try_out(&build, *seed, *ticks).into_diagnostic()?;
-            checked.headless = Some(Headless::new(&trial, *seed, started.elapsed()));
+            checked.headless = Some(Headless::new(&trial, (*seed, *ticks), started.elapsed()));
             checked = checked.with(keep_replays(dir, trial.verdict.findings)?);
         }
         if self.options.headless || !checked.ok {
             return Ok(checked);
         }
         let (site, release) = (self.options.playground.open(dir, &build)?, Release::new(build));
-        let served = load::Target::fetch(&site.url).ok();
-        let is_other = served.is_some_and(|served| served.build != release.page_hash());
+        let is_other = serves_other(&site, &release)
+            .wrap_err("cannot tell whether the site has this folder's build")?;
         if is_other && site.owner.is_none() {
             let message = format!("{} serves another page than this folder builds", site.url);
             let remedy = "deploy this folder; or to check that site as it is, give its address in \
@@ -171,6 +171,16 @@ impl Checker<'_> {
         let (browsers, problems) = played?;
         Ok(Checked { browsers: Some(browsers), ..checked }.with(problems))
     }
+}
+
+fn serves_other(site: &Playground, release: &Release) -> Result<bool> {
+    let served = match site.sort {
+        // It may be a view that a bundler serves.
+        Sort::Given => load::Target::find(&site.url)?,
+        _ => Ok(load::Target::fetch(&site.url)?),
+    };
+    let served = served.inspect_err(|why| tracing::warn!("{why}, so its build is not compared"));
+    Ok(served.is_ok_and(|served| served.build != release.page_hash()))
 }
 
 fn unhandled_commands(schema: &Schema) -> impl Iterator<Item = Problem> {

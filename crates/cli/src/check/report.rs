@@ -27,6 +27,8 @@ pub struct Checked {
 pub struct Headless {
     seed: u64,
     ticks: u32,
+    /// The rules were too broken to go on.
+    stopped_early: bool,
     players: u32,
     pub rounds: u32,
     restarts: u32,
@@ -43,6 +45,7 @@ pub struct Browsers {
     pub pages: Vec<Page>,
     /// From the seating until both had seen a round finish.
     pub round_seconds: Option<f64>,
+    pub awaited_round: bool,
     pub shots: Vec<String>,
 }
 
@@ -89,11 +92,12 @@ impl Checked {
 }
 
 impl Headless {
-    pub fn new(trial: &Trial, seed: u64, took: Duration) -> Headless {
+    pub fn new(trial: &Trial, (seed, wanted_ticks): (u64, u32), took: Duration) -> Headless {
         let (&Trial { ticks, players, rounds, restarts, .. }, verdict) = (trial, &trial.verdict);
         let share = verdict.steps_predicted as f64 / verdict.steps as f64;
         let (predicted, took_seconds) = ((verdict.steps > 0).then_some(share), took.as_secs_f64());
-        Headless { seed, ticks, players, rounds, restarts, predicted, took_seconds }
+        let stopped_early = ticks < wanted_ticks;
+        Headless { seed, ticks, stopped_early, players, rounds, restarts, predicted, took_seconds }
     }
 }
 
@@ -179,7 +183,8 @@ impl fmt::Display for Headless {
         let counts = counts.map(|(count, thing)| counted(count, thing)).join(", ");
         write!(f, "headless  {ticks} ticks in {took_seconds:.1} s: {counts}")?;
         let percent = self.predicted.map(|share| (share * 1000.0).floor() / 10.0);
-        percent.iter().try_for_each(|percent| write!(f, "; {percent:.1}% of steps predicted"))
+        percent.iter().try_for_each(|percent| write!(f, "; {percent:.1}% of steps predicted"))?;
+        write!(f, "{}", if self.stopped_early { "; stopped early" } else { "" })
     }
 }
 
@@ -203,7 +208,8 @@ impl fmt::Display for Browsers {
         self.shots.iter().try_for_each(|shot| writeln!(f, "picture   {shot}"))?;
         match self.round_seconds {
             Some(seconds) => write!(f, "round     both saw it finish, after {seconds:.0} s"),
-            None => write!(f, "round     none was seen to finish"),
+            None if self.awaited_round => write!(f, "round     none was seen to finish"),
+            None => write!(f, "round     not waited for"),
         }
     }
 }

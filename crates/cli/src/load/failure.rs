@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 
 use tickroom_room::Refusal;
+use tickroom_server::printable;
 
 /// `EMFILE` on Linux and macOS, and `WSAEMFILE` on Windows.
 const OUT_OF_DESCRIPTORS: [i32; 2] = [24, 10024];
@@ -43,5 +44,5 @@ impl fmt::Display for Failure {
 
 /// The text may be the server's, and is bound for a terminal.
 pub fn describe(refusal: &Refusal) -> String {
-    format!("{}: {}", refusal.code().escape_debug(), refusal.to_string().escape_debug())
+    printable(&format!("{}: {refusal}", refusal.code()))
 }

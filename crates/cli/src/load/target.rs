@@ -11,7 +11,8 @@ use rustls::pki_types::ServerName;
 use rustls::{ClientConfig, ClientConnection};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tickroom_engine::Schema;
-use tickroom_server::{Manifest, http_client, tls_provider};
+use tickroom_server::{Manifest, UPGRADE_HELP, http_client, tls_provider};
+use tungstenite::HandshakeError;
 use ureq::Agent;
 use ureq::http::{StatusCode, header};
 use url::Url;
@@ -39,14 +40,25 @@ pub struct Target {
 
 impl Target {
     pub fn fetch(given: &Url) -> Result<Target> {
+        Target::find(given)?.map_err(|why| miette!(help = URL_HELP, "{why}"))
+    }
+
+    /// The inner error is for a site that answers, and is not a game's server.
+    pub fn find(given: &Url) -> Result<Result<Target, String>> {
         let (agent, mut page) = (direct_agent(), given.clone());
         let get = |url: &Url| {
-            let (response, site) = (agent.get(url.as_str()).call(), url.authority());
-            response.map_err(|error| {
+            let response = agent.get(url.as_str()).call().map_err(|error| {
                 let help =
                     if error.to_string().contains("certificate") { TRUST_HELP } else { URL_HELP };
-                miette!(help = help, "cannot reach {site}: {error}")
-            })
+                miette!(help = help, "cannot reach {}: {error}", url.authority())
+            })?;
+            let status = response.status();
+            ensure!(
+                !status.is_server_error(),
+                help = "see that the server is running, and that any proxy in front can reach it",
+                "{given} is out of service: {status}"
+            );
+            Ok(response)
         };
         for _ in 0..MOST_REDIRECTS {
             let response = get(&page)?;
@@ -54,18 +66,19 @@ impl Target {
             page = page.join(to.to_str().into_diagnostic()?).into_diagnostic()?;
         }
         let folder = page.join("./").into_diagnostic()?;
-        let game = folder.path_segments().and_then(|mut all| all.nth_back(1));
-        let game =
-            game.ok_or_else(|| miette!(help = URL_HELP, "{given} does not name one game"))?;
+        let Some(game) = folder.path_segments().and_then(|mut all| all.nth_back(1)) else {
+            return Ok(Err(format!("{given} does not name one game")));
+        };
 
         let mut response = get(&folder.join(Manifest::PATH).into_diagnostic()?)?;
         let status = response.status();
-        ensure!(
-            !status.is_server_error(),
-            help = "see that the server is running, and that any proxy in front can reach it",
-            "{given} is out of service: {status}"
-        );
-        ensure!(status == StatusCode::OK, help = URL_HELP, "{given} serves no game: {status}");
+        if status != StatusCode::OK {
+            return Ok(Err(format!("{given} serves no game: {status}")));
+        }
+        // A single-page site has its page at every address.
+        if response.body().mime_type() == Some("text/html") {
+            return Ok(Err(format!("{given} serves a page, and no game")));
+        }
         let bytes = response.body_mut().read_to_vec().into_diagnostic()?;
         let manifest = Manifest::decode(&bytes).ok_or_else(|| {
             let help = "use the same version of tickroom as the server";
@@ -73,7 +86,7 @@ impl Target {
         })?;
 
         let addresses = folder.socket_addrs(|| None).into_diagnostic();
-        Ok(Target {
+        Ok(Ok(Target {
             game: percent_decode_str(game).decode_utf8_lossy().into_owned(),
             build: manifest.build,
             schema: manifest.schema,
@@ -81,7 +94,7 @@ impl Target {
             addresses: addresses.wrap_err(format!("cannot find {}", folder.authority()))?,
             socket_url: format!("{folder}_tickroom/socket").replacen("http", "ws", 1),
             tls: (folder.scheme() == "https").then(|| tls_for(&folder)).transpose()?,
-        })
+        }))
     }
 
     /// Returns a non-blocking line on which the handshakes are done. The server speaks only after
@@ -102,7 +115,14 @@ impl Target {
 
     fn upgrade(&self, stream: impl io::Read + io::Write) -> io::Result<()> {
         let upgraded = tungstenite::client(&self.socket_url, stream);
-        upgraded.map(drop).map_err(|error| io::Error::other(error.to_string()))
+        upgraded.map(drop).map_err(|error| match &error {
+            HandshakeError::Failure(tungstenite::Error::Http(answer))
+                if answer.status() == StatusCode::BAD_REQUEST =>
+            {
+                io::Error::other(format!("{error}; {UPGRADE_HELP}"))
+            }
+            _ => io::Error::other(error.to_string()),
+        })
     }
 }
 

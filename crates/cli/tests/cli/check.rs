@@ -30,6 +30,16 @@ fn a_sound_game_plays_18000_ticks_and_passes() {
 }
 
 #[test]
+fn only_a_run_that_is_cut_short_says_so() {
+    let scratch = Scratch::with_games(&["dots"]);
+    let is_cut_short =
+        || check(&scratch, &["dots"])["games"][0]["headless"]["stoppedEarly"].clone();
+    assert_eq!(is_cut_short(), false);
+    scratch.write("dots/rules.ts", &rules("while (world.tick > 50) world.random();"));
+    assert_eq!(is_cut_short(), true);
+}
+
+#[test]
 fn a_problem_has_its_line_and_a_replay_that_shows_it_until_it_is_fixed() {
     let scratch = Scratch::with_games(&["my dots"]);
     let write = "if (world.tick === 333) for (const dot of world.all('dot')) dot.heading = 0 / 0;";

@@ -1,5 +1,8 @@
 //! `tickroom load`.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
 use serde_json::{Value, json};
 
 use crate::support::{Running, Scratch};
@@ -195,6 +198,30 @@ fn players_who_fail_make_it_fail_with_their_reason() {
     scratch.run(&["load", ".", "--players", "1"]).failed_with("no game.ts");
     scratch.run(&["load", &url, "--ramp", "--seconds", "0"]).failed_with("at least 1");
     scratch.run(&["load", &url, "--players", "1", "--seconds", "NaN"]).failed_with("of seconds");
+}
+
+#[test]
+fn a_proxy_with_no_server_behind_it_is_not_taken_for_a_wrong_address() {
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/dots/", proxy.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in proxy.incoming().flatten() {
+            BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+            let answer = "HTTP/1.1 502 Bad Gateway\r\nConnection: close\r\n\r\n";
+            stream.write_all(answer.as_bytes()).unwrap();
+        }
+    });
+    Scratch::new().run(&["load", &url, "--players", "1"]).failed_with("out of service: 502");
+}
+
+#[test]
+fn a_refusal_is_quoted_as_it_was_written() {
+    let scratch = Scratch::with_games(&["dots"]);
+    let rules = crate::support::rules("throw new Error('no \"map\"');").replace("tick(", "start(");
+    scratch.write("dots/rules.ts", &rules);
+    let finished =
+        scratch.run(&["load", "dots", "--players", "1", "--warmup", "0", "--seconds", "0.2"]);
+    finished.failed_with(r#"The game's rules could not start: Error: no "map""#);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use rustls::pki_types::CertificateDer;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+use serde_json::{Value, json};
 use socket2::SockRef;
 use tickroom_room::Refusal;
 use tickroom_room::wire::Hello;
@@ -38,10 +39,13 @@ struct Secure {
 
 impl Secure {
     fn serve(scratch: Scratch, options: &[&str]) -> Secure {
+        Secure::start(scratch, &[&["serve", "dots"], options].concat())
+    }
+
+    fn start(scratch: Scratch, command: &[&str]) -> Secure {
         let trusted = issue(&scratch, "cert.pem", "key.pem");
-        let server =
-            scratch.start(&[&["serve", "dots", "--listen", "0"][..], &FILES, options].concat());
-        let address = server.stdout.next_with("https://").split('/').nth(2).unwrap().to_owned();
+        let server = scratch.start(&[command, &["--listen", "0"], &FILES].concat());
+        let address = server.stdout.next_with("https://").split('/').nth(2).unwrap().trim().into();
         Secure { server, address, trusted, scratch }
     }
 
@@ -223,6 +227,22 @@ fn files_that_cannot_work_stop_the_start_and_are_named() {
         scratch.run(&["serve", "dots", "--tls-cert", cert, "--tls-key", key]).failed_with(reason);
     }
     scratch.run(&["serve", "dots", "--tls-cert", "cert.pem"]).failed_with("--tls-key");
+    let plain = ["serve", "dots", "--public-url", "http://example.com/"];
+    scratch.run(&[&plain[..], &FILES].concat()).failed_with("plain HTTP address");
+}
+
+#[test]
+fn a_lone_rendezvous_takes_peers_over_tls() {
+    let secure = Secure::start(Scratch::new(), &["rendezvous"]);
+    let url = "wss://localhost/_tickroom/rendezvous";
+    let present = |name: u8| {
+        let mut socket = tungstenite::client(url, secure.connect()).unwrap().0;
+        socket.send(Message::binary([&[1; 16][..], &[name; 6]].concat())).unwrap();
+        let mut news: Value = serde_json::from_slice(&socket.read().unwrap().into_data()).unwrap();
+        (news["present"].take(), socket)
+    };
+    let (nobody, _first) = present(0xa);
+    assert_eq!([nobody, present(0xb).0], [json!([]), json!(["0a0a0a0a0a0a"])]);
 }
 
 #[cfg(unix)]
@@ -255,4 +275,14 @@ fn load_plays_over_tls_if_it_trusts_the_certificate() {
     let output = scratch.command(&args).env("SSL_CERT_FILE", "trusted.pem").output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(output.status.success() && printed.contains("4 seated, 0 failed"), "{printed}");
+}
+
+#[test]
+fn a_check_does_not_pass_a_site_whose_build_it_cannot_read() {
+    let secure = Secure::serve(Scratch::with_games(&["dots"]), &[]);
+    let (scratch, port) = (&secure.scratch, secure.address.rsplit(':').next().unwrap());
+    scratch.write("dots/tickroom.toml", &format!("public-url = 'https://localhost:{port}/'"));
+    for site in ["--live", &format!("--url=https://localhost:{port}/dots/")] {
+        scratch.run(&["check", "dots", "--ticks", "100", site]).failed_with("certificate");
+    }
 }

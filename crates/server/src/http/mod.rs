@@ -32,6 +32,7 @@ pub use self::file::gzip;
 pub use self::hosts::{GameHost, GameHosts, InvalidHost};
 pub(crate) use self::listener::listen;
 pub(crate) use self::site::Site;
+pub use self::upgrade::UPGRADE_HELP;
 pub(crate) use self::upgrade::{Entrance, converse};
 use crate::cluster::{Cluster, Service};
 use crate::games::Games;

@@ -1,10 +1,11 @@
 //! Turns a request into a WebSocket, and takes a player's from the hello to the lobby.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
+use axum::http::header::SEC_WEBSOCKET_KEY;
 use axum::response::{IntoResponse, Response};
 use hyper_util::rt::TokioIo;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,9 @@ use crate::guard::Pass;
 use crate::socket::{Ended, Opening};
 use crate::tls::Transport;
 use crate::{Game, agents, matchmaking, rendezvous};
+
+pub const UPGRADE_HELP: &str =
+    "a proxy in front must pass on the Upgrade and Connection headers, over HTTP/1.1";
 
 /// What a socket is for.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -91,6 +95,10 @@ fn upgrade<F: Future<Output = ()> + Send>(
         false => Some(Refusal::BadOrigin),
     };
     let Ok(response) = create_response_with_body(&request, Body::empty) else {
+        static WARNING: Once = Once::new();
+        if request.headers().contains_key(SEC_WEBSOCKET_KEY) {
+            WARNING.call_once(|| tracing::warn!("a WebSocket could not open: {UPGRADE_HELP}"));
+        }
         return (StatusCode::BAD_REQUEST, "This address takes a WebSocket.\n").into_response();
     };
     let farewells = app.farewells.clone();

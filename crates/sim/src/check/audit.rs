@@ -19,7 +19,8 @@ const FROZEN: &str = "vectors, and all that a module makes while it loads, are f
     whole new value, and keep what must last in a declared field";
 const BUDGET: &str = "see that every loop ends. If so, do less in one handler or one tick: search with \
     `world.near`, or spread the work over ticks with `world.unitsLeft`";
-const NOT_A_NUMBER: &str = "look for a division by zero, or an index that is out of range";
+const NOT_A_NUMBER: &str = "look for a division by zero, an index that is out of range, or an \
+    entity given where its `pos` was meant";
 const FRACTION: &str = "declare it as `f.fix()` or `f.f32()`, or round it yourself";
 const RANGE: &str = "declare a wider type, or clamp it yourself with `Math.min` and `Math.max`";
 const HIDDEN: &str = "the rules remember something outside their fields, which a restart, a deploy \
