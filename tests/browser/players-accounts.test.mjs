@@ -242,3 +242,15 @@ test("the sheet says where passkeys cannot work, in the game's own words", async
   await openProfile(frame);
   await sheet(frame).getByText('inside another site').waitFor();
 });
+
+test('a sign-out frees the seat even if it overtakes the leave on the socket', async (t) => {
+  const { browser, url } = await start(t);
+  const page = await enter(await newDevice(browser), `${url}?room=a`);
+  await signUp(page);
+  await page.evaluate(() => {
+    Object.assign(WebSocket.prototype, { send() {}, close() {} });
+    return player.signOut();
+  });
+  await untilReloaded(page, () => page.reload());
+  assert.equal(await page.evaluate(() => tickroom.roster.length), 1);
+});

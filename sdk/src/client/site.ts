@@ -20,7 +20,8 @@ export class Site {
   signIn: Settings['signIn'];
   texts: Settings['texts'];
   /** The room that was opened last. The window's `tickroom-room` event follows each change. */
-  room: Pick<OpenRoom, 'id' | 'status' | 'reason' | 'replay' | 'leave' | 'rejoin'> | undefined;
+  room:
+    Pick<OpenRoom, 'id' | 'seat' | 'status' | 'reason' | 'replay' | 'leave' | 'rejoin'> | undefined;
   /** Called when a room has found that the device's token is dead. */
   onSignedOut: (() => void) | undefined;
 

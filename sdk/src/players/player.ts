@@ -16,9 +16,12 @@ export function makePlayer(identity: Identity, saves: CloudSaves): Player {
   async function end(call: 'sign-out' | 'delete'): Promise<void> {
     await identity.refresh();
     const [caller, me] = await identity.identify();
-    // Signing out cuts the link, and a seat that is not given up by then would be held.
-    if (call === 'sign-out' && me.account === 'passkey') identity.site.room?.leave();
-    await identity.callAs(caller, call, {});
+    const { room } = identity.site;
+    const leaves = call === 'sign-out' && me.account === 'passkey';
+    // The call may overtake the leave on the socket, which it cuts. So it gives up the seat too.
+    const isSeated = leaves && room?.status === 'playing' && room.seat !== null;
+    if (leaves) room?.leave();
+    await identity.callAs(caller, call, isSeated ? { leave: room.id } : {});
     identity.site.room?.leave();
     if (call === 'delete') for (const entry of saves.outbox.of(me.id)) saves.outbox.remove(entry);
     identity.forget(caller);

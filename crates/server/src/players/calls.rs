@@ -209,6 +209,7 @@ impl Lobby {
             }
             false => Vec::new(),
         };
+        let left: Option<String> = if call.name == "sign-out" { call.get("leave")? } else { None };
         let changes_fields =
             call.name == "conflicts/resolve" && self.is_about_saved_field(caller, call).await?;
         let standstill = match changes_fields {
@@ -229,8 +230,14 @@ impl Lobby {
             ),
             // A seat that stayed would write its fields back if their site began the account again.
             "delete" => self.unseat(release, &ids, Refusal::SignedOut).await,
-            // Whichever device has the seat must say again who it is.
-            "sessions/revoke" | "sign-out" => self.tell(&ids, None, Tiding::HangUp),
+            "sessions/revoke" | "sign-out" => {
+                // Not `SignedOut`: another device that has just taken the seat would drop its token.
+                if let Some(room) = &left {
+                    self.tell(&ids, Some(room), Tiding::evict(&Refusal::Replaced));
+                }
+                // Whichever device has a seat must say again who it is.
+                self.tell(&ids, None, Tiding::HangUp);
+            }
             "passkeys/add" => self.directory.lock().signed_in(caller.player),
             _ => {}
         }
