@@ -104,3 +104,15 @@ test("under Vite's dev server, a save of the view or of the steps reaches the pa
   );
   await page.waitForFunction(() => Math.abs(globalThis.tickroom?.me?.heading - 1) < 0.01);
 });
+
+test('a check plays on a site that has its page at every address', async (t) => {
+  const { shell, game } = newGame();
+  const server = await startServer(t, 'serve', game, ['--allow-origin', '*']);
+  shell.env.VITE_GAME_URL = server.url;
+  const site = await shell.start(t, 'npm run dev:view -- --port 0', 'hill');
+  const url = new URL('/play/hill/', site).href;
+  const check = ['check', game, '--url', url, '--ticks', '100', '--seconds', '0'];
+  const { stdout, stderr } = await promisify(execFile)(BINARY, check);
+  assert.match(stdout, /hill passed/);
+  assert.match(stderr, /serves a page, and no game, so its build is not compared/);
+});

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tickroom_engine::Schema;
 use tickroom_room::wire::{ClientMessage, Entry, Header, Welcome};
 use tickroom_room::{Refusal, Replica, Status, Time, relay};
-use tickroom_server::clock;
+use tickroom_server::{clock, printable};
 
 use super::client::Client;
 use super::failure::{Failure, describe};
@@ -221,7 +221,7 @@ impl Player {
                 (self.header, frames_since_header) = (header, 0);
                 headers.push(header);
             } else if let Some(refusal) = Refusal::decode(message) {
-                *refusals.entry(refusal.code().escape_debug().to_string()).or_default() += 1;
+                *refusals.entry(printable(refusal.code())).or_default() += 1;
                 // A browser would try again, which would only hide that the player did not fit.
                 if self.room.is_none() {
                     self.failure = Some(Failure::Other(describe(&refusal)));

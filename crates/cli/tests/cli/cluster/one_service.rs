@@ -130,6 +130,8 @@ fn the_owner_sees_and_does_everything_at_any_node() {
     for (at, (device, page)) in devices.iter().zip(&mut pages).enumerate() {
         assert_eq!(owner.get(&format!("room?name=room-{at}"))["chat"][0]["text"], "Hello");
         let (player, sanction) = (device.id(), ["kick", "ban", "ban"][at]);
+        let watch = Hello { watch: true, room: Some(page.room()), ..Hello::default() };
+        let mut watcher = cluster.via(device, at + 1).greet(watch).unwrap();
         owner.call(
             "POST",
             &format!("players/{}/{sanction}", player.as_str().unwrap()),
@@ -137,6 +139,7 @@ fn the_owner_sees_and_does_everything_at_any_node() {
         );
         let told = page.refusal();
         assert!(told.starts_with(sanction), "{told}");
+        assert_eq!(watcher.refusal(), told);
         assert_eq!(refusal(cluster.via(device, at + 1).try_join(&page.room())), told);
     }
     assert_eq!(cluster.owners[2].get("/audit")["actions"].as_array().unwrap().len(), 4);

@@ -5,7 +5,7 @@ use tickroom_engine::Verdict;
 use tickroom_room::wire::Hello;
 
 use super::Owner;
-use crate::players::{Device, serve};
+use crate::players::{Device, race, serve};
 use crate::survival::{Guest, Site, refusal};
 
 fn path_of(device: &Device, action: &str) -> String {
@@ -57,6 +57,31 @@ fn a_watcher_is_turned_away_from_one_room_by_a_kick_and_from_all_by_a_ban() {
     owner.call("POST", &path_of(&troll, "/ban"), Value::Null);
     assert_eq!(of_b.refusal(), "banned");
     bystander.play(3);
+}
+
+#[test]
+fn a_ban_stops_every_watcher_who_is_on_their_way_in() {
+    let site = Site::serve(&[], &[]);
+    let (owner, _host) = (Owner::of(&site), site.address.join(1, Some("a")));
+    let hello = Hello { watch: true, room: Some("a".into()), ..Hello::default() };
+    for _ in 0..20 {
+        let troll = Device::new(&site);
+        troll.write("set", "level", 1);
+        let ban = path_of(&troll, "/ban");
+        race(9, |index| {
+            if index == 0 {
+                return drop(owner.call("POST", &ban, Value::Null));
+            }
+            // One who is cut off asks again, as a page does.
+            let told = loop {
+                match troll.greet(hello.clone()).map_or_else(|code| code, |mut it| it.refusal()) {
+                    code if code == "connection-lost" => continue,
+                    code => break code,
+                }
+            };
+            assert_eq!(told, "banned");
+        });
+    }
 }
 
 #[test]
