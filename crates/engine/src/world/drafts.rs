@@ -83,18 +83,28 @@ impl World {
 fn first_difference(old: &[u32], new: &[u32]) -> Option<usize> {
     let blocks = old.as_chunks::<8>().0.iter().zip(new.as_chunks::<8>().0);
     let same = blocks.take_while(|(old, new)| old == new).count();
-    (8 * same..new.len()).find(|at| old[*at] != new[*at])
+    let bits = differences(old, new, 8 * same);
+    (bits != 0).then(|| 8 * same + bits.trailing_zeros() as usize)
+}
+
+/// A bit for each of the 8 words from `start` that has changed. A search would be mispredicted.
+#[inline]
+fn differences(old: &[u32], new: &[u32], start: usize) -> u32 {
+    let pairs = old[start..].iter().zip(&new[start..]).take(8).enumerate();
+    pairs.fold(0, |bits, (at, (old, new))| bits | u32::from(old != new) << at)
 }
 
 /// How many items make one edit, given that the first has changed.
 fn run_length(old: &[u32], new: &[u32]) -> usize {
     let blocks = old.as_chunks::<BLOCK>().0.iter().zip(new.as_chunks::<BLOCK>().0);
     let changed = blocks.take_while(|(old, new)| old != new).count();
-    let end = new.len().min(BLOCK * (changed + 1));
-    1 + (0..end).rfind(|at| old[*at] != new[*at]).unwrap_or(0)
+    // The last changed block is followed by an unchanged one, or by what is left of the list.
+    let last = BLOCK * changed.saturating_sub(1);
+    last + 1 + differences(old, new, last).ilog2() as usize
 }
 
 /// Puts words in a list whose items are `width` words each: any number of them, or else one.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn edit(list: u16, width: usize, first: usize, words: &[u32]) -> Edit {
     if width > 1 {
         let path = vec![Descent { list, item: (first / width) as u32 }];
@@ -107,5 +117,24 @@ fn edit(list: u16, width: usize, first: usize, words: &[u32]) -> Edit {
     Edit {
         path: Vec::new(),
         change: Change::Splice { list, at: first as u32, remove: insert.len, insert },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_runs_from_the_first_change_to_the_last_before_an_unchanged_block() {
+        for (len, changed) in (1..=13).flat_map(|len| (0..1u32 << len).map(move |it| (len, it))) {
+            let (old, new) = (vec![0; len], Vec::from_iter((0..len).map(|at| changed >> at & 1)));
+            let first = new.iter().position(|word| *word != 0);
+            assert_eq!(first_difference(&old, &new), first);
+            let Some(first) = first else { continue };
+            let blocks = new[first..].chunks(BLOCK).take_while(|block| block.contains(&1));
+            let length =
+                1 + blocks.flatten().collect::<Vec<_>>().iter().rposition(|it| **it == 1).unwrap();
+            assert_eq!(run_length(&old[first..], &new[first..]), length, "{new:?}");
+        }
     }
 }
