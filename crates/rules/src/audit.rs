@@ -29,7 +29,7 @@ impl Auditable {
 impl Build {
     /// The compiler recurses, so call this on a thread with [`Build::STACK_BYTES`].
     pub fn auditable(&self) -> Auditable {
-        let native = Arc::new(self.native.for_audit(&self.shapes));
+        let native = Arc::new(self.native.for_audit());
         Auditable { native, image: Arc::clone(&self.image) }
     }
 

@@ -207,6 +207,14 @@ impl Build {
             .map_err(|thrown| thrown.to_string())
     }
 
+    /// Makes the handlers' hasty versions now. Otherwise they are made once the handlers have run often.
+    pub fn hasten(&self) {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(Self::STACK_BYTES);
+            thread.spawn_scoped(scope, || self.native.hasten()).ok();
+        });
+    }
+
     /// How each handler runs, in the order of the schema's `handler_names`.
     pub fn handlers(&self) -> Vec<HandlerReport> {
         self.native.report()

@@ -15,6 +15,10 @@ use super::ir::{
     Binary, Body, Code, End, Exit, Helper, Needed, Op, Reg, Saved, Thread, Ty, Unary, Width,
 };
 
+/// Whether the meter has Cranelift's pinned register. It lives across every call, so with few
+/// registers it would be kept on the stack, and each turn of a loop would wait for it.
+pub(super) const PINS_METER: bool = cfg!(target_arch = "x86_64");
+
 pub(super) fn machine(ty: Ty) -> cl::Type {
     if ty == Ty::Int { I64 } else { F64 }
 }
@@ -39,6 +43,7 @@ pub(super) fn emit(code: &Code, target: TargetFrontendConfig, detours: Detours) 
         returns: code.recursions.iter().map(|_| Vec::new()).collect(),
         given_up: out.create_block(),
         frame: out.block_params(start)[0],
+        callers_register: PINS_METER.then(|| out.ins().get_pinned_reg(I64)),
         is_cold: false,
         detours,
         code,
@@ -69,6 +74,8 @@ struct Emitter<'a> {
     target: TargetFrontendConfig,
     out: FunctionBuilder<'a>,
     frame: Value,
+    /// What the pinned register held on entry. Cranelift does not restore it.
+    callers_register: Option<Value>,
     values: Vec<Option<Value>>,
     blocks: Vec<cl::Block>,
     vars: Vec<Variable>,
@@ -152,6 +159,13 @@ impl<'a> Emitter<'a> {
         self.out.switch_to_block(self.given_up);
         self.out.set_cold_block(self.given_up);
         let answer = self.out.block_params(self.given_up)[0];
+        self.return_(answer);
+    }
+
+    fn return_(&mut self, answer: Value) {
+        if let Some(former) = self.callers_register {
+            self.out.ins().set_pinned_reg(former);
+        }
         self.out.ins().return_(&[answer]);
     }
 
@@ -221,7 +235,10 @@ impl<'a> Emitter<'a> {
         let (code, memory) = (self.code, MemFlagsData::trusted());
         let values: Vec<Value> =
             code.op(reg).operands().map(|operand| self.value(operand)).collect();
+        let is_pinned = |var| PINS_METER && code.meter == Some(var);
         match *code.op(reg) {
+            Op::Get(var) if is_pinned(var) => return Some(self.out.ins().get_pinned_reg(I64)),
+            Op::Set(var, _) if is_pinned(var) => _ = self.out.ins().set_pinned_reg(values[0]),
             Op::Unary(op, _) => return Some(self.unary(op, values[0])),
             Op::Binary(op, a, _) => return Some(self.binary(op, code.ty(a), values[0], values[1])),
             Op::Select(..) => return Some(self.out.ins().select(values[0], values[1], values[2])),
@@ -413,7 +430,7 @@ impl<'a> Emitter<'a> {
             }
             End::Finish(units) => {
                 let units = self.value(units);
-                self.out.ins().return_(&[units]);
+                self.return_(units);
             }
             End::Enter(recursion, exit) => self.enter(recursion, &[], 0, exit),
             End::Return(recursion) => {

@@ -10,7 +10,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::detours::Detours;
-use super::emit::emit;
+use super::emit::{PINS_METER, emit};
 use super::frame::Frame;
 use super::ir::{Code, Ty};
 
@@ -34,6 +34,7 @@ impl Machine {
         for (name, value) in [
             ("opt_level", "speed"),
             ("enable_verifier", verifies),
+            ("enable_pinned_reg", if PINS_METER { "true" } else { "false" }),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
             ("unwind_info", "false"),

@@ -8,8 +8,7 @@
 //! The input is the same lowered script that the interpreter and browsers run, runtime and all, so
 //! work units and each `world` call are written once. Compiled code covers only what goes well. At
 //! a throw, a spent budget or anything rare it gives the run up; the engine undoes it, and the
-//! interpreter runs the handler from the start.
-#![allow(unsafe_code)]
+//! interpreter runs the handler from the start. A hasty version gives up sooner, to the whole one.
 
 mod detours;
 mod emit;
@@ -23,109 +22,83 @@ mod probe;
 mod report;
 mod snapshot;
 mod texts;
+mod tier;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use oxc_allocator::Allocator;
-use oxc_semantic::SemanticBuilder;
 use tickroom_engine::{Context, Invocation, Outcome, Runner, Schema};
 
-use self::lower::{Game, Obstacle, Table};
-use self::machine::{Entry, Machine};
-use self::probe::Probe;
 use self::report::Tally;
 pub use self::report::{HandlerReport, Reason};
-use self::snapshot::Snapshot;
-use self::texts::Texts;
+pub(crate) use self::tier::Mode;
+use self::tier::{Source, Tier};
+use crate::Build;
 use crate::bundle::Script;
-use crate::module::parse;
-use crate::source::SourceFile;
+
+/// The hasty versions are made after this many runs that would have gained from them. So they add
+/// nothing to the time that a build takes to load.
+const WARM_RUNS: u32 = 2000;
 
 /// One build's compiled handlers.
 pub(crate) struct Native {
+    source: Source,
+    whole: Tier,
+    hasty: OnceLock<Tier>,
+    warm_runs: AtomicU32,
     /// By handler.
-    entries: Vec<Result<Entry, Obstacle>>,
     tallies: Vec<Tally>,
     pub compile_time: Duration,
-    schema: Arc<Schema>,
-    script: Arc<Script>,
-    texts: Texts,
-    /// What the entries refer to by address.
-    _memory: Option<(Machine, Vec<Table>)>,
 }
 
 impl Native {
-    /// A handler that cannot be compiled, for whatever reason, is left to the interpreter.
+    /// A handler that cannot be compiled is left to the interpreter.
     pub fn new(script: Arc<Script>, schema: Arc<Schema>, shapes: &str, mode: Mode) -> Native {
+        Native::of(Source { script, schema, shapes: shapes.into() }, mode)
+    }
+
+    fn of(source: Source, mode: Mode) -> Native {
         let started = Instant::now();
-        let (mut texts, count) = (Texts::new(), schema.handler_names.len());
-        let compiled = match mode {
-            Mode::Off => Err("this build is not for running".into()),
-            _ => compile_all(&script, &schema, shapes, mode == Mode::Audited, &mut texts),
-        };
-        let (entries, memory) = match compiled {
-            Ok((entries, memory)) => (entries, Some(memory)),
-            Err(what) => (vec![Err(Obstacle { at: 0, what }); count], None),
-        };
-        let tallies = entries.iter().map(|_| Tally::default()).collect();
+        let whole = Tier::new(&source, mode, |_| true);
         Native {
-            entries,
-            tallies,
+            tallies: whole.handlers.iter().map(|_| Tally::default()).collect(),
             compile_time: started.elapsed(),
-            schema,
-            script,
-            texts,
-            _memory: memory,
+            hasty: OnceLock::new(),
+            warm_runs: AtomicU32::new(0),
+            source,
+            whole,
         }
     }
 
-    pub fn for_audit(&self, shapes: &str) -> Native {
-        Native::new(Arc::clone(&self.script), Arc::clone(&self.schema), shapes, Mode::Audited)
+    pub fn for_audit(&self) -> Native {
+        Native::of(self.source.clone(), Mode::Audited)
     }
-}
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Mode {
-    Fast,
-    /// Every write is left to the engine.
-    Audited,
-    Off,
-}
+    /// Makes the hasty versions, on a thread with [`Build::STACK_BYTES`].
+    pub fn hasten(&self) {
+        self.hasty.get_or_init(|| Tier::new(&self.source, Mode::Hasty, |it| self.gains(it)));
+    }
 
-type Compiled = (Vec<Result<Entry, Obstacle>>, (Machine, Vec<Table>));
+    fn gains(&self, handler: usize) -> bool {
+        self.whole.handlers[handler].as_ref().is_ok_and(|it| it.gains_from_haste)
+    }
 
-fn compile_all(
-    script: &Script,
-    schema: &Schema,
-    shapes: &str,
-    is_audited: bool,
-    texts: &mut Texts,
-) -> Result<Compiled, String> {
-    let (allocator, mut machine) = (Allocator::new(), Machine::new()?);
-    let program = parse(&allocator, &SourceFile::new("rules.js", &script.text))
-        .map_err(|error| error.to_string())?;
-    let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
-    let probe = Probe::new(script, &program, &scoping);
-    let json = probe.take_snapshot(shapes).map_err(|error| error.to_string())?;
-    let snapshot = Snapshot::read(&json, texts).map_err(|error| error.to_string())?;
-
-    let (game, mut tables) =
-        (Game { probe: &probe, snapshot: &snapshot, schema, is_audited }, Vec::new());
-    let failed = |why: String| Obstacle { at: 0, what: format!("the compiler failed: {why}") };
-    let compile = |handler: usize| {
-        let attempt = AssertUnwindSafe(|| {
-            let (code, used) = lower::handler(game, texts, handler)?;
-            tables.extend(used);
-            machine.add(&code).map_err(failed)
-        });
-        catch_unwind(attempt).unwrap_or_else(|_| Err(failed("it panicked".into())))
-    };
-    let functions: Vec<_> = (0..schema.handler_names.len()).map(compile).collect();
-    machine.seal()?;
-    let entries = functions.into_iter().map(|function| Ok(machine.entry(function?))).collect();
-    Ok((entries, (machine, tables)))
+    /// The hasty tier, if it is there and worth trying for this handler.
+    #[inline]
+    fn hasty_for(self: &Arc<Native>, handler: usize) -> Option<&Tier> {
+        if !self.gains(handler) || self.tallies[handler].needs_whole.load(Relaxed) {
+            return None;
+        }
+        let hasty = self.hasty.get();
+        if hasty.is_none() && self.warm_runs.fetch_add(1, Relaxed) == WARM_RUNS {
+            let (native, thread) = (Arc::clone(self), std::thread::Builder::new());
+            // Without a thread, the whole versions go on serving.
+            thread.stack_size(Build::STACK_BYTES).spawn(move || native.hasten()).ok();
+        }
+        hasty
+    }
 }
 
 /// Runs each handler as machine code if it can, and else with `interpreter`.
@@ -136,23 +109,25 @@ pub(crate) struct Tiered<R> {
 
 impl<R: Runner> Runner for Tiered<R> {
     fn run(&mut self, invocation: Invocation, context: &mut Context<'_>) -> Outcome {
-        let (native, handler) = (&*self.native, invocation.handler as usize);
-        // Compiled code reads rows by this schema's layouts, so it must run in no other's room.
-        if let (Ok(entry), true) =
-            (&native.entries[handler], Arc::ptr_eq(context.schema(), &native.schema))
-        {
-            // SAFETY: all of these are this build's, which `native` keeps alive.
-            match unsafe { frame::run(*entry, &native.texts, invocation, context) } {
-                Ok(units) if units.saturating_add(context.units()) <= invocation.units => {
-                    return Outcome { units, ..Outcome::default() };
+        let (native, handler) = (&self.native, invocation.handler as usize);
+        let hasty = native.hasty_for(handler).and_then(|tier| tier.run(invocation, context));
+        if let Some(Ok(units)) = hasty {
+            return Outcome { units, ..Outcome::default() };
+        }
+        let tally = &native.tallies[handler];
+        match native.whole.run(invocation, context) {
+            Some(Ok(units)) => {
+                if hasty.is_some() {
+                    tally.needs_whole.store(true, Relaxed);
                 }
-                result => native.tallies[handler].note_exit(result.err().unwrap_or(0)),
+                return Outcome { units, ..Outcome::default() };
             }
-            context.restart();
+            Some(Err(exit)) => tally.note_exit(exit),
+            None => {}
         }
         let started = Instant::now();
         let outcome = self.interpreter.run(invocation, context);
-        native.tallies[handler].note_interpreted(started.elapsed());
+        tally.note_interpreted(started.elapsed());
         outcome
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Duration;
 
 use super::Native;
@@ -15,6 +15,8 @@ pub struct HandlerReport {
     pub name: String,
     /// `None` if it is compiled.
     pub interpreted: Option<Reason>,
+    /// Whether its hasty version is what runs now.
+    pub is_hasty: bool,
     /// How often the interpreter has run it, in any of the build's rooms, and for how long in all.
     pub interpreted_runs: u64,
     pub interpreted_time: Duration,
@@ -38,6 +40,8 @@ impl fmt::Display for Reason {
 
 #[derive(Default)]
 pub(super) struct Tally {
+    /// The handler has taken a rare way, so its hasty version is no longer tried.
+    pub needs_whole: AtomicBool,
     runs: AtomicU64,
     nanoseconds: AtomicU64,
     exit: AtomicU32,
@@ -56,14 +60,19 @@ impl Tally {
 
 impl Native {
     pub fn report(&self) -> Vec<HandlerReport> {
-        let place = |at: u32| self.script.source_at(at as usize).map(|place| place.to_string());
+        let place =
+            |at: u32| self.source.script.source_at(at as usize).map(|place| place.to_string());
         let handover = |exit: Exit| {
             let (at, cause) = explain(exit);
             Some(format!("{}: {cause}", place(at)?))
         };
-        let handlers = self.schema.handler_names.iter().zip(&self.entries).zip(&self.tallies);
+        let handlers =
+            self.source.schema.handler_names.iter().zip(&self.whole.handlers).zip(&self.tallies);
         handlers
-            .map(|((name, entry), tally)| HandlerReport {
+            .enumerate()
+            .map(|(at, ((name, entry), tally))| HandlerReport {
+                is_hasty: !tally.needs_whole.load(Relaxed)
+                    && self.hasty.get().is_some_and(|tier| tier.handlers[at].is_ok()),
                 name: name.clone(),
                 interpreted: entry.as_ref().err().map(|obstacle| Reason {
                     place: place(obstacle.at),

@@ -25,6 +25,9 @@ fn play(folder: &Path) {
         .map(|runner| Simulation::new(build.schema.clone(), runner, seed));
     let (mut crowd, mut units) = (Crowd::new(&build.schema, random), 0);
     while rooms[1].world().tick().0 < MOST_TICKS && units < MOST_UNITS {
+        if rooms[1].world().tick().0 == 100 {
+            build.hasten();
+        }
         let records = crowd.records(rooms[1].world());
         if let Some(difference) = tick_both(&mut rooms, &records) {
             panic!("{folder:?} in {:?}:\n{difference}", rooms[1].world().tick());

@@ -131,18 +131,22 @@ pub fn tick_both(rooms: &mut [Simulation; 2], records: &[Record]) -> Option<Stri
     Some(format!("machine code: {compiled}\ninterpreter:  {interpreted}"))
 }
 
+/// Tries each program's whole version, and then its hasty one.
 pub fn try_all(programs: &[Program], dimensions: usize, module: &str) -> Vec<Trial> {
     let build = build(programs, dimensions, module);
     let runners = [build.runner(), build.interpreter()].map(|it| Counting::new(&build, it));
-    let trial = |(at, program): (usize, &Program)| {
-        let name = format!("p{at}");
-        let (lines, difference) = play(&build, &runners, &name, program);
+    let play = |at: usize| play(&build, &runners, &format!("p{at}"), &programs[at]);
+    let unhurried = Vec::from_iter((0..programs.len()).map(|at| play(at).1));
+    build.hasten();
+    let trial = |(at, earlier): (usize, Option<String>)| {
+        let (name, (lines, difference)) = (format!("p{at}"), play(at));
+        let difference = earlier.or(difference);
         let is_own = |handler: &String| handler.ends_with(&format!(".{name}"));
         let handler = build.schema.handler_names.iter().position(is_own).unwrap();
         let report = build.handlers().swap_remove(handler);
         Trial { report, runs: runners[0].runs(handler), lines, difference }
     };
-    programs.iter().enumerate().map(trial).collect()
+    unhurried.into_iter().enumerate().map(trial).collect()
 }
 
 fn play(

@@ -6,6 +6,7 @@ mod fuzzing;
 mod games;
 mod generator;
 mod harness;
+mod haste;
 mod oddities;
 mod refusals;
 mod tables;

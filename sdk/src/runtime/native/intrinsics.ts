@@ -20,7 +20,7 @@ export const uncompiled = intrinsic<(what: string) => never>();
 export const whole = intrinsic<(value: number) => number>();
 /** `toFixed`, of everyday numbers. */
 export const fixedPoint = intrinsic<(value: number, digits: number) => string>();
-/** Says that control seldom gets here. */
+/** Says that control seldom gets here. A handler's hasty version gives its run up. */
 export const seldom = intrinsic<() => void>();
 /** `index >= 0 && index < length`, of whole numbers. */
 export const isWithin = intrinsic<(index: number, length: number) => boolean>();

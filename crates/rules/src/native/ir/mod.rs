@@ -171,6 +171,10 @@ pub(super) struct Code {
     pub regs: Vec<(Ty, Op)>,
     pub blocks: Vec<Body>,
     pub vars: Vec<Variable>,
+    /// The shared variable that counts work units, which nearly every block changes.
+    pub meter: Option<Var>,
+    /// How many calls there are so far that may change the room.
+    pub calls: usize,
     pub recursions: Vec<Recursion>,
     /// Where operations are added.
     pub current: Block,
@@ -204,6 +208,8 @@ impl Code {
             regs: vec![(Ty::Int, Op::Frame)],
             blocks: vec![Body::default()],
             vars: Vec::new(),
+            meter: None,
+            calls: 0,
             recursions: Vec::new(),
             current: Block(0),
             size: 0,
@@ -230,6 +236,8 @@ impl Code {
     }
 
     pub fn add(&mut self, ty: Ty, op: Op) -> Reg {
+        self.calls +=
+            usize::from(matches!(op, Op::Call(Helper { is_pure: false, .. }, _) | Op::Recurse(..)));
         let reg = self.define(ty, op);
         self.body(self.current).ops.push(reg);
         self.size += 1;

@@ -239,7 +239,7 @@ impl Lowerer<'_, '_> {
         }
         self.choose(is_within, read, |this| {
             if this.code.known(is_within).is_none() {
-                this.code.go_cold();
+                this.rarely()?;
             }
             Ok(Value::UNDEFINED)
         })

@@ -15,6 +15,7 @@ use crate::native::snapshot::{Member, NodeId};
 use crate::native::texts::TextId;
 
 /// Where in a `Vec` the address of its items is. Rust does not say, but keeps it the same for a type.
+#[allow(unsafe_code)]
 fn items_offset<T>(sample: T) -> usize {
     let items = vec![sample];
     // SAFETY: a `Vec` is three words with no padding, or this does not compile.
@@ -34,13 +35,19 @@ pub(super) struct Row<'s> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    fn buffers(&mut self, rows: Reg, offset: usize) -> (Reg, Reg) {
+    pub fn buffers(&mut self, rows: Reg, offset: usize) -> (Reg, Reg) {
         let words = self.code.load_int(rows, offset + offset_of!(Rows, words) + items_offset(0u32));
         (
             words,
             self.code
                 .load_int(rows, offset + offset_of!(Rows, lists) + items_offset(Rows::default())),
         )
+    }
+
+    pub fn list_length(&mut self, lists: Reg, list: u16) -> Reg {
+        let offset = usize::from(list) * size_of::<Rows>() + offset_of!(Rows, len);
+        let known = self.open_list(lists, list).map(|open| open.length);
+        known.unwrap_or_else(|| self.code.load(Width::U32, lists, offset))
     }
 
     /// Finds the entity that has an id, and checks that it is of this kind.
@@ -177,11 +184,12 @@ impl<'a> Lowerer<'a, '_> {
         let (mut words, mut lists) = (place.entity.words, place.entity.lists);
         for &(list, index) in &*place.path {
             let offset = usize::from(list) * size_of::<Rows>();
-            let length = self.code.load(Width::U32, lists, offset + offset_of!(Rows, len));
+            let (length, open) = (self.list_length(lists, list), self.open_list(lists, list));
             let is_within = self.code.binary(Binary::Below, index, length);
             self.require(is_within)?;
             layout = &layout.lists[usize::from(list)].item;
             let (all_words, all_lists) = self.buffers(lists, offset);
+            let all_words = open.map_or(all_words, |open| open.words);
             words = self.code.item(all_words, index, 4 * layout.words.len());
             lists = self.code.item(all_lists, index, size_of::<Rows>() * layout.lists.len());
         }
@@ -290,11 +298,7 @@ impl<'a> Lowerer<'a, '_> {
                 if let Some(row) =
                     self.row(place, hidden)?.filter(|row| *list < row.layout.lists.len())
                 {
-                    let length = self.code.load(
-                        Width::U32,
-                        row.lists,
-                        list * size_of::<Rows>() + offset_of!(Rows, len),
-                    );
+                    let length = self.list_length(row.lists, *list as u16);
                     return Ok(Number::int(length, 0, row.layout.lists[*list].max.into()));
                 }
             }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::notes::Type;
 use super::value::{Case, Entity, Value};
+use super::writes::OpenList;
 use super::{Dead, Flow, Lowerer};
 use crate::native::exits::{Cause, exit};
 use crate::native::ir::{Binary, Block, End, Op, Reg};
@@ -16,6 +17,7 @@ pub(super) struct Edge {
     block: Block,
     owed: i64,
     facts: Vec<Fact>,
+    open: Option<OpenList>,
 }
 
 /// A register that holds a tag or a kind has one of these values.
@@ -32,11 +34,13 @@ impl Lowerer<'_, '_> {
             block: self.code.current,
             owed: std::mem::take(&mut self.owed),
             facts: std::mem::take(&mut self.facts),
+            open: self.open.take(),
         }
     }
 
     pub fn enter(&mut self, edge: Edge) {
         (self.code.current, self.owed, self.facts) = (edge.block, edge.owed, edge.facts);
+        self.open = edge.open;
     }
 
     pub fn require(&mut self, truth: Reg) -> Flow {
@@ -72,10 +76,10 @@ impl Lowerer<'_, '_> {
             None => {}
         }
         let blocks = self.code.branch(truth);
-        let Edge { owed, facts, .. } = self.leave();
+        let Edge { owed, facts, open, .. } = self.leave();
         [(blocks[0], 1), (blocks[1], 0)].map(|(block, outcome)| {
             let facts = facts.iter().cloned().chain(self.implied(truth, outcome)).collect();
-            Some(Edge { block, owed, facts })
+            Some(Edge { block, owed, facts, open })
         })
     }
 
@@ -105,6 +109,8 @@ impl Lowerer<'_, '_> {
         }
         // The first way is the usual one. The others settle the difference, even by a refund.
         let owed = edges[0].0.owed;
+        let open =
+            edges[0].0.open.filter(|it| edges.iter().all(|(edge, _)| edge.open == Some(*it)));
         for (edge, own) in edges {
             let shared = facts.iter().zip(&edge.facts).take_while(|(a, b)| Rc::ptr_eq(&a.1, &b.1));
             facts.truncate(shared.count());
@@ -115,7 +121,7 @@ impl Lowerer<'_, '_> {
                 varying.iter().filter_map(|at| own.get(*at).copied()).collect(),
             ));
         }
-        self.enter(Edge { block, owed, facts });
+        self.enter(Edge { block, owed, facts, open });
         Ok(lanes)
     }
 
@@ -226,8 +232,10 @@ impl Lowerer<'_, '_> {
         let (head, mut exits) = (self.code.block(), Vec::new());
         self.pay();
         self.code.end(End::Jump(head, Vec::new()));
-        self.code.current = head;
-        let (payments, unchecked) = (self.payments, self.unchecked_loops);
+        (self.code.current, self.open) = (head, None);
+        self.loops += 1;
+        let (payments, unchecked, rare_ways) =
+            (self.payments, self.unchecked_loops, self.rare_ways);
         let turned = body(self, &mut exits).and_then(|turns| {
             if turns.is_none_or(|turns| turns > FEW_TURNS) || self.unchecked_loops > unchecked {
                 return self.bound_turn(payments);
@@ -236,6 +244,7 @@ impl Lowerer<'_, '_> {
             self.pay();
             Ok(())
         });
+        self.gains_from_haste |= self.rare_ways > rare_ways && !self.game.is_audited;
         if turned.is_ok() {
             self.code.end(End::Jump(head, Vec::new()));
         }

@@ -138,10 +138,7 @@ impl Lowerer<'_, '_> {
             "uncompiled" => self
                 .known_key(&first)
                 .and_then(|what| self.unsupported(self.texts.text(what).to_owned())),
-            "seldom" => {
-                self.code.go_cold();
-                Ok(Value::UNDEFINED)
-            }
+            "seldom" => self.rarely().map(done),
             "halt" => self.finish(),
             "call" => {
                 let Some(op) = known(self, &first).and_then(|op| Op::ALL.get(op)) else {

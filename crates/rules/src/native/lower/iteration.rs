@@ -8,7 +8,7 @@ use crate::native::ir::{Binary, Reg, Ty};
 use crate::native::snapshot::Sort;
 
 /// The runtime's loops over literals up to this long are unrolled, so that each item stays known.
-const LONGEST_UNROLLED: usize = 16;
+pub(super) const LONGEST_UNROLLED: usize = 16;
 /// So are a handler's first few loops over constant tables, if they come to no more than this.
 const MOST_UNROLLED_LOOPS: usize = 3;
 const MOST_UNROLLED_OPERATIONS: usize = 1500;
@@ -78,7 +78,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn unroll(&mut self, items: &[Value], turn: &mut Turn<Self>) -> Flow {
+    pub fn unroll(&mut self, items: &[Value], turn: &mut Turn<Self>) -> Flow {
         let (outer, position, mut exits) = (self.context, self.position, Vec::new());
         let ended = items.iter().enumerate().try_for_each(|(at, item)| {
             self.context = self.notes.context(outer, position, usize::MAX - 1 - at);

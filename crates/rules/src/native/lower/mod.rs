@@ -28,6 +28,7 @@ mod operators;
 mod patterns;
 mod recursion;
 mod scopes;
+mod short_loops;
 mod statements;
 mod value;
 mod writes;
@@ -40,6 +41,7 @@ use self::flow::{Fact, Test};
 use self::notes::{ContextId, Notes};
 use self::scopes::Scope;
 use self::value::{Int, Place, Value};
+use self::writes::OpenList;
 use super::exits::{Cause, exit};
 use super::frame::offsets;
 use super::ir::{Binary, Code, End, Reg, Ty, Var};
@@ -73,6 +75,15 @@ pub(super) struct Game<'a> {
     pub schema: &'a Schema,
     /// Whether the engine is to see each number before it is rounded.
     pub is_audited: bool,
+    /// Whether to give the run up at each rare way, such as an index that is out of range.
+    pub is_hasty: bool,
+}
+
+pub(super) struct Lowered {
+    pub code: Code,
+    pub tables: Vec<Table>,
+    /// Whether a loop has a rare way, which costs it registers and tags on every turn.
+    pub gains_from_haste: bool,
 }
 
 /// Control does not get here: the block has been ended.
@@ -117,6 +128,12 @@ struct Lowerer<'a, 'w> {
     payments: usize,
     /// How many loops are too short to look at the budget.
     unchecked_loops: usize,
+    loops: usize,
+    /// The counted loops that could be unrolled, with the operations that each would then have.
+    short_loops: Vec<((ContextId, u32), usize)>,
+    open: Option<OpenList>,
+    rare_ways: usize,
+    gains_from_haste: bool,
     facts: Vec<Fact>,
     tests: HashMap<Reg, Test>,
     /// Floats that are more than -∞.
@@ -131,11 +148,7 @@ struct Lowerer<'a, 'w> {
     obstacle: Option<Obstacle>,
 }
 
-pub(super) fn handler(
-    game: Game,
-    texts: &mut Texts,
-    handler: usize,
-) -> Result<(Code, Vec<Table>), Obstacle> {
+pub(super) fn handler(game: Game, texts: &mut Texts, handler: usize) -> Result<Lowered, Obstacle> {
     let name = &game.schema.handler_names[handler];
     if name == "rules.migrate" {
         return Err(Obstacle { at: 0, what: "it runs once, on values of unknown types".into() });
@@ -158,6 +171,11 @@ pub(super) fn handler(
             owed: 0,
             payments: 0,
             unchecked_loops: 0,
+            loops: 0,
+            short_loops: Vec::new(),
+            open: None,
+            rare_ways: 0,
+            gains_from_haste: false,
             facts: Vec::new(),
             tests: HashMap::default(),
             finite: HashSet::default(),
@@ -168,9 +186,11 @@ pub(super) fn handler(
             obstacle: None,
         };
         let _: Flow = walk.run(handler);
+        walk.choose_unrolled();
         let is_final = !std::mem::take(&mut walk.notes.have_grown) || walk.steps > MOST_STEPS;
         if is_final {
-            return walk.obstacle.map_or(Ok((walk.code, walk.tables)), Err);
+            let Lowerer { code, tables, gains_from_haste, obstacle, .. } = walk;
+            return obstacle.map_or(Ok(Lowered { code, tables, gains_from_haste }), Err);
         }
     }
     Err(Obstacle { at: 0, what: "its types do not settle".into() })
@@ -178,6 +198,7 @@ pub(super) fn handler(
 
 impl Lowerer<'_, '_> {
     fn run(&mut self, handler: usize) -> Flow {
+        self.code.meter = Some(self.shared_var(Shared::Units));
         let units = self.code.load_int(Code::FRAME, offsets::UNITS);
         self.set_shared(Shared::Units, units);
         let subject = self.code.load_int(Code::FRAME, offsets::SUBJECT);
@@ -263,6 +284,16 @@ impl Lowerer<'_, '_> {
             self.obstacle = None;
             return self.unsupported("it is too large once its calls are inlined");
         }
+        Ok(())
+    }
+
+    /// Goes on along a way that most handlers never take.
+    fn rarely(&mut self) -> Flow {
+        if self.game.is_hasty {
+            return self.give_up();
+        }
+        self.rare_ways += 1;
+        self.code.go_cold();
         Ok(())
     }
 

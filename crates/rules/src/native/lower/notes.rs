@@ -131,6 +131,8 @@ pub(super) struct Notes {
     pub recursive: HashSet<ContextId>,
     /// The loops over constant tables that are short enough to unroll, by context and position.
     pub unrolled: HashSet<(ContextId, u32)>,
+    /// The same for counted loops.
+    pub counted_out: HashSet<(ContextId, u32)>,
     /// The shapes whose live values may be outdated.
     pub outdated: HashSet<NodeId>,
 }

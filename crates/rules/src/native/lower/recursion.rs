@@ -73,7 +73,7 @@ impl Lowerer<'_, '_> {
             (Reg(self.code.regs.len() as u32), Var(self.code.vars.len() as u32));
         self.code.recursions.push(ir::Recursion { entry, after, first_reg, first_var });
         self.code.end(End::Enter(index, exit(self.exit, Cause::Memory)));
-        self.code.current = entry;
+        (self.code.current, self.open) = (entry, None);
         let facts = self.facts.clone();
         for (cell, input) in cells.iter().zip(&mut inputs) {
             if let Some(cell) = cell {
@@ -86,7 +86,7 @@ impl Lowerer<'_, '_> {
         self.write_cell(&result, &value)?;
         self.pay();
         self.code.end(End::Return(index));
-        (self.code.current, self.facts) = (after, facts);
+        (self.code.current, self.facts, self.open) = (after, facts, None);
         self.read_cell(&result)
     }
 

@@ -93,7 +93,8 @@ impl Lowerer<'_, '_> {
         Ok(Slot::Varying(cell))
     }
 
-    fn slot(&mut self, symbol: SymbolId) -> Flow<Slot> {
+    /// A variable's slot, or else what it held once the modules had loaded.
+    fn find(&self, symbol: SymbolId) -> Result<Slot, Option<Item>> {
         let mut environment = Environment::Scope(self.scope());
         let node = loop {
             match environment {
@@ -106,14 +107,28 @@ impl Lowerer<'_, '_> {
         };
         let captures =
             node.function.map_or(&[][..], |function| &self.game.probe.functions[function].captures);
-        match captures.iter().position(|captured| *captured == symbol).map(|at| node.items[at]) {
-            Some(Item::Opaque) | None => {
+        Err(captures.iter().position(|captured| *captured == symbol).map(|at| node.items[at]))
+    }
+
+    fn slot(&mut self, symbol: SymbolId) -> Flow<Slot> {
+        match self.find(symbol) {
+            Ok(slot) => Ok(slot),
+            Err(Some(Item::Opaque) | None) => {
                 let name = self.game.probe.scoping.symbol_name(symbol);
                 self.unsupported(format!(
                     "`{name}`, which is not set here, or holds something that is not compiled"
                 ))
             }
-            Some(item) => self.constant(item).map(Slot::Fixed),
+            Err(Some(item)) => self.constant(item).map(Slot::Fixed),
+        }
+    }
+
+    /// What a variable holds, if that is a constant.
+    pub fn fixed_item_of(&self, symbol: SymbolId) -> Option<Item> {
+        match self.find(symbol) {
+            Ok(Slot::Fixed(value)) => self.as_item(&value),
+            Ok(Slot::Varying(_)) => None,
+            Err(item) => item,
         }
     }
 

@@ -111,26 +111,7 @@ impl<'a> Lowerer<'a, '_> {
                 this.turn(&labels, &it.body, exits)?;
                 this.while_true(&it.test, exits)
             }),
-            Statement::ForStatement(it) => {
-                match &it.init {
-                    Some(ForStatementInit::VariableDeclaration(declaration)) => {
-                        self.loop_head(declaration)?
-                    }
-                    Some(init) => self.discard(init.to_expression())?,
-                    None => {}
-                }
-                self.repeat_bounded(|this, exits| {
-                    let turns = if let Some((counter, test)) = this.counter_of(it) {
-                        this.while_below(counter, test, exits, |this, exits| {
-                            this.turn(&labels, &it.body, exits)
-                        })?
-                    } else {
-                        it.test.iter().try_for_each(|test| this.while_true(test, exits))?;
-                        this.turn(&labels, &it.body, exits).map(|()| None)?
-                    };
-                    it.update.iter().try_for_each(|update| this.discard(update)).map(|()| turns)
-                })
-            }
+            Statement::ForStatement(it) => self.for_statement(it, &labels),
             Statement::ForOfStatement(it) => {
                 let items = self.expression(&it.right)?;
                 self.for_each(&items, &it.left, &labels, &it.body)
@@ -160,6 +141,26 @@ impl<'a> Lowerer<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    fn for_statement(&mut self, it: &'a ForStatement<'a>, labels: &[&'a str]) -> Flow {
+        let turn = |this: &mut Self, exits: &mut Vec<Edge>| this.turn(labels, &it.body, exits);
+        self.unroll_if_short(it, turn, |this| {
+            match &it.init {
+                Some(ForStatementInit::VariableDeclaration(head)) => this.loop_head(head)?,
+                Some(init) => this.discard(init.to_expression())?,
+                None => {}
+            }
+            this.repeat_bounded(|this, exits| {
+                let turns = if let Some((counter, test)) = this.counter_of(it) {
+                    this.while_below(counter, test, exits, turn)?
+                } else {
+                    it.test.iter().try_for_each(|test| this.while_true(test, exits))?;
+                    turn(this, exits).map(|()| None)?
+                };
+                it.update.iter().try_for_each(|update| this.discard(update)).map(|()| turns)
+            })
+        })
     }
 
     /// Each turn has its own copy of these variables, and a function made here keeps the first.

@@ -3,11 +3,23 @@
 use tickroom_engine::schema::Visibility;
 use tickroom_engine::{CALL_UNITS, Layout, Rows, Scalar, limits};
 
-use super::value::{Number, Place};
+use super::value::{Entity, Number, Place};
 use super::{Flow, Lowerer};
 use crate::native::frame::offsets;
 use crate::native::helpers;
 use crate::native::ir::{Binary, Code, Op, Reg, Ty, Unary};
+
+/// The list that has just been written in place. Until the next call it stays open, as long and
+/// where it is, so more reads and writes need not look.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct OpenList {
+    lists: Reg,
+    list: u16,
+    pub length: Reg,
+    pub words: Reg,
+    /// [`Code::calls`] when it was written.
+    calls: usize,
+}
 
 impl Lowerer<'_, '_> {
     /// As [`Scalar::store`], which does all but the commonest cases. `scalar` is the schema's own.
@@ -84,21 +96,12 @@ impl Lowerer<'_, '_> {
                 .map(|_| done);
         };
 
-        let address = self.code.with(
-            Binary::Add,
-            place.entity.lists,
-            i64::from(list) * size_of::<Rows>() as i64,
-        );
-        let (open, mut ready, mut ends) =
-            (self.code.load_int(Code::FRAME, offsets::OPEN_LIST), Vec::new(), Vec::new());
-        let is_open = self.code.binary(Binary::Equal, open, address);
-        self.divert(is_open, &mut ready)?;
-        self.code.go_cold();
-        let list = self.code.int(list.into());
-        let has_opened = self.attempt(helpers::OPEN_LIST, &[place.entity.id, list, address])?;
-        self.divert(has_opened, &mut ready)?;
-        ends.extend(by_call(self).ok().map(|()| self.leave()));
-        self.join(ready)?;
+        let mut ends = Vec::new();
+        if self.open_list(place.entity.lists, list).is_none() {
+            self.make_open(&place.entity, list, |this| {
+                ends.extend(this.rarely().and_then(|()| by_call(this)).ok().map(|()| this.leave()));
+            })?;
+        }
         for (at, value) in (first..).zip(words) {
             self.code
                 .add(Ty::Int, Op::StoreWord { address: row.words, offset: 4 * at as i32, value });
@@ -106,5 +109,29 @@ impl Lowerer<'_, '_> {
         self.owed += i64::from(CALL_UNITS);
         ends.insert(0, self.leave());
         self.join(ends).map(|()| done)
+    }
+
+    /// What is known of one of these lists, if it is surely still open.
+    pub fn open_list(&self, lists: Reg, list: u16) -> Option<OpenList> {
+        self.open.filter(|it| (it.lists, it.list, it.calls) == (lists, list, self.code.calls))
+    }
+
+    /// Goes on where the list may be written in place. `otherwise` is walked where it may not.
+    fn make_open(&mut self, entity: &Entity, list: u16, otherwise: impl FnOnce(&mut Self)) -> Flow {
+        let (lists, offset) = (entity.lists, usize::from(list) * size_of::<Rows>());
+        // Opening a list neither moves nor resizes it.
+        let (length, (words, _)) = (self.list_length(lists, list), self.buffers(lists, offset));
+        let address = self.code.with(Binary::Add, lists, offset as i64);
+        let (open, mut ready) = (self.code.load_int(Code::FRAME, offsets::OPEN_LIST), Vec::new());
+        let is_open = self.code.binary(Binary::Equal, open, address);
+        self.divert(is_open, &mut ready)?;
+        self.code.go_cold();
+        let number = self.code.int(list.into());
+        let has_opened = self.attempt(helpers::OPEN_LIST, &[entity.id, number, address])?;
+        self.divert(has_opened, &mut ready)?;
+        otherwise(self);
+        self.join(ready)?;
+        self.open = Some(OpenList { lists, list, length, words, calls: self.code.calls });
+        Ok(())
     }
 }
